@@ -1,0 +1,23 @@
+culift_component(model model)
+culift_component(text text USES model)
+culift_component(knowledge knowledge USES text)
+culift_component(project project USES knowledge)
+culift_component(build build USES knowledge)
+culift_component(source source USES knowledge)
+culift_component(binary binary USES knowledge)
+culift_component(machine machine USES binary)
+culift_component(fix fix USES text)
+culift_component(report report USES fix knowledge)
+culift_component(validate validate USES fix machine)
+culift_component(cli cli USES project build source binary machine rules fix report validate)
+
+file(GLOB assets CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/linter/*/assets ${PROJECT_SOURCE_DIR}/rules/*/assets)
+list(TRANSFORM assets APPEND /*)
+culift_embed(culift_knowledge ${PROJECT_SOURCE_DIR}/rules/data/*.tsv ${PROJECT_SOURCE_DIR}/kernels/* ${assets})
+set_source_files_properties(model/product.cpp PROPERTIES COMPILE_DEFINITIONS CULIFT_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(model/fmt_library.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+
+add_executable(culift cli/main.cpp)
+target_link_libraries(culift PRIVATE culift_cli)
+# The cache tells builds apart by this identifier.
+target_link_options(culift PRIVATE LINKER:--build-id=fast $<$<CONFIG:Release>:-s>)

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "model/build_facts.h"
+#include "model/files.h"
+#include "model/settings.h"
+
+namespace culift {
+
+/// What a reader of one build system is given.
+struct BuildContext {
+  const Settings &settings;
+  const Files &files;
+  const Inventory &inventory;
+};
+
+/// What it gives back: `Reading readCMake(const BuildContext &)`. Commands of the default configuration come first.
+/// Parsing them into steps, and dropping those that a switch leaves unchanged, is done once for all readers.
+struct Reading {
+  std::vector<Command> commands;
+  std::vector<std::shared_ptr<const CMakeFacts>> cmake;
+  std::vector<Gap> gaps;
+};
+
+} // namespace culift

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "model/version.h"
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace culift {
+
+struct Release {
+  Version version;
+  bool isTarget = false; ///< Whether the tables know enough for it to be `--to`.
+  int defaultArchitecture = 0;
+  std::string_view driver;           ///< The Linux driver that it shipped with.
+  std::string_view compatibleDriver; ///< The oldest that runs its machine code; empty before 11.0.
+  std::string_view oldestGcc, newestGcc, oldestClang, newestClang;
+  std::vector<std::string_view> dialects;
+  int ccclVersion = 0; ///< As THRUST_VERSION and CUB_VERSION spell it.
+};
+
+/// Oldest first.
+const std::vector<Release> &releases();
+const Release *findRelease(Version version);
+
+struct Architecture {
+  int number = 0;
+  std::string_view suffix;
+  Version first;
+  std::optional<Version> deprecated;
+  std::optional<Version> removed;
+  bool isTegra = false;
+  std::string_view family; ///< "Maxwell".
+
+  std::string name() const; ///< "sm_90a".
+  bool isBuiltBy(Version toolkit) const { return first <= toolkit && !(removed && *removed <= toolkit); }
+};
+
+/// Lowest first.
+const std::vector<Architecture> &architectures();
+const Architecture *findArchitecture(int number, std::string_view suffix = "");
+/// The numbers that `nvcc --list-gpu-code` prints for that toolkit.
+std::vector<int> architecturesBuiltBy(Version toolkit);
+
+} // namespace culift

@@ -1,0 +1,79 @@
+#include "knowledge/table.h"
+
+#include "knowledge/embedded.h"
+
+#include <string>
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/Twine.h>
+#include <llvm/Support/ErrorHandling.h>
+
+namespace culift {
+namespace {
+
+llvm::StringRef takeUntil(llvm::StringRef &text, char separator) {
+  const auto [first, rest] = text.split(separator);
+  text = rest;
+  return first;
+}
+
+/// The header line, and all after it.
+std::pair<llvm::StringRef, llvm::StringRef> openTable(std::string_view name) {
+  llvm::StringRef text = embeddedFile("rules/data/" + std::string(name) + ".tsv");
+  while (text.starts_with('#'))
+    takeUntil(text, '\n');
+  return text.split('\n');
+}
+
+llvm::StringRef firstCell(llvm::StringRef text) { return text.substr(0, text.find_first_of("\t\n")); }
+
+} // namespace
+
+std::string_view Row::operator[](std::string_view column) const {
+  for (llvm::StringRef names = header_, cells = line_; !names.empty();) {
+    const llvm::StringRef cell = takeUntil(cells, '\t');
+    if (takeUntil(names, '\t') == llvm::StringRef(column))
+      return cell;
+  }
+  llvm::reportFatalInternalError(llvm::Twine("no table column ") + column);
+}
+
+int Row::number(std::string_view column) const {
+  int value = 0;
+  return llvm::to_integer((*this)[column], value, 10) ? value : 0;
+}
+
+std::vector<std::string_view> Row::list(std::string_view column) const {
+  std::vector<std::string_view> items;
+  for (llvm::StringRef rest = (*this)[column]; !rest.empty();)
+    items.emplace_back(takeUntil(rest, ',').trim());
+  return items;
+}
+
+std::vector<Row> readTable(std::string_view name) {
+  auto [header, rest] = openTable(name);
+  std::vector<Row> rows;
+  while (!rest.empty())
+    if (const llvm::StringRef line = takeUntil(rest, '\n'); !line.empty() && !line.starts_with('#'))
+      rows.emplace_back(header, line);
+  return rows;
+}
+
+std::vector<Row> findRows(std::string_view name, std::string_view key) {
+  const auto [header, body] = openTable(name);
+  size_t low = 0;
+  for (size_t high = body.size(); low < high;) {
+    const size_t middle = low + (high - low) / 2;
+    const size_t line = body.substr(0, middle).rfind('\n') + 1;
+    if (firstCell(body.substr(line)) < llvm::StringRef(key))
+      low = std::min(body.find('\n', middle), body.size()) + 1;
+    else
+      high = line;
+  }
+  std::vector<Row> rows;
+  for (llvm::StringRef rest = body.substr(low); !rest.empty() && firstCell(rest) == llvm::StringRef(key);)
+    rows.emplace_back(header, takeUntil(rest, '\n'));
+  return rows;
+}
+
+} // namespace culift

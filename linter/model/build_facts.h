@@ -1,0 +1,120 @@
+#pragma once
+
+#include "model/finding.h"
+#include "model/traced_text.h"
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace culift {
+
+struct CMakeFacts;
+struct CMakeTarget;
+
+enum class BuildSystem { Make, CMake, CompileCommands, Shell, SetupPy, Meson, Autoconf, VisualStudio };
+
+/// The Make rule whose recipe holds a command.
+struct MakeRule {
+  Span line; ///< "targets: prerequisites", as written.
+  Span recipe;
+  TracedText target;
+  std::vector<TracedText> prerequisites;
+};
+
+/// A command that the build would run. Readers of systems that have no command lines make up the equivalent one,
+/// keeping the origin of every value that the user wrote.
+struct Command {
+  BuildSystem system = BuildSystem::Make;
+  Path buildFile; ///< The top file of the build that this belongs to.
+  Path directory;
+  Condition condition;
+  Span origin; ///< The recipe line, the script's command, or the call that declares the target.
+  /// The program and its arguments, after the shell has split and unquoted them.
+  std::vector<TracedText> words;
+  std::optional<MakeRule> makeRule;
+  std::shared_ptr<const CMakeTarget> cmakeTarget;
+};
+
+enum class Driver { Nvcc, HostC, HostCxx, Archiver, Linker };
+enum class Action { Compile, DeviceLink, Archive, SharedLibrary, Executable, Other };
+enum class Language { C, Cxx, Cuda };
+
+/// An option in its long spelling without dashes ("gpu-architecture" for -arch), and the words it takes up.
+struct Option {
+  std::string name;
+  TracedText value;
+  size_t firstWord = 0;
+  size_t wordCount = 1;
+};
+
+/// One architecture name in an option: "compute_52", "sm_90a", "lto_90".
+struct ArchitectureName {
+  enum class Kind { Real, Virtual, Lto };
+  Kind kind = Kind::Real;
+  int number = 0;
+  std::string suffix;
+  TracedText text;
+  TracedText digits; ///< Their origin is where the value was written.
+};
+
+/// One -gencode, or the -arch in force with its -code. Overridden options are left out.
+struct CodeRequest {
+  std::optional<ArchitectureName> arch; ///< Missing if unknown or a keyword.
+  std::vector<ArchitectureName> code;   ///< Empty for a lone -arch, which implies PTX too.
+  std::string keyword;                  ///< "native", "all" or "all-major".
+  std::vector<Option> options;
+};
+
+struct Input {
+  enum class Kind { Source, Object, Archive, SharedLibrary, LibraryName };
+  Kind kind = Kind::Object;
+  TracedText text; ///< For -lfoo, "foo".
+  Path file;       ///< Empty for a library name, or if unknown.
+  Language language = Language::Cxx;
+  size_t word = 0;
+};
+
+struct SearchFolder {
+  TracedText text;
+  Path folder; ///< Empty if unknown.
+};
+
+/// A compiler, linker or archiver command, parsed. One that links also compiles the sources among its inputs.
+struct Step {
+  Command command;
+  Driver driver = Driver::Nvcc;
+  Action action = Action::Other;
+  size_t programWord = 0; ///< Past launchers such as ccache.
+  std::vector<Option> options;
+  std::vector<Input> inputs;
+  Path output; ///< For a compile of several sources, empty: each gives its stem and ".o" in the directory.
+  std::vector<CodeRequest> codeRequests;
+  std::vector<SearchFolder> includeFolders;
+  std::vector<SearchFolder> libraryFolders;
+  std::vector<Path> forcedIncludes;
+  std::vector<TracedText> defines;    ///< NAME or NAME=VALUE, less those undone by -U.
+  std::optional<TracedText> standard; ///< "c++14".
+  bool rdc = false;
+  /// Some word is unknown, so the absence of a flag or an input proves nothing.
+  bool hasUnknownWords = false;
+
+  /// The last option of that name, which is the one in force.
+  const Option *option(std::string_view name) const {
+    for (auto each = options.rbegin(); each != options.rend(); ++each)
+      if (each->name == name)
+        return &*each;
+    return nullptr;
+  }
+};
+
+struct BuildFacts {
+  /// The default configuration first. A step that a switch does not change appears once, without a condition.
+  std::vector<Step> steps;
+  /// One for each CMake project.
+  std::vector<std::shared_ptr<const CMakeFacts>> cmake;
+  std::vector<Gap> gaps;
+};
+
+} // namespace culift

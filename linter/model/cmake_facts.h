@@ -1,0 +1,36 @@
+#pragma once
+
+#include "model/finding.h"
+#include "model/traced_text.h"
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace culift {
+
+/// What rules need to know of a CMake target beyond its commands.
+struct CMakeTarget {
+  std::string name;
+  Span declaration;  ///< The whole add_executable, add_library or cuda_add_* call.
+  Span nameArgument; ///< As written there, so that a new call can repeat it.
+  bool usesFindCuda = false;
+  std::map<std::string, TracedText> properties;
+  /// As given to target_link_libraries: "CUDA::nvToolsExt".
+  std::vector<TracedText> linkItems;
+};
+
+struct CMakeFacts {
+  struct FindCudaCall {
+    Span span;
+    Condition condition;
+    /// Whether CMP0146 is NEW under a CMake that knows it, which takes the module away.
+    bool moduleRemoved = false;
+    Span policyOrigin;
+  };
+
+  Path topFile;
+  std::vector<FindCudaCall> findCudaCalls;
+};
+
+} // namespace culift

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "model/span.h"
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include <llvm/Support/Error.h>
+
+namespace culift {
+
+/// The one way to read text from a project. A file is read once, so that spans stay true for the whole run, and
+/// pending fixes are laid over the disk. Not for several threads at once.
+class Files {
+public:
+  static constexpr uint64_t kLargestText = uint64_t{64} << 20;
+
+  /// The view is followed by a zero byte, and lives until the file is overlaid.
+  llvm::Expected<std::string_view> read(Path file) const;
+  /// Empty if the file cannot be read.
+  std::string_view text(Path file) const;
+  std::string_view text(Span span) const;
+
+  bool isFile(Path path) const;
+  bool isFolder(Path path) const;
+  /// The entries of a folder, sorted.
+  std::vector<Path> list(Path folder) const;
+  /// Nanoseconds since the epoch. An overlaid file is newer than any other.
+  std::optional<int64_t> modified(Path file) const;
+
+  void overlay(Path file, std::string text);
+  const std::map<Path, std::string> &overlaid() const { return overlay_; }
+  /// What the disk held when the file was first read, whatever is laid over it.
+  llvm::Expected<std::string_view> original(Path file) const;
+
+private:
+  enum class Kind { File, Folder, Other };
+  Kind kindOf(Path path) const;
+
+  std::map<Path, std::string> overlay_;
+  mutable std::unordered_map<Path, std::string> read_;
+  mutable std::unordered_map<Path, Kind> kinds_;
+};
+
+} // namespace culift

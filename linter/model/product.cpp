@@ -1,0 +1,7 @@
+#include "model/product.h"
+
+namespace culift {
+
+std::string_view productVersion() { return CULIFT_VERSION; }
+
+} // namespace culift

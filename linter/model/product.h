@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string_view>
+
+namespace culift {
+
+/// culift's own version.
+std::string_view productVersion();
+
+} // namespace culift

@@ -1,0 +1,65 @@
+#include "model/traced_text.h"
+
+#include <algorithm>
+
+namespace culift {
+
+TracedText::TracedText(std::string_view text, Span cause) { append(text, cause, /*verbatim=*/false); }
+
+TracedText TracedText::written(std::string_view text, Path file, size_t offset) {
+  TracedText result;
+  result.append(text, Span::between(file, offset, offset + text.size()), /*verbatim=*/true);
+  return result;
+}
+
+void TracedText::append(std::string_view text, Span origin, bool verbatim) {
+  if (text.empty())
+    return;
+  const Piece piece{static_cast<uint32_t>(size()), static_cast<uint32_t>(text.size()), origin, verbatim};
+  text_ += text;
+  if (!pieces_.empty() && pieces_.back().verbatim == verbatim) {
+    Piece &last = pieces_.back();
+    if (verbatim ? last.origin.atEnd() == origin.atStart() : last.origin == origin) {
+      last.length += piece.length;
+      last.origin.length += verbatim ? piece.length : 0;
+      return;
+    }
+  }
+  pieces_.push_back(piece);
+}
+
+TracedText TracedText::substr(size_t start, size_t length) const {
+  TracedText result;
+  if (start >= size())
+    return result;
+  const size_t end = start + std::min(length, size() - start);
+  auto piece = std::ranges::upper_bound(pieces_, start, {}, &Piece::start) - 1;
+  for (; piece != pieces_.end() && piece->start < end; ++piece) {
+    const size_t first = std::max<size_t>(start, piece->start);
+    const size_t last = std::min<size_t>(end, piece->start + piece->length);
+    const size_t offset = piece->origin.offset + first - piece->start;
+    result.append(std::string_view(text_).substr(first, last - first),
+                  piece->verbatim ? Span::between(piece->origin.file, offset, offset + last - first) : piece->origin,
+                  piece->verbatim);
+  }
+  return result;
+}
+
+TracedText &TracedText::operator+=(const TracedText &more) {
+  if (&more == this)
+    return *this += TracedText(more);
+  for (const Piece &piece : more.pieces_)
+    append(std::string_view(more.text_).substr(piece.start, piece.length), piece.origin, piece.verbatim);
+  return *this;
+}
+
+Span TracedText::origin() const {
+  const auto found = std::ranges::find_if(pieces_, [](const Piece &piece) { return bool(piece.origin); });
+  return found == pieces_.end() ? Span() : found->origin;
+}
+
+Span TracedText::verbatimOrigin() const {
+  return pieces_.size() == 1 && pieces_[0].verbatim ? pieces_[0].origin : Span();
+}
+
+} // namespace culift
