@@ -21,4 +21,7 @@ struct Reading {
   std::vector<Gap> gaps;
 };
 
+/// Equal for commands that run the same words, written at the same places. Their conditions do not count.
+std::string identityOf(const Command &command);
+
 } // namespace culift

@@ -28,20 +28,24 @@ void TracedText::append(std::string_view text, Span origin, bool verbatim) {
   pieces_.push_back(piece);
 }
 
-TracedText TracedText::substr(size_t start, size_t length) const {
-  TracedText result;
-  if (start >= size())
-    return result;
-  const size_t end = start + std::min(length, size() - start);
-  auto piece = std::ranges::upper_bound(pieces_, start, {}, &Piece::start) - 1;
-  for (; piece != pieces_.end() && piece->start < end; ++piece) {
+void TracedText::appendPart(const TracedText &from, size_t start, size_t length) {
+  if (start >= from.size())
+    return;
+  const size_t end = start + std::min(length, from.size() - start);
+  auto piece = std::ranges::upper_bound(from.pieces_, start, {}, &Piece::start) - 1;
+  for (; piece != from.pieces_.end() && piece->start < end; ++piece) {
     const size_t first = std::max<size_t>(start, piece->start);
     const size_t last = std::min<size_t>(end, piece->start + piece->length);
     const size_t offset = piece->origin.offset + first - piece->start;
-    result.append(std::string_view(text_).substr(first, last - first),
-                  piece->verbatim ? Span::between(piece->origin.file, offset, offset + last - first) : piece->origin,
-                  piece->verbatim);
+    append(std::string_view(from.text_).substr(first, last - first),
+           piece->verbatim ? Span::between(piece->origin.file, offset, offset + last - first) : piece->origin,
+           piece->verbatim);
   }
+}
+
+TracedText TracedText::substr(size_t start, size_t length) const {
+  TracedText result;
+  result.appendPart(*this, start, length);
   return result;
 }
 

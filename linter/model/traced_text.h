@@ -20,6 +20,8 @@ public:
     uint32_t length = 0;
     Span origin;
     bool verbatim = false;
+
+    bool operator==(const Piece &) const = default;
   };
 
   TracedText() = default;
@@ -37,8 +39,16 @@ public:
 
   TracedText substr(size_t start, size_t length = std::string::npos) const;
   TracedText &operator+=(const TracedText &more);
-  TracedText &operator+=(std::string_view more) { return *this += TracedText(more); }
-  friend TracedText operator+(TracedText left, const TracedText &right) { return left += right; }
+  TracedText &operator+=(std::string_view more) {
+    append(more, {}, /*verbatim=*/false);
+    return *this;
+  }
+  /// Adds `from.substr(start, length)`, without making it first. `from` must be another text.
+  void appendPart(const TracedText &from, size_t start, size_t length = std::string::npos);
+  friend TracedText operator+(TracedText left, const TracedText &right) {
+    left += right;
+    return left;
+  }
 
   /// Where to report it: the origin of its first piece that has one.
   Span origin() const;
