@@ -1,0 +1,191 @@
+#include "rules/analysis/link_graph.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace culift {
+namespace {
+
+// Deep enough for any real build, and an end to an archive that lists itself.
+constexpr int kDeepestNesting = 4;
+
+llvm::SmallVector<llvm::StringRef> switchesOf(const Condition &condition) {
+  llvm::SmallVector<llvm::StringRef> switches;
+  llvm::SplitString(condition.when, switches, " ,");
+  return switches;
+}
+
+bool joinsObjects(const Step &step) { return step.action != Action::Compile && step.action != Action::Other; }
+
+bool sharesRecipe(const Step &a, const Step &b) {
+  return a.command.makeRule && b.command.makeRule && a.command.makeRule->recipe == b.command.makeRule->recipe &&
+         a.command.makeRule->target.str() == b.command.makeRule->target.str();
+}
+
+LinkItem::Kind kindOf(Path file, const Input &input, const Step *madeBy) {
+  using Kind = LinkItem::Kind;
+  switch (madeBy ? madeBy->action : Action::Other) {
+  case Action::Compile:
+    return Kind::Object;
+  case Action::DeviceLink:
+    return Kind::DeviceLinkObject;
+  case Action::Archive:
+    return Kind::Archive;
+  case Action::SharedLibrary:
+    return Kind::SharedLibrary;
+  default:
+    break;
+  }
+  if (input.kind == Input::Kind::LibraryName)
+    return file.empty() ? Kind::LibraryName : file.extension() == ".a" ? Kind::Archive : Kind::SharedLibrary;
+  if (input.kind == Input::Kind::SharedLibrary)
+    return Kind::SharedLibrary;
+  return input.kind == Input::Kind::Archive ? Kind::Archive : Kind::Object;
+}
+
+} // namespace
+
+bool holdsUnder(const Condition &part, const Condition &whole) {
+  if (part.when.empty() || part.when == whole.when)
+    return true;
+  const auto on = switchesOf(whole);
+  return llvm::all_of(switchesOf(part), [&](llvm::StringRef each) { return llvm::is_contained(on, each); });
+}
+
+Path objectOf(const Step &step, const Input &source) {
+  if (step.action != Action::Compile)
+    return {};
+  if (!step.output.empty() || source.file.empty() || step.option("output-file"))
+    return step.output;
+  return step.command.directory / fmt::format("{}.o", source.file.stem());
+}
+
+bool Link::isFullyKnown() const {
+  return !step->hasUnknownWords && std::ranges::all_of(items, [](const LinkItem &item) {
+    return item.kind == LinkItem::Kind::LibraryName || (item.madeBy && !item.madeBy->hasUnknownWords);
+  });
+}
+
+LinkGraph::LinkGraph(const BuildFacts &build, const Files &files) : files_(files) {
+  std::map<Path, std::set<Condition>> switches;
+  for (const Step &step : build.steps) {
+    recordOutputs(step);
+    if (!step.command.condition.when.empty())
+      switches[step.command.buildFile].insert(step.command.condition);
+  }
+  for (const Step &step : build.steps) {
+    if (!joinsObjects(step))
+      continue;
+    const Condition &own = step.command.condition;
+    links_.push_back(open(step, own));
+    for (const Condition &condition : switches[step.command.buildFile]) {
+      if (condition == own || !holdsUnder(own, condition))
+        continue;
+      const std::vector<Producer> inForce = producersOf(step.output, step, condition);
+      const bool isReplaced = !inForce.empty() && inForce.front().step->command.condition != own;
+      if (Link link = open(step, condition); !isReplaced && isChangedBy(link, 0))
+        links_.push_back(std::move(link));
+    }
+  }
+}
+
+void LinkGraph::recordOutputs(const Step &step) {
+  if (step.action != Action::Compile) {
+    if (!step.output.empty())
+      producers_[step.output].push_back({&step});
+    return;
+  }
+  for (const Input &input : step.inputs)
+    if (const Path object = objectOf(step, input); input.kind == Input::Kind::Source && !object.empty())
+      producers_[object].push_back({&step, &input});
+}
+
+// Several commands may write one file: under different switches, in different recipes, or one after the other in a
+// script. All but archivers overwrite it, so only they come back as more than one.
+std::vector<LinkGraph::Producer> LinkGraph::producersOf(Path file, const Step &user, const Condition &condition) const {
+  const auto found = producers_.find(file);
+  if (found == producers_.end())
+    return {};
+  const auto closeness = [&](const Producer &each) {
+    const Command &command = each.step->command;
+    return std::tuple(command.buildFile == user.command.buildFile, switchesOf(command.condition).size(),
+                      sharesRecipe(*each.step, user));
+  };
+  std::vector<Producer> best;
+  for (const Producer &each : found->second) {
+    if (!holdsUnder(each.step->command.condition, condition))
+      continue;
+    if (!best.empty() && closeness(each) > closeness(best.front()))
+      best.clear();
+    if (best.empty() || closeness(each) == closeness(best.front()))
+      best.push_back(each);
+  }
+  if (best.size() < 2 || best.front().step->action == Action::Archive)
+    return best;
+  const auto latest = std::ranges::find_if(best.rbegin(), best.rend(), [&](auto &each) { return each.step < &user; });
+  return {latest == best.rend() ? best.front() : *latest};
+}
+
+Path LinkGraph::findLibrary(const Step &step, const Input &input, const Condition &condition) const {
+  const std::string &name = input.text.str();
+  std::vector<std::string> fileNames = {"lib" + name + ".so", "lib" + name + ".a"};
+  if (name.starts_with(':'))
+    fileNames = {name.substr(1)};
+  // nvlink reads only archives.
+  else if (step.action == Action::DeviceLink || step.option("static"))
+    fileNames.erase(fileNames.begin());
+  for (const SearchFolder &search : step.libraryFolders) {
+    if (search.folder.empty())
+      continue;
+    for (const std::string &fileName : fileNames)
+      if (const Path file = search.folder / fileName;
+          !producersOf(file, step, condition).empty() || files_.isFile(file))
+        return file;
+  }
+  return {};
+}
+
+void LinkGraph::addInputs(Link &link, const Step &step, Path archive, int depth) const {
+  for (const Input &input : step.inputs) {
+    if (input.kind == Input::Kind::Source) {
+      link.items.push_back({LinkItem::Kind::Object, {}, &step, &input, &step, &input, archive});
+      continue;
+    }
+    const Path file = input.kind == Input::Kind::LibraryName ? findLibrary(step, input, link.condition) : input.file;
+    const std::vector<Producer> producers = producersOf(file, step, link.condition);
+    const Producer first = producers.empty() ? Producer() : producers.front();
+    const LinkItem::Kind kind = kindOf(file, input, first.step);
+    const bool isRepeat = !file.empty() && std::ranges::find(link.items, file, &LinkItem::file) != link.items.end();
+    if (isRepeat)
+      continue;
+    link.items.push_back({kind, file, &step, &input, first.step, first.source, archive});
+    // What is neither compiled nor linked is an archive or the result of `ld -r`: either way, a bundle of objects.
+    const bool isBundle = kind == LinkItem::Kind::Archive || (kind == LinkItem::Kind::Object && !first.source);
+    if (isBundle && depth < kDeepestNesting)
+      for (const Producer &producer : producers)
+        addInputs(link, *producer.step, file, depth + 1);
+  }
+}
+
+Link LinkGraph::open(const Step &step, const Condition &condition) const {
+  Link link{&step, condition, {}};
+  addInputs(link, step, {}, 0);
+  return link;
+}
+
+bool LinkGraph::isChangedBy(const Link &link, int depth) const {
+  return std::ranges::any_of(link.items, [&](const LinkItem &item) {
+    if (!item.madeBy || item.madeBy == link.step)
+      return false;
+    const bool isClosed = item.kind == LinkItem::Kind::DeviceLinkObject || item.kind == LinkItem::Kind::SharedLibrary;
+    return item.madeBy->command.condition == link.condition ||
+           (isClosed && depth == 0 && isChangedBy(open(*item.madeBy, link.condition), depth + 1));
+  });
+}
+
+} // namespace culift
