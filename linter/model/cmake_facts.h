@@ -15,6 +15,8 @@ struct CMakeTarget {
   Span declaration;  ///< The whole add_executable, add_library or cuda_add_* call.
   Span nameArgument; ///< As written there, so that a new call can repeat it.
   bool usesFindCuda = false;
+  /// Those that are set, or taken from a CMAKE_* variable, and TYPE. For a FindCUDA target,
+  /// CUDA_SEPARABLE_COMPILATION is the variable of that name as it stood at the call.
   std::map<std::string, TracedText> properties;
   /// As given to target_link_libraries: "CUDA::nvToolsExt".
   std::vector<TracedText> linkItems;
@@ -30,6 +32,8 @@ struct CMakeFacts {
   };
 
   Path topFile;
+  /// The lower bound of the top file's cmake_minimum_required: "3.18". Empty if it has none.
+  TracedText minimumVersion;
   std::vector<FindCudaCall> findCudaCalls;
 };
 
