@@ -39,6 +39,11 @@ llvm::Expected<Request> makeRequest(const ProjectFlags &flags) {
   for (const std::string &gpu : items(flags.gpus))
     request.settings.gpus.push_back(std::stoi(gpu.substr(3)));
   request.settings.defines = flags.defines;
+  for (const std::string &folder : flags.includeDirectories)
+    request.settings.includeDirectories.emplace_back(folder);
+  if (!flags.buildDirectory.empty())
+    request.settings.buildDirectory = Path(flags.buildDirectory);
+  request.failOn = flags.failOn == "warning" ? Severity::Warning : Severity::Error;
   request.select = items(flags.select);
   request.ignore = items(flags.ignore);
   if (!flags.format.empty())

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "model/files.h"
+#include "model/finding.h"
+#include "model/rule_info.h"
+#include "model/settings.h"
+
+#include <span>
+
+#include <llvm/Support/raw_ostream.h>
+
+namespace culift {
+
+/// What a run met but does not list.
+struct Unlisted {
+  size_t partlyRead = 0; ///< Files with a gap, whether or not its note is listed.
+  size_t suppressed = 0;
+  size_t baselined = 0;
+};
+
+/// A finished run, as the formats see it.
+struct Report {
+  const Settings &settings;
+  const Files &files;
+  std::span<const Finding> findings;
+  std::vector<RuleInfo> rules;
+  Unlisted unlisted;
+};
+
+struct Counts {
+  size_t errors = 0, warnings = 0, notes = 0;
+  size_t safeFixes = 0, unsafeFixes = 0;
+
+  void add(const Finding &finding);
+  size_t total() const { return errors + warnings + notes; }
+};
+
+Counts countFindings(std::span<const Finding> findings);
+std::string_view severityName(Severity severity);
+std::string_view safetyName(Safety safety);
+/// "1 error", "2 errors".
+std::string counted(size_t number, std::string_view noun);
+
+/// Those for people are in colour if `out` has colours enabled.
+void writeText(llvm::raw_ostream &out, const Report &report);
+void writeSummary(llvm::raw_ostream &out, const Report &report);
+void writeStatistics(llvm::raw_ostream &out, const Report &report);
+void writeJson(llvm::raw_ostream &out, const Report &report);
+void writeSarif(llvm::raw_ostream &out, const Report &report);
+void writeGitHub(llvm::raw_ostream &out, const Report &report);
+void writeHtml(llvm::raw_ostream &out, const Report &report);
+
+} // namespace culift
