@@ -1,0 +1,177 @@
+#include "fix/fixer.h"
+
+#include "fix/editable.h"
+#include "fix/edits.h"
+#include "model/error.h"
+
+#include <algorithm>
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace culift {
+namespace {
+
+constexpr int kMostRounds = 100;
+// One fix may uncover another of its kind, so a round without progress proves nothing yet.
+constexpr int kMostIdleRounds = 4;
+
+/// What stays the same about a finding while the text around it moves.
+struct Topic {
+  std::string rule;
+  Path file;
+  std::string subject;
+
+  explicit Topic(const Finding &finding) : rule(finding.rule), file(finding.span.file), subject(finding.subject) {}
+  auto operator<=>(const Topic &) const = default;
+};
+
+size_t lineOf(const Files &files, Span span) {
+  return span && span.hasLine() ? 1 + llvm::count(files.text(span.file).substr(0, span.offset), '\n') : 0;
+}
+
+/// One attempt, from the text on the disk.
+class Attempt {
+public:
+  Attempt(const FixOptions &options, const std::set<Topic> &withdrawn) : options_(options), withdrawn_(withdrawn) {}
+
+  /// Returns the topics whose fixes do not make their findings go away. If there are any, the result is worthless.
+  std::set<Topic> run(const Analyzer &analyze) {
+    for (int round = 0;; ++round) {
+      result_.left = analyze(result_.files);
+      if (std::set<Topic> stuck = stuckTopics(); !stuck.empty())
+        return stuck;
+      if (round == kMostRounds || !applyRound())
+        return {};
+    }
+  }
+
+  FixResult finish() && {
+    for (const auto &[file, names] : names_) {
+      FileChange change{file, std::nullopt, std::string(result_.files.text(file))};
+      change.before = llvm::expectedToOptional(result_.files.original(file));
+      if (change.before.value_or("") != change.after)
+        result_.changes.push_back(std::move(change));
+    }
+    std::ranges::stable_sort(result_.fixed, {},
+                             [](const FixedFinding &fixed) { return std::pair(fixed.finding.span.file, fixed.line); });
+    result_.unwritable.assign(unwritable_.begin(), unwritable_.end());
+    return std::move(result_);
+  }
+
+private:
+  std::set<Topic> stuckTopics() {
+    std::map<Topic, int> counts;
+    for (const Finding &finding : result_.left)
+      counts[Topic(finding)] += finding.fix ? 1 : 0;
+    std::set<Topic> stuck;
+    for (const Topic &topic : std::exchange(justFixed_, {}))
+      if (counts[topic] >= counts_[topic] && ++idleRounds_[topic] == kMostIdleRounds)
+        stuck.insert(topic);
+    counts_ = std::move(counts);
+    return stuck;
+  }
+
+  bool applyRound() {
+    EditBatch batch;
+    bool hasStaleText = false;
+    for (Finding &finding : result_.left) {
+      if (!finding.fix || (finding.fix->safety == Safety::Unsafe && !options_.unsafe))
+        continue;
+      llvm::Expected<Fix> fix = resolve(finding);
+      if (fix && isStale(*finding.fix, *fix)) {
+        hasStaleText = true;
+      } else if (llvm::Error error = fix ? check(*fix) : fix.takeError()) {
+        finding.manual = fmt::format("{}\n{}", llvm::toString(std::move(error)), finding.fix->summary);
+        finding.fix.reset();
+      } else if (batch.add(fix->edits)) {
+        result_.fixed.push_back({finding, lineOf(result_.files, finding.span)});
+        justFixed_.emplace(finding);
+      }
+    }
+    for (auto &[file, text] : llvm::cantFail(batch.apply(result_.files)))
+      result_.files.overlay(file, std::move(text));
+    showThroughLinks();
+    return hasStaleText || !justFixed_.empty();
+  }
+
+  /// The fix with each file under its own name, so that a file is edited once however many links lead to it.
+  llvm::Expected<Fix> resolve(const Finding &finding) {
+    if (withdrawn_.contains(Topic(finding)))
+      return failure("the automatic fix did not solve this, so it was withdrawn");
+    Fix fix = *finding.fix;
+    for (Edit &edit : fix.edits) {
+      llvm::Expected<Path> file = resolveInProject(options_.root, edit.span.file);
+      if (!file)
+        return file.takeError();
+      names_[*file].insert(edit.span.file);
+      edit.span.file = *file;
+    }
+    return fix;
+  }
+
+  /// Whether the fix was worked out through a link that did not show earlier fixes yet.
+  bool isStale(const Fix &asFound, const Fix &resolved) const {
+    return llvm::any_of(llvm::zip(asFound.edits, resolved.edits), [&](const auto &edits) {
+      const Path link = std::get<0>(edits).span.file;
+      const Path file = std::get<1>(edits).span.file;
+      return link != file && result_.files.text(link) != result_.files.text(file);
+    });
+  }
+
+  void showThroughLinks() {
+    for (const auto &[file, names] : names_)
+      for (const Path name : names)
+        if (name != file && result_.files.text(name) != result_.files.text(file))
+          result_.files.overlay(name, std::string(result_.files.text(file)));
+  }
+
+  llvm::Error check(const Fix &fix) {
+    auto texts = editedTexts(result_.files, fix);
+    if (!texts)
+      return texts.takeError();
+    for (const Path file : llvm::make_first_range(*texts))
+      if (llvm::Error error = checkFile(file))
+        return error;
+    if (llvm::all_of(*texts, [&](const auto &entry) { return result_.files.text(entry.first) == entry.second; }))
+      return failure("the automatic fix changes nothing");
+    return llvm::Error::success();
+  }
+
+  llvm::Error checkFile(Path file) {
+    if (result_.files.isFile(file)) {
+      llvm::Expected<std::string_view> text = result_.files.read(file);
+      if (!text)
+        return failure("{} cannot be read: {}", file.shown(), llvm::toString(text.takeError()));
+      if (text->find('\0') != std::string_view::npos || text->starts_with("!<arch>\n") ||
+          text->starts_with("!<thin>\n"))
+        return failure("{} is binary or UTF-16, and is never changed", file.shown());
+    }
+    if (llvm::Error error = options_.forWriting ? checkWritable(file) : llvm::Error::success())
+      return failure("{}", *unwritable_.insert(llvm::toString(std::move(error))).first);
+    return llvm::Error::success();
+  }
+
+  const FixOptions &options_;
+  const std::set<Topic> &withdrawn_;
+  FixResult result_;
+  std::map<Path, std::set<Path>> names_; ///< For each file that a fix named, the paths that it used.
+  std::set<std::string> unwritable_;
+  std::set<Topic> justFixed_;
+  std::map<Topic, int> counts_;
+  std::map<Topic, int> idleRounds_;
+};
+
+} // namespace
+
+FixResult fixUntilStable(const FixOptions &options, const Analyzer &analyze) {
+  std::set<Topic> withdrawn;
+  while (true) {
+    Attempt attempt(options, withdrawn);
+    std::set<Topic> stuck = attempt.run(analyze);
+    if (stuck.empty())
+      return std::move(attempt).finish();
+    withdrawn.merge(stuck);
+  }
+}
+
+} // namespace culift
