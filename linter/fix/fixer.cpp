@@ -59,39 +59,42 @@ public:
   }
 
 private:
+  /// A topic that comes back after a round without it has made no progress either: two fixes may undo each other.
   std::set<Topic> stuckTopics() {
-    std::map<Topic, int> counts;
+    counts_.clear();
     for (const Finding &finding : result_.left)
-      counts[Topic(finding)] += finding.fix ? 1 : 0;
+      if (finding.fix)
+        ++counts_[Topic(finding)];
     std::set<Topic> stuck;
-    for (const Topic &topic : std::exchange(justFixed_, {}))
-      if (counts[topic] >= counts_[topic] && ++idleRounds_[topic] == kMostIdleRounds)
+    for (const auto &[topic, count] : counts_)
+      if (const auto last = countsWhenFixed_.extract(topic);
+          last && count >= last.mapped() && ++idleRounds_[topic] == kMostIdleRounds)
         stuck.insert(topic);
-    counts_ = std::move(counts);
     return stuck;
   }
 
   bool applyRound() {
     EditBatch batch;
-    bool hasStaleText = false;
+    bool hasChanged = false;
     for (Finding &finding : result_.left) {
       if (!finding.fix || (finding.fix->safety == Safety::Unsafe && !options_.unsafe))
         continue;
       llvm::Expected<Fix> fix = resolve(finding);
       if (fix && isStale(*finding.fix, *fix)) {
-        hasStaleText = true;
+        hasChanged = true;
       } else if (llvm::Error error = fix ? check(*fix) : fix.takeError()) {
         finding.manual = fmt::format("{}\n{}", llvm::toString(std::move(error)), finding.fix->summary);
         finding.fix.reset();
       } else if (batch.add(fix->edits)) {
         result_.fixed.push_back({finding, lineOf(result_.files, finding.span)});
-        justFixed_.emplace(finding);
+        countsWhenFixed_[Topic(finding)] = counts_[Topic(finding)];
+        hasChanged = true;
       }
     }
     for (auto &[file, text] : llvm::cantFail(batch.apply(result_.files)))
       result_.files.overlay(file, std::move(text));
     showThroughLinks();
-    return hasStaleText || !justFixed_.empty();
+    return hasChanged;
   }
 
   /// The fix with each file under its own name, so that a file is edited once however many links lead to it.
@@ -156,7 +159,7 @@ private:
   FixResult result_;
   std::map<Path, std::set<Path>> names_; ///< For each file that a fix named, the paths that it used.
   std::set<std::string> unwritable_;
-  std::set<Topic> justFixed_;
+  std::map<Topic, int> countsWhenFixed_;
   std::map<Topic, int> counts_;
   std::map<Topic, int> idleRounds_;
 };
