@@ -1,0 +1,76 @@
+#pragma once
+
+#include "model/build_facts.h"
+#include "model/files.h"
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace culift {
+
+enum class Dialect { Make, Shell, CMake, Python, Meson, Xml, Json };
+
+/// The text of a build file, with just enough of its syntax to edit around a value whose place is already known.
+class BuildText {
+public:
+  /// What surrounds a byte.
+  struct Context {
+    Span statement; ///< With its continuation lines, without indentation or a trailing comment.
+    char quote = 0;
+    size_t bracket = std::string_view::npos; ///< Where the innermost open bracket stands.
+  };
+
+  /// The file that `place` lies in. Nothing if there is none, or if a tool generates it.
+  static std::optional<BuildText> at(const Files &files, const Step &step, Span place);
+
+  const Files &files() const { return *files_; }
+  Dialect dialect() const { return dialect_; }
+  std::string_view all() const { return text_; }
+  std::string_view of(Span span) const { return text_.substr(span.offset, span.length); }
+  /// Zero outside the text, which includes one step back from its start.
+  char operator[](size_t offset) const { return offset < text_.size() ? text_[offset] : '\0'; }
+  Span between(size_t begin, size_t end) const { return Span::between(file_, begin, end); }
+  /// Whether flags are written as the elements of a bracketed list.
+  bool hasListSyntax() const { return dialect_ == Dialect::Python || dialect_ == Dialect::Meson; }
+
+  Context contextAt(size_t offset) const;
+  /// The word that starts at `offset`, with the variable references and quotes inside it.
+  Span wordAt(size_t offset) const;
+  /// The words of a command in a recipe or a script, unexpanded.
+  std::vector<Span> wordsIn(Span command) const;
+  /// `span` with the quotes around it, if it fills them.
+  Span withQuotes(Span span) const;
+  /// The name of the CMake command in `statement`, in lower case.
+  std::string commandOf(Span statement) const;
+
+  size_t skipBlanks(size_t offset) const;
+  size_t skipBlanksBack(size_t offset) const;
+  /// Skips blanks, line ends, the backslashes before them, and any of `also`.
+  size_t skipSpace(size_t offset, std::string_view also = "") const;
+  size_t skipSpaceBack(size_t offset, std::string_view also = "") const;
+  bool startsLine(size_t offset) const;
+  /// Whether only blanks or a comment follow on the line.
+  bool endsLine(size_t offset) const;
+  bool isContinuation(size_t offset) const;
+
+private:
+  BuildText(const Files &files, Path file, Dialect dialect)
+      : files_(&files), file_(file), text_(files.text(file)), dialect_(dialect) {}
+
+  bool isQuote(char letter) const { return letter == '"' || (letter == '\'' && dialect_ != Dialect::CMake); }
+  bool isComment(size_t offset) const;
+  size_t endOfComment(size_t offset) const;
+  size_t startOfLogicalLine(size_t offset) const;
+  Context scanStatement(size_t begin, size_t offset) const;
+
+  const Files *files_;
+  Path file_;
+  std::string_view text_;
+  Dialect dialect_;
+};
+
+/// Whether an extended regular expression matches somewhere in `text`. Groups go to `groups`, if given.
+bool matches(std::string_view pattern, std::string_view text, std::vector<std::string> *groups = nullptr);
+
+} // namespace culift
