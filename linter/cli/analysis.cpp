@@ -2,25 +2,113 @@
 
 #include "binary/read_binaries.h"
 #include "build/read_build.h"
+#include "cli/choices.h"
+#include "cli/progress_bar.h"
+#include "cli/scope.h"
+#include "project/file_kinds.h"
 #include "project/inventory.h"
+#include "project/suppressions.h"
 #include "rules/rule.h"
 #include "source/read_sources.h"
 
+#include <fmt/format.h>
+
 namespace culift {
+namespace {
+
+constexpr std::string_view kUnusedSuppression = "unused-suppression";
+
+SourceFacts readSourcesWithProgress(const Settings &settings, const Files &files, const Survey &survey,
+                                    const BuildFacts &build) {
+  ProgressBar bar(llvm::errs(), terminalColumns());
+  SourceFacts sources = readSources(settings, files, survey.inventory, build,
+                                    [&](size_t done, size_t total) { bar.update(done, total); });
+  llvm::append_range(sources.gaps, survey.gaps);
+  return sources;
+}
+
+size_t countPartlyRead(const Project &project, const Scope &scope) {
+  std::set<Path> partlyRead;
+  for (const std::vector<Gap> *gaps : {&project.build.gaps, &project.sources.gaps, &project.binaries.gaps})
+    for (const Gap &gap : *gaps)
+      if (scope.holds(gap.span.file))
+        partlyRead.insert(gap.span.file);
+  return partlyRead.size();
+}
+
+/// Every finding is put to the comments, in scope or not, or a comment could seem unused.
+void applySuppressions(Analysis &analysis, const Request &request, const Files &files, const Inventory &inventory,
+                       const Scope &scope) {
+  std::set<std::string_view> active;
+  for (const std::string_view rule : ruleNames())
+    if (request.runs(rule))
+      active.insert(rule);
+  Suppressions suppressions(files, ruleNames(), active);
+  std::erase_if(analysis.findings, [&](const Finding &finding) {
+    const bool isSuppressed = suppressions.suppresses(finding);
+    analysis.unlisted.suppressed += isSuppressed && scope.reports(finding);
+    return isSuppressed;
+  });
+  if (!request.runs(kUnusedSuppression))
+    return;
+  for (const Path file : inventory.files)
+    if ((isSourceFile(file) || isBuildFile(file)) && scope.holds(file))
+      for (Finding &finding : suppressions.unusedIn(file)) {
+        finding.rule = kUnusedSuppression;
+        analysis.findings.push_back(std::move(finding));
+      }
+}
+
+/// A fix is all or nothing, so one that needs an excluded file is left to a person.
+void withdrawExcludedFix(Finding &finding, const Patterns &excluded) {
+  if (!finding.fix)
+    return;
+  const auto edit =
+      llvm::find_if(finding.fix->edits, [&](const Edit &each) { return excluded.covers(each.span.file); });
+  if (edit == finding.fix->edits.end())
+    return;
+  finding.manual =
+      fmt::format("the fix would change {}, which is excluded\n{}", edit->span.file.shown(), finding.fix->summary);
+  finding.fix.reset();
+}
+
+} // namespace
 
 Analysis analyze(const Request &request, const Files &files) {
   const Settings &settings = request.settings;
-  const Inventory inventory = takeInventory(settings.root);
-  const auto build = std::make_shared<const BuildFacts>(readBuild(settings, files, inventory));
-  const SourceFacts sources = readSources(settings, files, inventory, *build, [](size_t, size_t) {});
-  const BinaryFacts binaries = readBinaries(settings, files, inventory, *build);
+  Analysis analysis;
+  Timings &timings = analysis.timings;
 
-  Analysis analysis{build};
+  const Survey survey = surveyProject(settings.root, request.paths, request.excluded);
+  timings.lap(fmt::format("list {}", counted(survey.inventory.files.size(), "file")));
+  analysis.build = std::make_shared<const BuildFacts>(readBuild(settings, files, survey.inventory));
+  const BuildFacts &build = *analysis.build;
+  timings.lap(fmt::format("read build files ({})", counted(build.steps.size(), "command")));
+  const SourceFacts sources = readSourcesWithProgress(settings, files, survey, build);
+  timings.lap(fmt::format("read sources ({})", counted(sources.units.size(), "unit")));
+  const BinaryFacts binaries = readBinaries(settings, files, survey.inventory, build);
+  timings.lap("read binaries");
+
+  const Project project{settings, files, build, sources, binaries};
   for (const Rule &rule : allRules())
-    if ((request.select.empty() || llvm::is_contained(request.select, rule.info.name)) &&
-        !llvm::is_contained(request.ignore, rule.info.name))
-      llvm::append_range(analysis.findings, runRule(rule, {settings, files, *build, sources, binaries}));
+    if (request.runs(rule.info.name))
+      llvm::append_range(analysis.findings, runRule(rule, project));
+  timings.lap("apply rules");
+
+  const Scope scope(request, build);
+  applySuppressions(analysis, request, files, survey.inventory, scope);
+  std::erase_if(analysis.findings, [&](const Finding &finding) { return !scope.reports(finding); });
   std::ranges::stable_sort(analysis.findings, {}, &Finding::span);
+  Baseline baseline = request.baseline;
+  analysis.unlisted.baselined =
+      std::erase_if(analysis.findings, [&](const Finding &finding) { return baseline.take(files, finding); });
+  for (Finding &finding : analysis.findings)
+    withdrawExcludedFix(finding, request.excluded);
+  analysis.unlisted.partlyRead = countPartlyRead(project, scope);
+  analysis.foundNothingToRead = analysis.findings.empty() && llvm::none_of(survey.inventory.files, [](Path file) {
+                                  return isSourceFile(file) || isBuildFile(file);
+                                });
+  timings.lap("filter findings");
   return analysis;
 }
 

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "cli/request.h"
+#include "cli/timings.h"
 #include "model/files.h"
+#include "report/report.h"
 
 #include <memory>
 
@@ -12,9 +14,13 @@ struct BuildFacts;
 struct Analysis {
   std::shared_ptr<const BuildFacts> build;
   std::vector<Finding> findings; ///< Those that the request asks for, sorted by place.
+  Unlisted unlisted;
+  bool foundNothingToRead = false;
+  Timings timings;
 };
 
-/// Reads the project through `files`, so pending fixes count, and applies the rules.
+/// Reads the project through `files`, so pending fixes count, and applies the rules. The request's paths, excludes
+/// and baseline and the project's suppression comments have all been applied to the result.
 Analysis analyze(const Request &request, const Files &files);
 
 } // namespace culift

@@ -1,17 +1,83 @@
 #include "cli/analysis.h"
 #include "cli/print_findings.h"
+#include "cli/scope.h"
+#include "model/error.h"
+#include "report/characters.h"
+
+#include <llvm/Support/FileSystem.h>
 
 namespace culift {
+namespace {
+
+struct CheckFlags {
+  ProjectFlags project;
+  std::string writeBaseline;
+  bool statistics = false;
+  bool timings = false;
+};
+
+/// What `file` holds already. It is never replaced unless it is a baseline.
+llvm::Expected<Baseline> baselineToUpdate(Path file, Path root) {
+  uint64_t size = 0;
+  if (llvm::sys::fs::file_size(file.str(), size) || size == 0)
+    return Baseline(root);
+  return Baseline::read(file, root);
+}
+
+/// Entries that this run could not have found, in other paths or of other rules, stay.
+llvm::Expected<Outcome> writeBaseline(const Request &request, Path file) {
+  llvm::Expected<Baseline> baseline = baselineToUpdate(file, request.settings.root);
+  if (!baseline)
+    return failure("{}, so it is not overwritten", llvm::toString(baseline.takeError()));
+  const Files files;
+  Analysis analysis = analyze(request, files);
+  const Scope scope(request, *analysis.build);
+  baseline->forget([&](Path place, std::string_view rule) { return request.runs(rule) && scope.holds(place); });
+  std::erase_if(analysis.findings, [&](const Finding &finding) { return !scope.holds(finding.span.file); });
+  for (const Finding &finding : analysis.findings)
+    baseline->add(files, finding);
+  if (llvm::Error error = baseline->write(file))
+    return error;
+  llvm::errs() << fmt::format("CUDA {}: recorded {} in {}.\n", request.settings.to.str(),
+                              counted(analysis.findings.size(), "finding"), printable(file.shown()));
+  return Outcome::Clean;
+}
+
+llvm::Expected<Outcome> check(const CheckFlags &flags) {
+  const bool writesBaseline = !flags.writeBaseline.empty();
+  llvm::Expected<Request> request =
+      makeRequest(flags.project, writesBaseline ? BaselineUse::Replace : BaselineUse::Read);
+  if (!request)
+    return request.takeError();
+  if (flags.statistics && request->format != "text" && request->format != "json")
+    return failure("--statistics needs --format text or json");
+  if (writesBaseline)
+    return writeBaseline(*request, Path(flags.writeBaseline));
+
+  const Files files;
+  Analysis analysis = analyze(*request, files);
+  if (analysis.foundNothingToRead)
+    llvm::errs() << "culift: found no source or build file in '" << printable(request->settings.root.str()) << "'\n";
+  const Outcome outcome = flags.statistics ? printStatistics(*request, files, analysis.findings, analysis.unlisted)
+                                           : printFindings(*request, files, analysis.findings, {}, analysis.unlisted);
+  if (flags.timings) {
+    llvm::outs().flush();
+    analysis.timings.lap("print");
+    analysis.timings.write(llvm::errs());
+  }
+  return outcome;
+}
+
+} // namespace
 
 Subcommand checkCommand() {
-  const auto flags = std::make_shared<ProjectFlags>();
-  return {"check", "Report what the upgrade breaks", flags->flags(), [flags]() -> llvm::Expected<Outcome> {
-            llvm::Expected<Request> request = makeRequest(*flags);
-            if (!request)
-              return request.takeError();
-            const Files files;
-            return printFindings(*request, files, analyze(*request, files).findings);
-          }};
+  const auto flags = std::make_shared<CheckFlags>();
+  std::vector<Flag> all = flags->project.flags();
+  all.push_back(
+      {"--write-baseline", "FILE", "Record today's findings in this file, and report none", &flags->writeBaseline});
+  all.push_back({"--statistics", "", "Count the findings of each rule", &flags->statistics});
+  all.push_back({"--timings", "", "Show on standard error where the time went", &flags->timings});
+  return {"check", "Report what the upgrade breaks", all, [flags] { return check(*flags); }};
 }
 
 } // namespace culift

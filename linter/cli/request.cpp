@@ -1,21 +1,190 @@
 #include "cli/request.h"
 
+#include "cli/choices.h"
+#include "cli/values.h"
 #include "knowledge/releases.h"
 #include "model/error.h"
+#include "project/file_kinds.h"
+#include "project/root.h"
 
+#include <unistd.h>
+
+#include <llvm/ADT/SmallString.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/Threading.h>
 
 namespace culift {
+namespace {
+
+namespace fs = llvm::sys::fs;
+
+/// Links are resolved, since the inventory follows none. A file that is a link keeps its own name.
+llvm::Expected<std::vector<Path>> resolvePaths(const std::vector<std::string> &typed) {
+  std::vector<Path> paths;
+  for (const std::string &text : typed.empty() ? std::vector<std::string>{"."} : typed) {
+    llvm::SmallString<256> real;
+    std::error_code error = fs::real_path(text, real);
+    if (!error && fs::is_directory(real) && access(real.c_str(), R_OK | X_OK) != 0)
+      error = llvm::errnoAsErrorCode();
+    if (error)
+      return failure("cannot read '{}': {}", text, error.message());
+    if (fs::is_regular_file(real)) {
+      llvm::SmallString<256> folder;
+      std::ignore =
+          fs::real_path(llvm::sys::path::has_parent_path(text) ? llvm::sys::path::parent_path(text) : ".", folder);
+      paths.push_back(Path(folder.str()) / llvm::sys::path::filename(text));
+    } else if (fs::is_directory(real)) {
+      paths.emplace_back(real.str());
+    } else {
+      return failure("'{}' is not a regular file or a folder", text);
+    }
+  }
+  return paths;
+}
+
+/// A linked source is checked where it really is, if that is in the project.
+void preferRealSources(std::vector<Path> &paths, Path root) {
+  for (Path &path : paths)
+    if (llvm::SmallString<256> real; isSourceFile(path) && !fs::real_path(path.str(), real))
+      if (const Path target(real.str()); target.isWithin(root))
+        path = target;
+}
+
+Path cacheFolder() {
+  const char *cacheHome = std::getenv("XDG_CACHE_HOME");
+  if (cacheHome && *cacheHome == '/')
+    return Path(cacheHome) / "culift";
+  llvm::SmallString<256> home;
+  return llvm::sys::path::home_directory(home) && home.starts_with("/") ? Path(home.str()) / ".cache/culift" : Path();
+}
+
+std::vector<Written> typed(std::string_view flag, const std::vector<std::string> &texts) {
+  std::vector<Written> values;
+  for (const std::string &text : texts)
+    if (!text.empty())
+      values.push_back({text, std::string(flag), Path(".")});
+  return values;
+}
+
+/// The flag's values if it is given, else the config's.
+std::vector<Written> either(std::vector<Written> flag, const std::vector<Written> &config) {
+  return flag.empty() ? config : std::move(flag);
+}
+
+std::vector<Written> splitAtCommas(const std::vector<Written> &lists) {
+  std::vector<Written> items;
+  for (const Written &list : lists)
+    for (const llvm::StringRef item : llvm::split(list.text, ','))
+      items.push_back({item.trim().str(), list.origin, list.folder});
+  return items;
+}
+
+class RequestMaker {
+public:
+  RequestMaker(Request &request, const ProjectFlags &flags, const Config &config)
+      : request_(request), settings_(request.settings), flags_(flags), config_(config) {}
+
+  llvm::Error merge() {
+    mergeUpgrade();
+    mergeRules();
+    mergePatterns();
+    mergeCompilerFlags();
+    mergeRun();
+    return values_.takeError();
+  }
+
+private:
+  void mergeUpgrade() {
+    settings_.to = releases().back().version;
+    for (const Written &to : either(typed("--to", {flags_.to}), config_.to))
+      settings_.to = values_.target(to);
+    for (const Written &from : either(typed("--from", {flags_.from}), config_.from))
+      settings_.from = values_.origin(from, settings_.to);
+    for (const Written &gpu : splitAtCommas(either(typed("--gpus", flags_.gpus), config_.gpus)))
+      settings_.gpus.push_back(values_.gpu(gpu));
+    std::ranges::sort(settings_.gpus);
+    settings_.gpus.erase(std::ranges::unique(settings_.gpus).begin(), settings_.gpus.end());
+  }
+
+  std::vector<std::string> rules(const std::vector<Written> &lists) {
+    std::vector<std::string> names;
+    for (const Written &name : splitAtCommas(lists))
+      names.push_back(values_.rule(name));
+    return names;
+  }
+
+  void mergeRules() {
+    request_.select = rules(either(typed("--select", flags_.select), config_.select));
+    request_.ignore = rules(config_.ignore);
+    if (!flags_.select.empty())
+      std::erase_if(request_.ignore,
+                    [&](const std::string &rule) { return llvm::is_contained(request_.select, rule); });
+    llvm::append_range(request_.ignore, rules(typed("--ignore", flags_.ignore)));
+  }
+
+  /// People write "./old" for the folder at the top, which git would match with nothing.
+  static std::string anchored(llvm::StringRef pattern) {
+    return pattern.starts_with("./") ? pattern.drop_front().str() : pattern.str();
+  }
+
+  void mergePatterns() {
+    request_.excluded = Patterns(settings_.root);
+    for (const Written &pattern : config_.exclude)
+      request_.excluded.add(anchored(pattern.text));
+    for (const std::string &pattern : flags_.exclude)
+      request_.excluded.add(anchored(pattern));
+    for (const PathIgnores &entry : config_.perPathIgnores)
+      request_.ignoredByPath.emplace_back(IgnoredByPath{Patterns(settings_.root), rules(entry.rules)})
+          .files.add(anchored(entry.pattern.text));
+  }
+
+  /// The first include folder and the last definition win, and those are the flags'.
+  void mergeCompilerFlags() {
+    for (const Written &folder : typed("-I", flags_.includeDirectories))
+      settings_.includeDirectories.push_back(values_.folder(folder, /*mustExist=*/true));
+    for (const Written &folder : config_.includeDirectories)
+      settings_.includeDirectories.push_back(values_.folder(folder, /*mustExist=*/false));
+    for (const std::vector<Written> &macros : {config_.defines, typed("-D", flags_.defines)})
+      for (const Written &macro : macros)
+        settings_.defines.push_back(values_.macro(macro));
+    for (const Written &folder : either(typed("-p", {flags_.buildDirectory}), config_.buildDirectory))
+      settings_.buildDirectory = values_.folder(folder, /*mustExist=*/!flags_.buildDirectory.empty());
+  }
+
+  void mergeRun() {
+    for (const Written &format : typed("--format", {flags_.format}))
+      request_.format = values_.oneOf(format, formatNames());
+    for (const Written &level : either(typed("--fail-on", {flags_.failOn}), config_.failOn))
+      request_.failOn = values_.oneOf(level, failureLevels()) == "warning" ? Severity::Warning : Severity::Error;
+    settings_.jobs = llvm::hardware_concurrency().compute_thread_count();
+    for (const Written &jobs : typed("--jobs", {flags_.jobs}))
+      settings_.jobs = values_.jobs(jobs);
+    if (!flags_.noCache)
+      settings_.cacheDirectory = cacheFolder();
+  }
+
+  Request &request_;
+  Settings &settings_;
+  const ProjectFlags &flags_;
+  const Config &config_;
+  ValueReader values_;
+};
+
+} // namespace
 
 std::vector<Flag> ProjectFlags::flags() {
-  return {{"PATH", "", "Files or folders to report on (default: .)", &paths},
-          {"--to", "X.Y", "The CUDA release to move to", &to},
+  return {{"PATH", "", "Files or folders to report on (default: .); the whole project is still read", &paths},
+          {"--to", "X.Y", "The CUDA release to move to (default: the newest known)", &to},
           {"--from", "X.Y", "The release being left; safe fixes still build with it", &from},
           {"--gpus", "sm_NN,...", "GPUs that must keep working", &gpus},
-          {"--format", "FORMAT", "text, json, sarif, github or html", &format},
+          {"--format", "FORMAT", "text (the default), json, sarif, github or html", &format},
           {"--select", "RULE,...", "Run only these rules", &select},
           {"--ignore", "RULE,...", "Leave out these rules", &ignore},
-          {"--fail-on", "LEVEL", "The severity that gives status 1: error or warning", &failOn},
+          {"--exclude", "PATTERN", "Leave out these files, written as in .gitignore", &exclude},
+          {"--baseline", "FILE", "Leave out the findings recorded in this file", &baseline},
+          {"--fail-on", "LEVEL", "The severity that gives status 1: error (the default) or warning", &failOn},
           {"-p", "BUILD_DIR", "The folder that holds compile_commands.json", &buildDirectory},
           {"-I", "DIR", "An extra include folder", &includeDirectories},
           {"-D", "NAME[=VALUE]", "An extra macro", &defines},
@@ -23,31 +192,31 @@ std::vector<Flag> ProjectFlags::flags() {
           {"--no-cache", "", "Neither read nor write the cache", &noCache}};
 }
 
-llvm::Expected<Request> makeRequest(const ProjectFlags &flags) {
-  const auto items = [](const std::vector<std::string> &lists) {
-    std::vector<std::string> all;
-    for (const std::string &list : lists)
-      for (const llvm::StringRef item : llvm::split(list, ","))
-        all.emplace_back(item);
-    return all;
-  };
+bool Request::runs(std::string_view rule) const {
+  return (select.empty() || llvm::is_contained(select, rule)) && !llvm::is_contained(ignore, rule);
+}
+
+llvm::Expected<Request> makeRequest(const ProjectFlags &flags, BaselineUse baseline) {
   Request request;
-  const Path first(flags.paths.empty() ? "." : flags.paths.front());
-  request.settings.root = llvm::sys::fs::is_directory(first.str()) ? first : Path(".");
-  request.settings.to = Version::parse(flags.to).value_or(releases().back().version);
-  request.settings.from = Version::parse(flags.from);
-  for (const std::string &gpu : items(flags.gpus))
-    request.settings.gpus.push_back(std::stoi(gpu.substr(3)));
-  request.settings.defines = flags.defines;
-  for (const std::string &folder : flags.includeDirectories)
-    request.settings.includeDirectories.emplace_back(folder);
-  if (!flags.buildDirectory.empty())
-    request.settings.buildDirectory = Path(flags.buildDirectory);
-  request.failOn = flags.failOn == "warning" ? Severity::Warning : Severity::Error;
-  request.select = items(flags.select);
-  request.ignore = items(flags.ignore);
-  if (!flags.format.empty())
-    request.format = flags.format;
+  if (llvm::Error error = resolvePaths(flags.paths).moveInto(request.paths))
+    return error;
+  ProjectPlace place;
+  if (llvm::Error error = locateProject(request.paths).moveInto(place))
+    return error;
+  request.settings.root = place.root;
+  preferRealSources(request.paths, place.root);
+
+  Config config;
+  if (!place.config.empty())
+    if (llvm::Error error = readConfig(place.config).moveInto(config))
+      return error;
+  if (llvm::Error error = RequestMaker(request, flags, config).merge())
+    return error;
+
+  if (baseline == BaselineUse::Read)
+    for (const Written &file : either(typed("--baseline", {flags.baseline}), config.baseline))
+      if (llvm::Error error = Baseline::read(file.folder / file.text, place.root).moveInto(request.baseline))
+        return error;
   return request;
 }
 

@@ -3,16 +3,24 @@
 #include "cli/subcommand.h"
 #include "model/finding.h"
 #include "model/settings.h"
+#include "project/baseline.h"
+#include "project/patterns.h"
 
 namespace culift {
 
 /// The flags that every command which reads a project shares, as typed.
 struct ProjectFlags {
-  std::vector<std::string> paths, select, ignore, gpus, includeDirectories, defines;
-  std::string to, from, format, failOn, buildDirectory, jobs;
+  std::vector<std::string> paths, select, ignore, exclude, gpus, includeDirectories, defines;
+  std::string to, from, format, failOn, baseline, buildDirectory, jobs;
   bool noCache = false;
 
   std::vector<Flag> flags();
+};
+
+/// Rules that are not reported in some of the files.
+struct IgnoredByPath {
+  Patterns files;
+  std::vector<std::string> rules;
 };
 
 /// Flags and config, checked and merged.
@@ -20,10 +28,18 @@ struct Request {
   Settings settings;
   std::vector<Path> paths; ///< Only findings that touch these are reported.
   std::vector<std::string> select, ignore;
+  std::vector<IgnoredByPath> ignoredByPath;
+  Patterns excluded;
+  Baseline baseline;
   std::string format = "text";
   Severity failOn = Severity::Error;
+
+  bool runs(std::string_view rule) const;
 };
 
-llvm::Expected<Request> makeRequest(const ProjectFlags &flags);
+/// A baseline that is about to be written anew is not read, and need not exist.
+enum class BaselineUse { Read, Replace };
+
+llvm::Expected<Request> makeRequest(const ProjectFlags &flags, BaselineUse baseline = BaselineUse::Read);
 
 } // namespace culift

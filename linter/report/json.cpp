@@ -51,19 +51,33 @@ void writeFinding(JsonWriter &json, Positions &positions, const Finding &finding
     json.texts("lost_gpus", finding.lostGpus);
 }
 
-void writeCounts(JsonWriter &json, const Report &report) {
-  const Counts counts = countFindings(report.findings);
-  json.attribute("errors", counts.errors);
-  json.attribute("warnings", counts.warnings);
-  json.attribute("notes", counts.notes);
-  json.attribute("safe_fixes", counts.safeFixes);
-  json.attribute("unsafe_fixes", counts.unsafeFixes);
-  json.attribute("not_fully_read", report.unlisted.partlyRead);
-  json.attribute("suppressed", report.unlisted.suppressed);
-  json.attribute("in_baseline", report.unlisted.baselined);
+llvm::json::Object countsAsJson(const Counts &counts) {
+  return llvm::json::Object{{"errors", counts.errors},
+                            {"warnings", counts.warnings},
+                            {"notes", counts.notes},
+                            {"safe_fixes", counts.safeFixes},
+                            {"unsafe_fixes", counts.unsafeFixes}};
+}
+
+llvm::json::Object summaryOf(const Report &report) {
+  llvm::json::Object summary = countsAsJson(countFindings(report.findings));
+  summary["not_fully_read"] = report.unlisted.partlyRead;
+  summary["suppressed"] = report.unlisted.suppressed;
+  summary["in_baseline"] = report.unlisted.baselined;
+  return summary;
 }
 
 } // namespace
+
+llvm::json::Array statisticsAsJson(std::span<const Finding> findings) {
+  llvm::json::Array rows;
+  for (const auto &[rule, counts] : countByRule(findings)) {
+    llvm::json::Object row = countsAsJson(counts);
+    row["rule"] = std::string(rule);
+    rows.emplace_back(std::move(row));
+  }
+  return rows;
+}
 
 void writeJson(llvm::raw_ostream &out, const Report &report) {
   JsonWriter json(out, 2);
@@ -74,7 +88,9 @@ void writeJson(llvm::raw_ostream &out, const Report &report) {
     if (report.settings.from)
       json.text("from", report.settings.from->str());
     json.objects("findings", report.findings, [&](const Finding &finding) { writeFinding(json, positions, finding); });
-    json.attributeObject("summary", [&] { writeCounts(json, report); });
+    for (const auto *member : llvm::json::sortedElements(report.extra))
+      json.attribute(member->first, member->second);
+    json.attribute("summary", summaryOf(report));
   });
   out << '\n';
 }

@@ -19,6 +19,8 @@ public:
   Position start(Span span);
   /// Just past the last character.
   Position end(Span span) { return start(span.hasLine() ? span.atEnd() : span); }
+  /// "file:line:column", or the file alone.
+  std::string place(Span span);
 
 private:
   const Files &files_;

@@ -17,11 +17,29 @@ Counts countFindings(std::span<const Finding> findings) {
   return counts;
 }
 
-std::string_view severityName(Severity severity) {
-  return severity == Severity::Error ? "error" : severity == Severity::Warning ? "warning" : "note";
+std::vector<std::pair<std::string_view, Counts>> countByRule(std::span<const Finding> findings) {
+  std::map<std::string_view, Counts> byName;
+  for (const Finding &finding : findings)
+    byName[finding.rule].add(finding);
+  std::vector<std::pair<std::string_view, Counts>> rows(byName.begin(), byName.end());
+  std::ranges::stable_sort(rows, std::greater(), [](const auto &row) {
+    return std::tuple(row.second.errors, row.second.warnings, row.second.notes);
+  });
+  return rows;
 }
 
 std::string_view safetyName(Safety safety) { return safety == Safety::Safe ? "safe" : "unsafe"; }
+
+std::string remarksOn(const Finding &finding) {
+  std::string remarks;
+  if (!finding.when.empty())
+    remarks += "\nwhen: " + finding.when;
+  if (finding.fix)
+    remarks += fmt::format("\nfix ({}): {}", safetyName(finding.fix->safety), finding.fix->summary);
+  if (!finding.manual.empty())
+    remarks += "\nmanual: " + finding.manual;
+  return remarks;
+}
 
 std::string counted(size_t number, std::string_view noun) {
   return fmt::format("{} {}{}", number, noun, number == 1 ? "" : "s");

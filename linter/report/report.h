@@ -4,9 +4,11 @@
 #include "model/finding.h"
 #include "model/rule_info.h"
 #include "model/settings.h"
+#include "model/severity_name.h"
 
 #include <span>
 
+#include <llvm/Support/JSON.h>
 #include <llvm/Support/raw_ostream.h>
 
 namespace culift {
@@ -25,6 +27,7 @@ struct Report {
   std::span<const Finding> findings;
   std::vector<RuleInfo> rules;
   Unlisted unlisted;
+  llvm::json::Object extra; ///< More members for the JSON document.
 };
 
 struct Counts {
@@ -36,8 +39,11 @@ struct Counts {
 };
 
 Counts countFindings(std::span<const Finding> findings);
-std::string_view severityName(Severity severity);
+/// The rule with the most errors comes first.
+std::vector<std::pair<std::string_view, Counts>> countByRule(std::span<const Finding> findings);
 std::string_view safetyName(Safety safety);
+/// The switch, the fix and the manual steps, each after a line break, for formats that have only a message.
+std::string remarksOn(const Finding &finding);
 /// "1 error", "2 errors".
 std::string counted(size_t number, std::string_view noun);
 
@@ -45,6 +51,7 @@ std::string counted(size_t number, std::string_view noun);
 void writeText(llvm::raw_ostream &out, const Report &report);
 void writeSummary(llvm::raw_ostream &out, const Report &report);
 void writeStatistics(llvm::raw_ostream &out, const Report &report);
+llvm::json::Array statisticsAsJson(std::span<const Finding> findings);
 void writeJson(llvm::raw_ostream &out, const Report &report);
 void writeSarif(llvm::raw_ostream &out, const Report &report);
 void writeGitHub(llvm::raw_ostream &out, const Report &report);

@@ -52,14 +52,7 @@ void writeSummary(llvm::raw_ostream &out, const Report &report) {
 }
 
 void writeStatistics(llvm::raw_ostream &out, const Report &report) {
-  std::map<std::string_view, Counts> byName;
-  for (const Finding &finding : report.findings)
-    byName[finding.rule].add(finding);
-  std::vector<std::pair<std::string_view, Counts>> rows(byName.begin(), byName.end());
-  std::ranges::stable_sort(rows, std::greater(), [](const auto &row) {
-    return std::tuple(row.second.errors, row.second.warnings, row.second.notes);
-  });
-  if (!rows.empty()) {
+  if (const auto rows = countByRule(report.findings); !rows.empty()) {
     out << Styled{kBold, "errors  warnings  notes  safe fixes  unsafe fixes  rule"} << '\n';
     for (const auto &[rule, counts] : rows)
       out << fmt::format("{:6}  {:8}  {:5}  {:10}  {:12}  {}\n", counts.errors, counts.warnings, counts.notes,

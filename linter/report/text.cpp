@@ -34,11 +34,8 @@ public:
 
 private:
   void writeHeading(Span span, Severity severity) {
-    std::string place = printable(shownFile(span));
-    if (const Position position = positions_.start(span); position.line)
-      place += fmt::format(":{}:{}", position.line, position.column);
-    out_ << Styled{kBold, place + ":"} << ' ' << Styled{styleOf(severity), fmt::format("{}:", severityName(severity))}
-         << ' ';
+    out_ << Styled{kBold, printable(positions_.place(span)) + ":"} << ' '
+         << Styled{styleOf(severity), fmt::format("{}:", severityName(severity))} << ' ';
   }
 
   void writeSnippet(Span span, Style style) {

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "cli/subcommand.h"
+
+namespace culift {
+
+Subcommand generateCommand();
+
+} // namespace culift

@@ -1,0 +1,61 @@
+#include "cli/scope.h"
+
+#include "model/build_facts.h"
+#include "project/file_kinds.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace culift {
+namespace {
+
+std::vector<Path> filesOf(const Finding &finding) {
+  std::vector<Path> files{finding.span.file};
+  for (const RelatedPlace &place : finding.related)
+    files.push_back(place.span.file);
+  if (finding.fix)
+    for (const Edit &edit : finding.fix->edits)
+      files.push_back(edit.span.file);
+  return files;
+}
+
+} // namespace
+
+Scope::Scope(const Request &request, const BuildFacts &build) : request_(request) {
+  // A change to the config can change any finding.
+  for (const Path path : request.paths)
+    given_.insert(path.name() == kConfigName ? path.parent() : path);
+  isWholeProject_ = isGiven(request.settings.root);
+  if (isWholeProject_)
+    return;
+  std::map<Path, std::set<Path>> filesOfBuild;
+  for (const Step &step : build.steps)
+    filesOfBuild[step.command.buildFile].insert({step.command.buildFile, step.command.origin.file});
+  for (const auto &[top, files] : filesOfBuild)
+    if (given_.contains(top))
+      influenced_.insert(files.begin(), files.end());
+}
+
+bool Scope::isGiven(Path file) const {
+  for (; !file.empty(); file = file.parent())
+    if (given_.contains(file))
+      return true;
+  return false;
+}
+
+bool Scope::holds(Path file) const { return (isWholeProject_ || isGiven(file)) && !request_.excluded.covers(file); }
+
+bool Scope::reports(const Finding &finding) const {
+  const Path file = finding.span.file;
+  const auto exempts = [&](const IgnoredByPath &entry) {
+    return llvm::is_contained(entry.rules, finding.rule) && entry.files.covers(file);
+  };
+  if (request_.excluded.covers(file) || llvm::any_of(request_.ignoredByPath, exempts))
+    return false;
+  // What is missing from a build file has no place in it, yet breaks a link that other files describe.
+  const bool spansPlaces = !finding.related.empty();
+  return isWholeProject_ || llvm::any_of(filesOf(finding), [&](Path touched) {
+           return holds(touched) || (spansPlaces && influenced_.contains(touched));
+         });
+}
+
+} // namespace culift

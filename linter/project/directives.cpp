@@ -1,0 +1,123 @@
+#include "project/directives.h"
+
+#include "project/file_kinds.h"
+#include "text/lines.h"
+#include "text/suggestion.h"
+#include "text/tokens.h"
+
+#include <algorithm>
+
+#include <fmt/ranges.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
+
+namespace culift {
+namespace {
+
+constexpr std::string_view kName = "culift";
+/// In the order of Directive::Kind.
+const std::vector<std::string_view> kVerbs{"ignore", "ignore-begin", "ignore-end", "ignore-file"};
+
+bool endsInsideQuotes(std::string_view text) {
+  char quote = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '\\')
+      ++at;
+    else if (text[at] == quote)
+      quote = 0;
+    else if (!quote && text[at] == '#')
+      return false;
+    else if (!quote && (text[at] == '"' || text[at] == '\''))
+      quote = text[at];
+  }
+  return quote != 0;
+}
+
+/// `version` is that of the syntax: "culift:" is short for "culift/1:".
+void readBody(Directive &directive, llvm::StringRef version, llvm::StringRef body) {
+  if (!version.empty() && version != "/1") {
+    directive.mistake =
+        fmt::format("this culift reads version 1 of these comments, not {}", version.drop_front().str());
+    return;
+  }
+  const llvm::StringRef verb = body.take_while([](char letter) { return llvm::isAlnum(letter) || letter == '-'; });
+  const auto known = std::ranges::find(kVerbs, std::string_view(verb));
+  if (known == kVerbs.end()) {
+    directive.mistake =
+        fmt::format("'{}' is not one of {}{}", verb.str(), fmt::join(kVerbs, ", "), didYouMean(verb, kVerbs));
+    return;
+  }
+  directive.kind = static_cast<Directive::Kind>(known - kVerbs.begin());
+  llvm::StringRef rest = body.drop_front(verb.size());
+  // Were "ignore=rule" or "ignore(rule)" read as a reason, it would silence every rule.
+  if (rest.starts_with("=") || rest.starts_with("(") || rest.starts_with(":"))
+    directive.mistake = fmt::format("rules are named in brackets, as in {}[removed-api]", verb.str());
+  if (rest = rest.ltrim(); !rest.consume_front("["))
+    return;
+  if (!rest.contains(']'))
+    directive.mistake = "its '[' has no ']'";
+  for (const llvm::StringRef rule : llvm::split(rest.split(']').first, ','))
+    directive.rules.emplace_back(rule.trim());
+}
+
+class CommentFinder {
+public:
+  CommentFinder(const Files &files, Path file) : files_(files), file_(file) {
+    if (!isBuildFile(file))
+      for (const Token &token : tokensIn(files, Span::whole(file), Comments::Keep))
+        if (token.kind == Token::Kind::Comment)
+          cComments_.push_back(token.span);
+  }
+
+  /// The comment, or the rest of one, whose opening mark is `mark` on `line`.
+  Span commentAt(Span mark, Span line) const {
+    const std::string_view opening = files_.text(mark);
+    const Span rest = Span::between(file_, mark.offset, line.end());
+    if (opening.starts_with('/')) {
+      const auto next = std::ranges::upper_bound(cComments_, mark.offset, {}, &Span::offset);
+      const bool isComment = next != cComments_.begin() && std::prev(next)->contains(mark);
+      return isComment
+                 ? (opening.starts_with("//") && std::prev(next)->end() >= line.end() ? rest
+                                                                                      : mark.through(*std::prev(next)))
+                 : Span();
+    }
+    if (isSourceFile(file_) || endsInsideQuotes(files_.text(Span::between(file_, line.offset, mark.offset))))
+      return {};
+    if (opening.starts_with('#'))
+      return rest;
+    const size_t close = files_.text(rest).find("-->");
+    return close == std::string_view::npos ? rest : Span::between(file_, mark.offset, mark.offset + close + 3);
+  }
+
+private:
+  const Files &files_;
+  Path file_;
+  std::vector<Span> cComments_;
+};
+
+} // namespace
+
+std::vector<Directive> directivesIn(const Files &files, Path file) {
+  static const llvm::Regex pattern("(//+|/\\*+|#+|<!--)[ \t]*culift(/[0-9]+)?:[ \t]*");
+  const std::string_view text = files.text(file);
+  std::optional<CommentFinder> finder;
+  std::vector<Directive> directives;
+  for (size_t at = text.find(kName); at != std::string_view::npos;) {
+    const Span line = lineAround(files, Span::between(file, at, at));
+    llvm::SmallVector<llvm::StringRef> parts;
+    for (llvm::StringRef rest = files.text(line); pattern.match(rest, &parts);) {
+      rest = rest.drop_front(parts[0].end() - rest.begin());
+      if (!finder)
+        finder.emplace(files, file);
+      const Span mark = Span::between(file, parts[1].begin() - text.data(), parts[1].end() - text.data());
+      if (const Span comment = finder->commentAt(mark, line)) {
+        readBody(directives.emplace_back(Directive{.span = comment}), parts[2], rest);
+        break;
+      }
+    }
+    at = text.find(kName, line.end());
+  }
+  return directives;
+}
+
+} // namespace culift

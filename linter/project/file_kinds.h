@@ -1,0 +1,16 @@
+#pragma once
+
+#include "model/path.h"
+
+namespace culift {
+
+inline constexpr std::string_view kConfigName = ".culift.yaml";
+
+/// By its name: a C, C++ or CUDA source or header.
+bool isSourceFile(Path file);
+/// By its name: part of a build, or a script that may be.
+bool isBuildFile(Path file);
+/// Whether a build can be started in `folder`.
+bool startsBuild(Path folder);
+
+} // namespace culift

@@ -1,0 +1,59 @@
+#include "report/upgrade_path.h"
+
+#include "knowledge/releases.h"
+
+#include <map>
+#include <set>
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace culift {
+
+std::optional<Version> stopOf(const Settings &settings, const Finding &finding) {
+  // A warning may name the later release that will remove what the target only deprecates.
+  if (!finding.since || finding.severity == Severity::Note)
+    return std::nullopt;
+  return std::clamp(*finding.since, settings.from.value_or(Version()), settings.to);
+}
+
+std::vector<Stop> upgradePath(const Settings &settings, std::span<const Finding> findings) {
+  std::map<Version, Stop> byRelease{{settings.to, {}}};
+  for (const Finding &finding : findings)
+    if (const std::optional<Version> release = stopOf(settings, finding))
+      ++(finding.severity == Severity::Error ? byRelease[*release].errors : byRelease[*release].warnings);
+
+  Version start = byRelease.begin()->first;
+  const auto firstThatMatters = std::ranges::lower_bound(releases(), start, {}, &Release::version);
+  if (firstThatMatters != releases().begin())
+    start = std::prev(firstThatMatters)->version;
+  start = settings.from.value_or(start);
+  byRelease.try_emplace(start);
+  for (const Release &release : releases())
+    if (start < release.version && release.version < settings.to)
+      byRelease.try_emplace(release.version);
+
+  std::vector<Stop> stops;
+  for (const auto &[release, counts] : byRelease) {
+    if (stops.empty() || counts.errors || counts.warnings)
+      stops.push_back({release, release, counts.errors, counts.warnings});
+    stops.back().through = release;
+  }
+  return stops;
+}
+
+std::vector<LostGpu> lostGpus(const Settings &settings, std::span<const Finding> findings) {
+  std::set<std::string> names;
+  for (const Finding &finding : findings)
+    if (finding.severity != Severity::Note)
+      names.insert(finding.lostGpus.begin(), finding.lostGpus.end());
+  std::vector<LostGpu> lost;
+  for (const Architecture &architecture : architectures()) {
+    const bool isWanted = architecture.suffix.empty() && llvm::is_contained(settings.gpus, architecture.number);
+    const bool isRemoved = architecture.removed && *architecture.removed <= settings.to;
+    if (names.contains(architecture.name()) || (isWanted && isRemoved))
+      lost.push_back({architecture.name(), architecture.family, architecture.removed, isWanted});
+  }
+  return lost;
+}
+
+} // namespace culift
