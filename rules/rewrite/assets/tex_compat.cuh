@@ -10,8 +10,9 @@
 //
 // The variable holds the object's handle. Running kernels read it, so a bind or an unbind waits for the device.
 // To overlap kernels that use different textures, pass each a cudaTextureObject_t instead.
-#ifndef TEX_COMPAT_CUH
+#if !defined(TEX_COMPAT_CUH) && defined(__cplusplus)
 #define TEX_COMPAT_CUH
+extern "C++" {
 
 #pragma push_macro("min")
 #pragma push_macro("max")
@@ -35,9 +36,12 @@
 
 namespace tex_compat {
 
+struct Modes;
+
 template <class Texel, int Shape = cudaTextureType1D, cudaTextureReadMode Read = cudaReadModeElementType>
 struct Texture {
   cudaTextureObject_t object;
+  operator Modes &() const { return modes(*this); }
 };
 
 template <class Texel, int Shape = cudaSurfaceType1D>
@@ -121,7 +125,9 @@ inline cudaError_t attach(const Modes &how, const cudaResourceDesc &resource) {
   return replaceHandle(how.symbol, object, cudaDestroyTextureObject);
 }
 
-inline size_t texelBytes(const cudaChannelFormatDesc &format) { return (format.x + format.y + format.z + format.w) / 8; }
+inline size_t texelBytes(const cudaChannelFormatDesc &format) {
+  return (format.x + format.y + format.z + format.w) / 8;
+}
 
 // A texture starts at an aligned address. The caller adds the distance from there to each fetch.
 inline cudaError_t alignDown(Modes &how, const void *memory, size_t *offset, void **start) {
@@ -243,7 +249,8 @@ cudaError_t bind2D(size_t *offset, const Variable &variable, const void *memory,
   cudaResourceDesc resource = detail::emptyResource(cudaResourceTypePitch2D);
   TEX_COMPAT_TRY(detail::alignDown(how, memory, offset, &resource.res.pitch2D.devPtr));
   resource.res.pitch2D.desc = format.desc;
-  resource.res.pitch2D.width = columns + (how.alignmentOffset ? how.alignmentOffset / detail::texelBytes(format.desc) : 0);
+  resource.res.pitch2D.width =
+      columns + (how.alignmentOffset ? how.alignmentOffset / detail::texelBytes(format.desc) : 0);
   resource.res.pitch2D.height = rows;
   resource.res.pitch2D.pitchInBytes = rowBytes;
   return detail::attach(how, resource);
@@ -364,4 +371,5 @@ TEX_COMPAT_FETCHES(texCubemapLayered)
 #endif
 
 #undef TEX_COMPAT_TRY
+}
 #endif

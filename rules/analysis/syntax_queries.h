@@ -1,0 +1,53 @@
+#pragma once
+
+#include "model/source_facts.h"
+
+#include <string_view>
+#include <vector>
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+namespace culift {
+
+/// From a function's body down to one of its nodes, both included.
+using NodePath = std::vector<const Node *>;
+using NodeTest = llvm::function_ref<bool(const Node &)>;
+
+/// The paths to the nodes that pass `test`, in the order written.
+std::vector<NodePath> pathsTo(const Node &root, NodeTest test);
+bool holds(const Node &root, NodeTest test);
+bool holds(const Node &root, Node::Kind kind);
+
+/// "fill" for "image::fill".
+std::string_view lastName(std::string_view qualified);
+/// Whether this calls the toolkit's function of that name, rather than one of the project's.
+bool isToolkitCall(const Node &node, std::string_view name);
+/// The expression under any casts.
+const Node &withoutCasts(const Node &node);
+/// The target of an assignment, an increment or a decrement, else null.
+const Node *assignedBy(const Node &node);
+/// The name at the bottom of a.b[i].c, or null.
+const Node *baseName(const Node &node);
+bool mentions(const Node &root, const Variable &variable);
+/// Whether anything under `root` assigns to the variable itself, or takes its address.
+bool mayChange(const Node &root, const Variable &variable);
+/// No assignment, launch or call, but for a few functions of the toolkit that only compute.
+bool isFreeOfEffects(const Node &root);
+
+/// The parameter or local that a Name or a Variable node stands for, or null.
+const Variable *variableOf(const Function &function, const Node &node);
+/// The value that a local is declared with, or null.
+const Node *initializerOf(const Function &function, const Variable &variable);
+
+/// Whether a Call, Launch or Name may stand for `function`. In a template only the name can be compared.
+bool refersTo(const Node &node, const Function &function);
+/// The definition that a Call or a Launch leads to, if the unit's facts hold it.
+const Function *calleeOf(const Unit &unit, const Node &call);
+
+struct CallSite {
+  const Function *caller = nullptr;
+  NodePath path; ///< To the Call or the Launch.
+};
+std::vector<CallSite> callsOf(const Unit &unit, const Function &function);
+
+} // namespace culift

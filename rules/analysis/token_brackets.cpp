@@ -1,0 +1,76 @@
+#include "rules/analysis/token_brackets.h"
+
+#include <algorithm>
+
+namespace culift {
+namespace {
+
+int nesting(const Token &token) {
+  if (token.text == "(" || token.text == "[" || token.text == "{")
+    return 1;
+  return token.text == ")" || token.text == "]" || token.text == "}" ? -1 : 0;
+}
+
+std::optional<size_t> closingAngle(std::span<const Token> tokens, size_t open) {
+  int depth = 0;
+  for (size_t at = open; at < tokens.size() && tokens[at].text != ";" && nesting(tokens[at]) >= 0; ++at) {
+    if (nesting(tokens[at]) > 0)
+      at = closingBracket(tokens, at).value_or(tokens.size() - 1);
+    else if (tokens[at].text == "<")
+      ++depth;
+    else if (tokens[at].text.find_first_not_of('>') == std::string_view::npos)
+      depth -= static_cast<int>(tokens[at].text.size());
+    if (depth <= 0)
+      return at;
+  }
+  return std::nullopt;
+}
+
+} // namespace
+
+std::optional<size_t> closingBracket(std::span<const Token> tokens, size_t open) {
+  if (open < tokens.size() && tokens[open].text == "<")
+    return closingAngle(tokens, open);
+  int depth = 0;
+  for (size_t at = open; at < tokens.size(); ++at) {
+    depth += nesting(tokens[at]);
+    if (depth <= 0)
+      return at == open ? std::nullopt : std::optional(at);
+  }
+  return std::nullopt;
+}
+
+std::optional<size_t> openingBracket(std::span<const Token> tokens, size_t close) {
+  int depth = 0;
+  for (size_t at = close + 1; at-- > 0;) {
+    depth += nesting(tokens[at]);
+    if (depth >= 0)
+      return at == close ? std::nullopt : std::optional(at);
+  }
+  return std::nullopt;
+}
+
+std::vector<std::span<const Token>> argumentsAt(std::span<const Token> tokens, size_t open) {
+  std::vector<std::span<const Token>> arguments;
+  const size_t close = closingBracket(tokens, open).value_or(open);
+  size_t first = open + 1;
+  for (size_t at = first; at <= close; ++at) {
+    if (at < close && nesting(tokens[at]) > 0) {
+      at = closingBracket(tokens, at).value_or(at);
+    } else if (at == close || tokens[at].text == ",") {
+      if (at > first)
+        arguments.push_back(tokens.subspan(first, at - first));
+      first = at + 1;
+    }
+  }
+  return arguments;
+}
+
+std::optional<size_t> tokenAt(std::span<const Token> tokens, uint32_t offset) {
+  const auto found = std::ranges::lower_bound(tokens, offset, {}, [](const Token &each) { return each.span.offset; });
+  if (found == tokens.end() || found->span.offset != offset)
+    return std::nullopt;
+  return found - tokens.begin();
+}
+
+} // namespace culift

@@ -1,0 +1,365 @@
+#include "rules/rewrite/texture_sites.h"
+
+#include "rules/analysis/file_outline.h"
+#include "rules/analysis/syntax_queries.h"
+#include "rules/analysis/texture_mode_order.h"
+#include "rules/analysis/token_brackets.h"
+#include "text/lines.h"
+
+#include <algorithm>
+#include <map>
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+
+namespace culift {
+namespace {
+
+constexpr std::string_view kStorage = "__constant__ ";
+constexpr std::string_view kMemoryStillThere =
+    "a mode that changes after the bind does so on the bound device, before the bound memory is freed";
+
+/// The facts say what the compiled branches mean. In the others, names are matched by their spelling.
+class SiteFinder {
+public:
+  SiteFinder(const Project &project, const std::vector<TextureReference> &textures, Path file)
+      : project_(project), file_(file), tokens_(tokensIn(project.files, Span::whole(file))),
+        outline_(outlineOf(project.files, file)) {
+    for (const TextureReference &texture : textures)
+      if (texture.files.contains(file))
+        learn(texture);
+  }
+
+  std::vector<TextureSite> run() && {
+    for (size_t at = 0; at < tokens_.size(); ++at)
+      if (const std::optional<Row> row = findTextureType(text(at)); row && isToolkitName(at))
+        (*row)["role"] == "base" ? addBaseType(at, *row) : addTemplate(at, *row);
+    for (const Variable *variable : variables_)
+      addVariable(*variable);
+    for (size_t at = 0; at < tokens_.size(); ++at) {
+      if (const std::optional<Row> row = findTextureCall(text(at)); row && isToolkitName(at))
+        addCall(at, *row);
+      else if (isModeField(at))
+        addMode(at);
+      else if (isLooseAddress(at))
+        addAddress(at);
+    }
+    return std::move(sites_);
+  }
+
+private:
+  struct Seen {
+    const Unit *unit = nullptr;
+    const Reference *reference = nullptr;
+  };
+
+  void learn(const TextureReference &texture) {
+    if (!texture.name.empty())
+      names_.emplace(lastName(texture.name));
+    for (const Variable *variable : texture.declarations)
+      if (variable->nameSpan.file == file_ || variable->span.file == file_)
+        variables_.push_back(variable);
+    for (const Unit *unit : texture.units) {
+      if (!units_.insert(unit).second)
+        continue;
+      for (const Reference &reference : unit->references) {
+        const std::optional<Row> type = findTextureType(reference.name);
+        usesBaseType_ |= type && (*type)["role"] == "base";
+        if (reference.span.file == file_)
+          seen_[reference.span.offset].push_back({unit, &reference});
+      }
+    }
+  }
+
+  /// Empty before the first token and past the last.
+  std::string_view text(size_t at) const { return at < tokens_.size() ? tokens_[at].text : ""; }
+  bool isWord(size_t at) const { return at < tokens_.size() && tokens_[at].kind == Token::Kind::Word; }
+  bool isSeen(size_t at) const { return seen_.contains(tokens_[at].span.offset); }
+
+  bool mayBeUncompiled(size_t at) const {
+    const Branches branches = outline_.branchesAt(tokens_[at].span.offset);
+    return !llvm::is_contained(branches, "#if 0") && (tokens_[at].inDirective || !branches.empty());
+  }
+
+  bool isMemberOrQualified(size_t at) const {
+    return text(at - 1) == "." || text(at - 1) == "->" || (text(at - 1) == "::" && isWord(at - 2));
+  }
+
+  bool isToolkitName(size_t at) const {
+    return isSeen(at) || (mayBeUncompiled(at) && !isMemberOrQualified(at) && text(at - 1) != "define");
+  }
+
+  /// Whether a declaration since the last function's end gives the name another meaning.
+  bool isShadowed(size_t at) const {
+    for (size_t before = at; before-- > 0 && !(text(before) == "}" && startsItsLine(before));) {
+      const size_t type = text(before - 1) == "*" || text(before - 1) == "&" ? before - 2 : before - 1;
+      if (text(before) == text(at) && text(type).ends_with("Desc"))
+        return true;
+    }
+    return false;
+  }
+
+  bool startsItsLine(size_t at) const {
+    return lineAround(project_.files, tokens_[at].span).offset == tokens_[at].span.offset;
+  }
+
+  bool namesTexture(size_t at) const {
+    if (!isWord(at) || !names_.contains(std::string(text(at))))
+      return false;
+    return isSeen(at) || (mayBeUncompiled(at) && text(at - 1) != "." && text(at - 1) != "->" && !isShadowed(at));
+  }
+
+  TextureSite &add(size_t at, std::string_view owner) {
+    return sites_.emplace_back(
+        TextureSite{.owner = std::string(owner), .span = tokens_[at].span, .needsHeader = owner.empty()});
+  }
+
+  /// A leading :: goes, since it cannot follow a storage specifier that is put before it.
+  Edit renamed(size_t at, const Row &row, std::string_view prefix = "") const {
+    const Span span = text(at - 1) == "::" ? tokens_[at - 1].span.through(tokens_[at].span) : tokens_[at].span;
+    return {span, fmt::format("{}tex_compat::{}", prefix, row["replacement"])};
+  }
+
+  void addBaseType(size_t at, const Row &row) {
+    TextureSite &site = add(at, "");
+    site.usesBaseType = true;
+    site.edits = {renamed(at, row)};
+    if (text(at - 1) == "struct" && (text(at + 1) == ";" || text(at + 1) == "{"))
+      site.obstacle = fmt::format("the project declares '{}' itself", text(at));
+  }
+
+  /// Whether the type that starts at `at` is that of a variable, rather than of a typedef, a parameter or a result.
+  bool declaresVariable(size_t at, size_t name) const {
+    size_t before = at - 1;
+    while (llvm::is_contained({"::", "const", "struct", "static", "extern"}, text(before)))
+      --before;
+    if (!isWord(name) || (tokens_[at].inDirective && tokens_[name].startsLine) ||
+        llvm::is_contained({"typedef", "(", ",", "<", "=", "const"}, text(before)) || text(name) == "const")
+      return false;
+    return text(name + 1) != "(" || text(closingBracket(tokens_, name + 1).value_or(name) + 1) != "{";
+  }
+
+  void addTemplate(size_t at, const Row &row) {
+    const std::optional<size_t> close = text(at + 1) == "<" ? closingBracket(tokens_, at + 1) : std::nullopt;
+    if (!close ||
+        std::any_of(&tokens_[at], &tokens_[*close], [](const Token &each) { return each.text.starts_with("hip"); }))
+      return;
+    const size_t name = *close + 1;
+    if (!declaresVariable(at, name)) {
+      add(at, "").edits = {renamed(at, row)};
+      return;
+    }
+    const size_t end = endOfDeclaration(name);
+    const bool isSole = !tokens_[at].inDirective && declarators(name, end).size() == 1;
+    TextureSite &site = add(at, isSole ? text(name) : "");
+    site.needsHeader = true;
+    site.declaresInMacro = tokens_[at].inDirective;
+    if (text(at - 1) == "struct")
+      site.edits = {{tokens_[at - 1].span.atStart(), std::string(kStorage)}, renamed(at, row)};
+    else
+      site.edits = {renamed(at, row, kStorage)};
+    declared_.push_back(tokens_[at].span.through(tokens_[end - 1].span));
+    for (const size_t declarator : declarators(name, end)) {
+      if (!tokens_[at].inDirective)
+        names_.emplace(text(declarator));
+      moveInitializer(declarator, end, site);
+    }
+  }
+
+  size_t endOfDeclaration(size_t name) const {
+    size_t end = name + 1;
+    while (end < tokens_.size() && text(end) != ";" && !(tokens_[name].inDirective && tokens_[end].startsLine))
+      ++end;
+    return end;
+  }
+
+  std::vector<size_t> declarators(size_t first, size_t end) const {
+    std::vector<size_t> names = {first};
+    for (size_t at = first + 1; at < end; ++at) {
+      if (text(at) == "(" || text(at) == "{" || text(at) == "<")
+        at = closingBracket(tokens_, at).value_or(at);
+      else if (text(at) == "," && isWord(at + 1))
+        names.push_back(at + 1);
+    }
+    return names;
+  }
+
+  /// Device memory has no constructors that run, so the arguments go to a global beside it.
+  void moveInitializer(size_t name, size_t end, TextureSite &site) const {
+    if (text(name + 1) == "=" || text(name + 1) == "[") {
+      site.obstacle = fmt::format("'{}' is an array or is initialised with '='", text(name));
+      return;
+    }
+    if (text(name + 1) != "(" && text(name + 1) != "{")
+      return;
+    const size_t close = closingBracket(tokens_, name + 1).value_or(end);
+    if (close >= end || text(end) != ";" || tokens_[name].inDirective) {
+      site.obstacle = fmt::format("'{}' is given its modes by a constructor inside a macro", text(name));
+      return;
+    }
+    site.edits.push_back({Span::between(file_, tokens_[name].span.end(), tokens_[close].span.end()), ""});
+    if (close == name + 2)
+      return;
+    const Span semicolon = tokens_[end].span;
+    const std::string line = fmt::format("\n{0}static const tex_compat::InitialModes {1}InitialModes({1}, {2});",
+                                         indentationAt(project_.files, site.span), text(name),
+                                         project_.files.text(tokens_[name + 2].span.through(tokens_[close - 1].span)));
+    site.edits.push_back({semicolon.atEnd(), withLineEndingsAt(project_.files, semicolon, line)});
+  }
+
+  /// A variable whose type is spelled by a typedef or a macro.
+  void addVariable(const Variable &variable) {
+    const std::optional<size_t> name =
+        variable.nameSpan.file == file_ ? tokenAt(tokens_, variable.nameSpan.offset) : std::nullopt;
+    if (!name)
+      return;
+    if (variable.isMember) {
+      add(*name, lastName(variable.name)).obstacle = "a member of a class cannot be put in device memory";
+      return;
+    }
+    if (std::ranges::any_of(declared_, [&](Span each) { return each.contains(variable.nameSpan); }))
+      return;
+    const std::optional<size_t> first =
+        variable.span.file == file_ ? tokenAt(tokens_, variable.span.offset) : std::nullopt;
+    if (isInMacroUse(*name) || tokens_[*name].inDirective || !first) {
+      add(*name, lastName(variable.name)).isDeclaredByMacro = true;
+      return;
+    }
+    size_t type = *first;
+    while (text(type) == "static" || text(type) == "extern" || tokens_[type].kind == Token::Kind::String)
+      ++type;
+    TextureSite &site = add(*name, "");
+    site.needsHeader = false;
+    site.edits = {{tokens_[type].span.atStart(), std::string(kStorage)}};
+    moveInitializer(*name, endOfDeclaration(*name), site);
+  }
+
+  /// Whether a name at file scope stands between parentheses, where a macro's body does the declaring.
+  bool isInMacroUse(size_t name) const {
+    for (size_t at = name; at-- > 0 && text(at) != ";" && text(at) != "}";) {
+      if (text(at) == "(")
+        return true;
+      if (text(at) == ")")
+        at = openingBracket(tokens_, at).value_or(0);
+    }
+    return false;
+  }
+
+  void addCall(size_t at, const Row &row) {
+    const auto arguments = text(at + 1) == "(" ? argumentsAt(tokens_, at + 1) : std::vector<std::span<const Token>>();
+    const size_t position = row.number("argument");
+    std::string_view owner;
+    std::vector<Edit> edits = {renamed(at, row)};
+    if (position < arguments.size()) {
+      const Token &last = arguments[position].back();
+      direct_.insert(last.span.offset);
+      if (namesTexture(&last - tokens_.data()))
+        owner = last.text;
+      else if (last.kind == Token::Kind::String)
+        edits.push_back({last.span, std::string(last.text.substr(1, last.text.size() - 2))});
+    }
+    TextureSite &site = add(at, row["role"] == "lookup" ? "" : owner);
+    site.edits = std::move(edits);
+    if (site.edits.size() > 1 && !names_.contains(site.edits.back().text))
+      site.obstacle = fmt::format("\"{}\" names a reference that is not declared in this unit", site.edits.back().text);
+    if (text(at + 1) == "<")
+      site.obstacle = fmt::format("'{}' is called with explicit template arguments", text(at));
+    if (isSeen(at) && std::ranges::any_of(seen_.at(site.span.offset), [](Seen each) { return each.unit->isC; }))
+      site.obstacle = fmt::format("'{}' is called from C", text(at));
+  }
+
+  bool isModeField(size_t at) const {
+    if (!isWord(at) || (text(at - 1) != "." && text(at - 1) != "->"))
+      return false;
+    if (const auto found = seen_.find(tokens_[at].span.offset); found != seen_.end())
+      return isTextureMode(*found->second.front().reference);
+    return text(at - 1) == "." && namesTexture(at - 2);
+  }
+
+  /// The first token of the object whose member is named at `field`.
+  size_t startOfObject(size_t field) const {
+    size_t at = field - 2;
+    for (;; at -= 2) {
+      while (text(at) == ")" || text(at) == "]") {
+        at = openingBracket(tokens_, at).value_or(at + 1);
+        if (text(at) != "[" || at == 0)
+          return at;
+        --at;
+      }
+      if (!llvm::is_contained({"::", ".", "->", "##"}, text(at - 1)))
+        return at;
+      if (text(at - 1) == "::" && !isWord(at - 2))
+        return at - 1;
+    }
+  }
+
+  bool isWritten(size_t field) const {
+    const size_t next = text(field + 1) == "[" ? closingBracket(tokens_, field + 1).value_or(field) + 1 : field + 1;
+    return llvm::is_contained({"=", "|=", "&=", "^=", "+=", "-=", "*=", "/=", "++", "--"}, text(next));
+  }
+
+  /// In a branch that was not compiled, a bind is told by the texture being some call's argument.
+  bool isPassedOnBeforeLaunch(size_t field) const {
+    for (size_t at = field; at < tokens_.size() && text(at) != "<<<" && !(text(at) == "}" && startsItsLine(at)); ++at)
+      if (text(at) == text(field - 2) && text(at + 1) == ",")
+        return true;
+    return false;
+  }
+
+  bool reachesNextBind(size_t field) const {
+    auto found = seen_.find(tokens_[field].span.offset);
+    if (found == seen_.end())
+      found = seen_.find(tokens_[field - 2].span.offset);
+    if (found == seen_.end())
+      return isPassedOnBeforeLaunch(field);
+    return std::ranges::all_of(
+        found->second, [&](Seen each) { return isBoundBeforeNextLaunch(project_, *each.unit, *each.reference); });
+  }
+
+  void addMode(size_t field) {
+    if (field < 2)
+      return;
+    const bool isLive = text(field) != "channelDesc" && isWritten(field) && !reachesNextBind(field);
+    const size_t first = startOfObject(field);
+    const size_t last = text(field - 2) == ")" && text(first) == "(" && first + 4 == field ? field - 3 : field - 2;
+    TextureSite &site = add(field, namesTexture(last) ? text(last) : "");
+    const Span object = tokens_[first].span.through(tokens_[field - 2].span);
+    site.edits = {
+        {object.through(tokens_[field - 1].span), fmt::format("tex_compat::{}({}){}", isLive ? "liveModes" : "modes",
+                                                              project_.files.text(object), isLive ? "->" : ".")}};
+    if (isLive)
+      site.assumption = kMemoryStillThere;
+  }
+
+  /// "&tex" where a textureReference pointer may be wanted. The calls of the support header take it as it is.
+  bool isLooseAddress(size_t at) const {
+    return usesBaseType_ && text(at - 1) == "&" && text(at + 1) != "." && namesTexture(at) &&
+           !direct_.contains(tokens_[at].span.offset);
+  }
+
+  void addAddress(size_t at) {
+    add(at, text(at)).edits = {{tokens_[at].span, fmt::format("tex_compat::modes({})", text(at))}};
+  }
+
+  const Project &project_;
+  Path file_;
+  std::vector<Token> tokens_;
+  FileOutline outline_;
+  std::set<std::string> names_;
+  std::set<const Unit *> units_;
+  std::vector<const Variable *> variables_;
+  std::map<uint32_t, std::vector<Seen>> seen_;
+  bool usesBaseType_ = false;
+  std::vector<Span> declared_;
+  std::set<uint32_t> direct_; ///< The names that stand as the reference argument of a call.
+  std::vector<TextureSite> sites_;
+};
+
+} // namespace
+
+std::vector<TextureSite> textureSitesIn(const Project &project, const std::vector<TextureReference> &textures,
+                                        Path file) {
+  return SiteFinder(project, textures, file).run();
+}
+
+} // namespace culift
