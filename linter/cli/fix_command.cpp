@@ -1,5 +1,4 @@
-#include "cli/fixing.h"
-#include "cli/print_findings.h"
+#include "cli/validating.h"
 #include "fix/diff.h"
 #include "fix/project_writer.h"
 #include "model/error.h"
@@ -12,8 +11,10 @@ namespace {
 
 struct FixFlags {
   ProjectFlags project;
+  ValidationFlags validation;
   bool unsafe = false;
   bool diff = false;
+  bool validate = false;
 };
 
 /// Standard output holds the patch alone, so that it can be piped.
@@ -36,23 +37,61 @@ llvm::Expected<Outcome> printPatch(const Request &request, bool unsafe) {
   return llvm::any_of(result.left, fails) || llvm::any_of(result.fixed, failed) ? Outcome::Problems : Outcome::Clean;
 }
 
-llvm::Expected<Outcome> fix(const Request &request, const FixFlags &flags) {
+llvm::Expected<Outcome> writeAndPrint(const Request &request, const ProjectWriter &writer,
+                                      const FixedProject &project) {
+  if (llvm::Error error = writer.write(project.result.changes))
+    return error;
+  return printFixed(request, project, /*isWritten=*/true);
+}
+
+llvm::Expected<Outcome> writeIfValid(const Request &request, const ProjectWriter &writer, const FixedProject &project,
+                                     const ValidationFlags &flags, const ValidationOptions &options) {
+  llvm::Expected<Validation> validation = validateFixes(request, options, project);
+  if (!validation)
+    return validation.takeError();
+  const bool hasFailed = validation->verdict == Verdict::Failed;
+  llvm::Error error = checkGpuRequirement(flags, *validation);
+  if (!error && !hasFailed)
+    error = writer.write(project.result.changes);
+  const bool isWritten = !error && !hasFailed;
+  const Outcome outcome = printValidation(request, project, *validation, isWritten);
+  if (!isWritten && request.format == "text")
+    llvm::outs() << "No file was changed.\n";
+  if (error)
+    return error;
+  return hasFailed ? Outcome::Problems : outcome;
+}
+
+llvm::Expected<Outcome> fixProject(const Request &request, const FixFlags &flags) {
+  std::optional<ValidationOptions> validation;
+  if (flags.validate)
+    if (llvm::Error error = makeValidationOptions(flags.validation, request).moveInto(validation))
+      return error;
   const Path root = request.settings.root;
   const ProjectWriter writer(
       root, [](const std::string &message) { llvm::errs() << "culift: " << printable(message) << '\n'; });
   if (llvm::Error error = writer.recover())
     return error;
-  const FixedProject project = fixInMemory(request, {root, flags.unsafe, /*forWriting=*/true});
-  const FixResult &result = project.result;
-  if (llvm::Error error = writer.write(result.changes))
-    return error;
 
-  if (request.format == "text")
-    writeFixes(llvm::outs(), result, "fixed");
-  const Outcome outcome = printFindings(request, result.files, result.left);
-  if (!result.unwritable.empty())
-    return failure("some fixes were left out: {}", fmt::join(result.unwritable, "; "));
+  const FixedProject project = fixInMemory(request, {root, flags.unsafe, /*forWriting=*/true});
+  llvm::Expected<Outcome> outcome = validation ? writeIfValid(request, writer, project, flags.validation, *validation)
+                                               : writeAndPrint(request, writer, project);
+  if (outcome && !project.result.unwritable.empty())
+    return failure("some fixes were left out: {}", fmt::join(project.result.unwritable, "; "));
   return outcome;
+}
+
+llvm::Expected<Outcome> fix(const FixFlags &flags) {
+  if (flags.diff && flags.validate)
+    return failure("--diff writes nothing, so it does not go with --validate; use 'culift validate'");
+  if (!flags.validate && flags.validation != ValidationFlags())
+    return failure("--nvcc, --build, --run and the other flags of validation need --validate");
+  llvm::Expected<Request> request = makeRequest(flags.project);
+  if (!request)
+    return request.takeError();
+  if (flags.diff && request->format != "text")
+    return failure("--diff prints a patch; for the edits as data, use 'culift check --format {}'", request->format);
+  return flags.diff ? printPatch(*request, flags.unsafe) : fixProject(*request, flags);
 }
 
 } // namespace
@@ -62,12 +101,9 @@ Subcommand fixCommand() {
   std::vector<Flag> all = flags->project.flags();
   all.push_back({"--unsafe", "", "Also apply the fixes that rest on an assumption", &flags->unsafe});
   all.push_back({"--diff", "", "Print a patch and write nothing", &flags->diff});
-  return {"fix", "Apply the safe fixes", all, [flags]() -> llvm::Expected<Outcome> {
-            llvm::Expected<Request> request = makeRequest(flags->project);
-            if (!request)
-              return request.takeError();
-            return flags->diff ? printPatch(*request, flags->unsafe) : fix(*request, *flags);
-          }};
+  all.push_back({"--validate", "", "Write only if validation passes; the flags below steer it", &flags->validate});
+  llvm::append_range(all, flags->validation.flags());
+  return {"fix", "Apply the safe fixes", all, [flags] { return fix(*flags); }};
 }
 
 } // namespace culift

@@ -1,5 +1,6 @@
 #include "cli/fixing.h"
 
+#include "cli/print_findings.h"
 #include "report/characters.h"
 #include "report/positions.h"
 #include "report/report.h"
@@ -19,6 +20,23 @@ std::vector<std::string> lostGpus(const FixResult &result) {
       inOrder.emplace(gpu.find_last_of("0123456789"), gpu);
   const auto names = llvm::make_second_range(inOrder);
   return {names.begin(), names.end()};
+}
+
+llvm::json::Array fixesAsJson(const FixResult &result) {
+  llvm::json::Array fixes;
+  for (const auto &[finding, line] : result.fixed) {
+    llvm::json::Object fix{{"rule", finding.rule},
+                           {"file", validUtf8(shownFile(finding.span))},
+                           {"message", validUtf8(finding.message)},
+                           {"safety", std::string(safetyName(finding.fix->safety))},
+                           {"summary", validUtf8(finding.fix->summary)}};
+    if (line)
+      fix["line"] = line;
+    if (!finding.lostGpus.empty())
+      fix["lost_gpus"] = finding.lostGpus;
+    fixes.emplace_back(std::move(fix));
+  }
+  return fixes;
 }
 
 } // namespace
@@ -49,21 +67,13 @@ void writeFixes(llvm::raw_ostream &out, const FixResult &result, std::string_vie
   out << '\n';
 }
 
-llvm::json::Array fixesAsJson(const FixResult &result) {
-  llvm::json::Array fixes;
-  for (const auto &[finding, line] : result.fixed) {
-    llvm::json::Object fix{{"rule", finding.rule},
-                           {"file", validUtf8(shownFile(finding.span))},
-                           {"message", validUtf8(finding.message)},
-                           {"safety", std::string(safetyName(finding.fix->safety))},
-                           {"summary", validUtf8(finding.fix->summary)}};
-    if (line)
-      fix["line"] = line;
-    if (!finding.lostGpus.empty())
-      fix["lost_gpus"] = finding.lostGpus;
-    fixes.emplace_back(std::move(fix));
-  }
-  return fixes;
+Outcome printFixed(const Request &request, const FixedProject &project, bool isWritten, llvm::json::Object extra) {
+  const FixResult &result = project.result;
+  if (request.format == "text")
+    writeFixes(llvm::outs(), result, isWritten ? "fixed" : "would fix");
+  extra["fixed"] = fixesAsJson(result);
+  extra["written"] = isWritten;
+  return printFindings(request, result.files, result.left, std::move(extra), project.analysis.unlisted);
 }
 
 } // namespace culift

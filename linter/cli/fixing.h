@@ -18,6 +18,8 @@ FixedProject fixInMemory(const Request &request, const FixOptions &options);
 
 /// A line for each fix, the GPUs that are lost, and a total. `verb` is "fixed" or "would fix".
 void writeFixes(llvm::raw_ostream &out, const FixResult &result, std::string_view verb);
-llvm::json::Array fixesAsJson(const FixResult &result);
+
+/// Prints the fixes and the findings that are left, in the format asked for. `extra` goes into a JSON document.
+Outcome printFixed(const Request &request, const FixedProject &project, bool isWritten, llvm::json::Object extra = {});
 
 } // namespace culift

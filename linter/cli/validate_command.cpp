@@ -1,10 +1,45 @@
-#include "cli/subcommand.h"
-#include "model/error.h"
+#include "cli/validating.h"
+#include "fix/project_writer.h"
 
 namespace culift {
+namespace {
+
+struct ValidateFlags {
+  ProjectFlags project;
+  ValidationFlags validation;
+  bool unsafe = false;
+};
+
+llvm::Expected<Outcome> validateProject(const ValidateFlags &flags) {
+  llvm::Expected<Request> request = makeRequest(flags.project);
+  if (!request)
+    return request.takeError();
+  llvm::Expected<ValidationOptions> options = makeValidationOptions(flags.validation, *request);
+  if (!options)
+    return options.takeError();
+  if (llvm::Error error = checkNoWritePending(options->root))
+    return error;
+
+  const FixedProject project = fixInMemory(*request, {options->root, flags.unsafe});
+  llvm::Expected<Validation> validation = validateFixes(*request, *options, project);
+  if (!validation)
+    return validation.takeError();
+  printValidation(*request, project, *validation, /*isWritten=*/false);
+  if (llvm::Error error = checkGpuRequirement(flags.validation, *validation))
+    return error;
+  return validation->verdict == Verdict::Failed ? Outcome::Problems : Outcome::Clean;
+}
+
+} // namespace
 
 Subcommand validateCommand() {
-  return {"validate", "", {}, []() -> llvm::Expected<Outcome> { return failure("not implemented"); }};
+  const auto flags = std::make_shared<ValidateFlags>();
+  std::vector<Flag> all = flags->project.flags();
+  std::ranges::find(all, "PATH", &Flag::names)->help = "The folder to build (default: .)";
+  all.push_back({"--unsafe", "", "Also apply the fixes that rest on an assumption", &flags->unsafe});
+  llvm::append_range(all, flags->validation.flags());
+  return {"validate", "Fix a scratch copy, rebuild it and run it on the GPU", all,
+          [flags] { return validateProject(*flags); }};
 }
 
 } // namespace culift

@@ -181,7 +181,7 @@ llvm::Error ProjectWriter::write(std::span<const FileChange> changes) const {
   llvm::Error error = commit(changes);
   if (error)
     if (llvm::Error undoError = undo(changes))
-      return failure("{}; some files are written, and the next `culift fix` finishes the job",
+      return failure("{}; some files are written, and the next 'culift fix' finishes the job",
                      llvm::toString(llvm::joinErrors(std::move(error), std::move(undoError))));
   closeJournal(changes);
   return error ? nothingWritten(std::move(error)) : llvm::Error::success();
@@ -189,7 +189,7 @@ llvm::Error ProjectWriter::write(std::span<const FileChange> changes) const {
 
 llvm::Error checkNoWritePending(Path root) {
   if (fs::exists(journalOf(root).str()))
-    return failure("a fix of this project was interrupted, or is being written now; run `culift fix` to finish it");
+    return failure("a fix of this project was interrupted, or is being written now; run 'culift fix' to finish it");
   return llvm::Error::success();
 }
 

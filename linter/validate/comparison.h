@@ -1,0 +1,17 @@
+#pragma once
+
+#include "validate/step.h"
+
+namespace culift {
+
+struct Leeway {
+  /// Two floating-point numbers are equal if they differ by at most this, times the larger one if that exceeds 1.
+  double tolerance = 0;
+  /// A regular expression for lines to leave out, such as timings. Empty for none.
+  std::string ignoredLines;
+};
+
+/// Compares what a program printed before and after the upgrade.
+ValidationStep compareOutputs(std::string_view baseline, std::string_view upgraded, const Leeway &leeway);
+
+} // namespace culift

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "model/binary_facts.h"
+#include "validate/build_plan.h"
+
+namespace culift {
+
+/// How a project builds its device code, for the reference programs to be built alike.
+struct Recipe {
+  enum class Linking { Nvcc, HostCompiler, SharedLibrary };
+  using Flags = std::vector<std::string>;
+
+  Flags architectures;     ///< Empty for nvcc's default.
+  Flags linkArchitectures; ///< Those of the device link.
+  Flags common;            ///< For every run of nvcc: the host compiler, and link-time optimisation.
+  Linking linking = Linking::Nvcc;
+  bool hasRdc = false; ///< The reference programs need it, so they get it either way.
+
+  /// "-arch=sm_90 -rdc=true, linked by nvcc".
+  std::string str() const;
+
+  bool operator==(const Recipe &) const = default;
+};
+
+/// The distinct recipes of a build, the one with rdc or the most units first; never none. `observed` is what the
+/// built files hold. It stands in for architectures that the build files do not settle, or that `--build` may override.
+std::vector<Recipe> recipesOf(const BuildFacts &build, const Files &files, const BuildPlan &plan,
+                              const std::vector<DeviceImage> &observed, bool hasOwnCommand);
+
+} // namespace culift

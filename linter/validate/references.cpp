@@ -1,0 +1,134 @@
+#include "validate/references.h"
+
+#include "knowledge/embedded.h"
+#include "report/report.h"
+#include "validate/diagnosis.h"
+#include "validate/reference_commands.h"
+#include "validate/toolkit_use.h"
+#include "validate/workspace.h"
+
+#include <fmt/ranges.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace culift {
+namespace {
+
+constexpr std::string_view kKernels = "kernels/";
+// Status 0 alone would also be what a launcher gives that only queues the job.
+constexpr std::string_view kSuccess = "values match the CPU";
+
+bool isLegacy(const Row &program) { return program["sources"].starts_with("legacy/"); }
+
+/// The rest of the first line that holds `mark`. A launcher may put a label before it.
+std::optional<std::string> lineAfter(llvm::StringRef output, llvm::StringRef mark) {
+  if (!output.contains(mark))
+    return std::nullopt;
+  return output.split(mark).second.split('\n').first.trim().str();
+}
+
+} // namespace
+
+llvm::Error References::unpack() const {
+  for (const auto &[path, text] : embeddedFiles())
+    if (path.starts_with(kKernels))
+      if (llvm::Error error = writeScratchFile(folder_ / path.substr(kKernels.size()), text))
+        return error;
+  return llvm::Error::success();
+}
+
+ValidationStep References::migrateLegacyForms(const Migrator &migrate) {
+  const FixResult result = migrate(folder_);
+  for (const FileChange &change : result.changes)
+    if (llvm::Error error = writeScratchFile(change.file, change.after))
+      return runner_.abandon(std::move(error));
+  if (result.left.empty())
+    return ValidationStep::passed(
+        fmt::format("rewrote {} in the legacy programs first", counted(result.fixed.size(), "device-side wait")));
+  return ValidationStep::failed("culift could not migrate its own reference programs, which is a bug in culift",
+                                {result.left.front().message, result.left.front().manual});
+}
+
+ValidationStep References::build(const std::vector<Recipe> &recipes, const Migrator &migrate) {
+  if (llvm::Error error = unpack())
+    return runner_.abandon(std::move(error));
+  std::vector<Row> programs;
+  std::vector<std::string_view> tooNew;
+  for (const Row &row : readTable("reference_programs")) {
+    if (row.version("since") <= toolkit_.release)
+      programs.push_back(row);
+    else
+      tooNew.push_back(row["name"]);
+  }
+
+  std::vector<std::string> details;
+  if (llvm::any_of(programs, isLegacy)) {
+    ValidationStep migration = migrateLegacyForms(migrate);
+    if (migration.status != ValidationStep::Status::Passed)
+      return migration;
+    details.push_back(migration.summary);
+  }
+  if (!tooNew.empty())
+    details.push_back(fmt::format("left out, since they need a newer CUDA: {}", fmt::join(tooNew, ", ")));
+
+  for (const auto &[index, recipe] : llvm::enumerate(recipes)) {
+    for (const Row &program : llvm::ArrayRef(programs).take_front(index == 0 ? programs.size() : 1)) {
+      const std::string_view name = program["name"];
+      const Built built =
+          index == 0 ? Built{std::string(name), std::string(name)}
+                     : Built{fmt::format("{}-{}", name, index + 1), fmt::format("{} with {}", name, recipe.str())};
+      const std::string command = commandToBuild(program, built.name, recipe, libraryFolderOf(toolkit_));
+      if (const ProcessResult result = runner_.run(built.name, command, folder_, environment_); !result.succeeded())
+        return ValidationStep::failed(
+            fmt::format("the build of {} with {} {}", name, recipe.str(), runner_.ending(result)),
+            diagnose(result.output, toolkit_.release));
+      built_.push_back(built);
+      if (index > 0)
+        details.push_back("also " + built.title);
+    }
+  }
+  return ValidationStep::passed(
+      fmt::format("built {} with {}", counted(programs.size(), "program"), recipes.front().str()), std::move(details));
+}
+
+ValidationStep References::findGpu(const Recipe &recipe) {
+  const Recipe hostOnly{.common = recipe.common};
+  const ProcessResult built =
+      runner_.run("building the probe", nvccOf(hostOnly) + " -x c++ find_gpu.cu -o find_gpu", folder_, environment_);
+  if (!built.succeeded())
+    return ValidationStep::failed("the build of the GPU probe " + runner_.ending(built),
+                                  diagnose(built.output, toolkit_.release));
+  const ProcessResult result = runner_.runOnGpu("looking for a GPU", "./find_gpu", folder_, environment_);
+  if (const std::optional<std::string> reason = lineAfter(result.output, "no GPU: "); reason && result.succeeded())
+    return ValidationStep::skipped("no GPU: " + *reason);
+  if (const std::optional<std::string> gpu = lineAfter(result.output, "GPU: "); gpu && result.succeeded())
+    return ValidationStep::passed(*gpu);
+  return ValidationStep::failed(result.succeeded()
+                                    ? "the GPU probe gave no answer; --launcher must wait for its command"
+                                    : "the GPU probe " + runner_.ending(result),
+                                diagnose(result.output, toolkit_.release));
+}
+
+ValidationStep References::run() {
+  std::vector<std::string> details;
+  std::vector<std::string_view> passed;
+  std::string failedOutput;
+  for (const auto &[name, title] : built_) {
+    const ProcessResult result = runner_.runOnGpu(name, name + "/program", folder_, environment_);
+    if (result.succeeded() && llvm::StringRef(result.output).contains(kSuccess)) {
+      passed.push_back(name);
+      continue;
+    }
+    const std::vector<std::string> lines = tellingLines(result.output);
+    details.push_back(
+        fmt::format("{}: {}", title, lines.empty() || result.timedOut ? runner_.ending(result) : lines.front()));
+    failedOutput += result.output;
+  }
+  if (details.empty())
+    return ValidationStep::passed(fmt::format("all {} match the CPU", counted(built_.size(), "program")),
+                                  {fmt::to_string(fmt::join(passed, ", "))});
+  const std::string summary = fmt::format("{} of {} failed", details.size(), counted(built_.size(), "program"));
+  llvm::append_range(details, namedCauses(failedOutput, toolkit_.release));
+  return ValidationStep::failed(summary, std::move(details));
+}
+
+} // namespace culift

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "validate/comparison.h"
+#include "validate/references.h"
+
+namespace culift {
+
+struct ValidationOptions {
+  Path root;
+  Path folder; ///< What to build, and where `build` and `run` start.
+  Toolkit toolkit;
+  std::optional<Toolkit> baseline;
+  std::string build; ///< Shell commands, each of which may be empty.
+  std::string run;
+  std::string launcher;
+  Leeway leeway;
+  std::chrono::seconds timeLimit{};
+  Path scratch; ///< Where the workspace is made.
+  bool keep = false;
+  unsigned jobs = 1;
+  Severity failOn = Severity::Error;
+};
+
+enum class Verdict {
+  Verified, ///< Every step that could be taken passed, on a GPU.
+  Built,    ///< The same, without a GPU.
+  Failed,
+};
+
+struct Validation {
+  Verdict verdict = Verdict::Failed;
+  bool ranProject = false; ///< As opposed to only the reference programs.
+  std::vector<ValidationStep> steps;
+  Path workspace;
+  bool isWorkspaceKept = false; ///< The logs in it always are.
+};
+
+/// Builds and runs a fixed project in a scratch copy. `build` describes the fixed text. An error means that culift
+/// could not find out; a project that does not work is a verdict.
+llvm::Expected<Validation> validate(const ValidationOptions &options, const FixResult &fixes, const BuildFacts &build,
+                                    const Migrator &migrate, const Progress &progress);
+
+} // namespace culift
