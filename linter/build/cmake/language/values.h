@@ -1,0 +1,55 @@
+#pragma once
+
+#include "build/words.h"
+
+#include <initializer_list>
+#include <map>
+#include <optional>
+
+namespace culift::cmake {
+
+using Values = std::span<const TracedText>;
+/// Missing where it cannot be known.
+using Truth = std::optional<bool>;
+
+enum class Empties { Drop, Keep };
+
+Words splitList(const TracedText &list, Empties empties = Empties::Drop);
+inline TracedText joinList(Values items) { return join(items, ";"); }
+void appendToList(TracedText &list, const TracedText &more);
+
+/// Whether nothing at all is known of the text.
+bool isOpaque(const TracedText &text);
+/// The truth of a variable's value. Text that is partly known is true, as no false constant is made that way.
+Truth truthOf(const TracedText &value);
+bool isTrueConstant(std::string_view text);
+bool isFalseConstant(std::string_view text);
+std::optional<int64_t> integerOf(std::string_view text);
+std::strong_ordering compareVersions(std::string_view left, std::string_view right);
+/// A bare name, as of a variable.
+bool isName(std::string_view text);
+
+/// The text in one case, with its origins.
+TracedText toUpper(const TracedText &text);
+TracedText toLower(const TracedText &text);
+
+/// Whether a compiler flag has no bearing on what an upgrade breaks: -Wall, -O2, -fPIC.
+bool isHarmlessFlag(std::string_view flag);
+
+/// Arguments grouped under the keyword that precedes them.
+class Keywords {
+public:
+  Keywords(Values arguments, std::initializer_list<std::string_view> keywords);
+
+  /// Those before the first keyword.
+  const Words &leading() const { return (*this)[""]; }
+  const Words &operator[](std::string_view keyword) const;
+  bool has(std::string_view keyword) const { return groups_.contains(keyword); }
+  /// The first argument after the keyword, or empty text.
+  TracedText first(std::string_view keyword) const;
+
+private:
+  std::map<std::string_view, Words> groups_;
+};
+
+} // namespace culift::cmake

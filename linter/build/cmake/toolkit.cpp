@@ -1,0 +1,174 @@
+#include "build/cmake/toolkit.h"
+
+#include "build/cmake/language/interpreter.h"
+#include "knowledge/libraries.h"
+#include "knowledge/releases.h"
+#include "knowledge/table.h"
+
+#include <fmt/format.h>
+
+namespace culift::cmake {
+
+namespace {
+
+constexpr std::string_view kStatic = "_static";
+
+struct Definition {
+  std::string_view event;
+  std::string_view variable;
+  std::string_view value;
+  bool keeps = false;
+};
+
+const std::vector<Definition> &definitions() {
+  static const std::vector<Definition> all = [] {
+    std::vector<Definition> rows;
+    for (const Row &row : readTable("cmake_variables"))
+      rows.push_back({row["event"], row["variable"], row["value"], row["keeps"] == "yes"});
+    return rows;
+  }();
+  return all;
+}
+
+const Row *findLibrary(llvm::StringRef name) {
+  static const std::vector<Row> rows = readTable("cmake_libraries");
+  name.consume_back(kStatic);
+  const auto found = llvm::find_if(rows, [&](const Row &row) { return row["name"] == std::string_view(name); });
+  return found == rows.end() ? nullptr : &*found;
+}
+
+/// A project that names no architecture is given nvcc's default, which is written nowhere.
+void chooseDefaultArchitecture(Interpreter &cmake) {
+  const std::string_view variable = "CMAKE_CUDA_ARCHITECTURES";
+  if (!cmake.get(variable).empty())
+    return;
+  const Release *release = findRelease(cmake.context().settings.to);
+  if (const TracedText fromEnvironment = cmake.environment("CUDAARCHS").value_or(TracedText());
+      !fromEnvironment.empty())
+    cmake.cache(variable, fromEnvironment);
+  else if (release && cmake.policies["CMP0104"].isNew)
+    cmake.cache(variable, TracedText(std::to_string(release->defaultArchitecture)));
+}
+
+void initializeFlags(Interpreter &cmake, const std::string &language) {
+  const std::string variable = fmt::format("CMAKE_{}_FLAGS", language);
+  if (cmake.cached(variable))
+    return;
+  TracedText flags = cmake.environment(language + "FLAGS").value_or(TracedText());
+  flags += " ";
+  cmake.cache(variable, trim(flags + cmake.get(variable + "_INIT")));
+  cmake.cache(variable + "_DEBUG", TracedText("-g"));
+  for (const std::string_view optimised : {"_RELEASE", "_RELWITHDEBINFO", "_MINSIZEREL"})
+    cmake.cache(variable + std::string(optimised), TracedText("-O2 -DNDEBUG"));
+}
+
+} // namespace
+
+TracedText toolkitRoot(Interpreter &cmake) {
+  for (const std::string_view variable : {"CUDA_TOOLKIT_ROOT_DIR", "CUDAToolkit_ROOT"})
+    if (TracedText named = cmake.get(variable); named.isKnown() && named.str().starts_with('/'))
+      return named;
+  return TracedText(kToolkitRoot);
+}
+
+void defineVariables(Interpreter &cmake, std::string_view event) {
+  const Version toolkit = cmake.context().settings.to;
+  const TracedText root = event.starts_with("Find") ? toolkitRoot(cmake) : TracedText(kToolkitRoot);
+  for (const Definition &definition : definitions()) {
+    if (definition.event != event)
+      continue;
+    if (definition.keeps && truthOf(cmake.get(definition.variable)) != false)
+      continue;
+    TracedText value = definition.value == "?" ? TracedText::unknown() : TracedText(definition.value);
+    if (definition.value.find('@') != std::string_view::npos) {
+      value = replaceAll(value, "@MAJOR@", TracedText(std::to_string(toolkit.major)));
+      value = replaceAll(value, "@MINOR@", TracedText(std::to_string(toolkit.minor)));
+      value = replaceAll(value, "@ROOT@", root);
+    }
+    // Most of these are cached, and so are seen in every folder.
+    cmake.cache(definition.variable, std::move(value));
+    if (cmake.variables.find(cmake.variables.current(), definition.variable))
+      cmake.unset(definition.variable);
+  }
+}
+
+void enableLanguage(Interpreter &cmake, const std::string &language) {
+  if (cmake.project.languages.contains(language) && cmake.cached(fmt::format("CMAKE_{}_FLAGS", language)))
+    return;
+  cmake.project.languages.insert(language);
+  defineVariables(cmake, language);
+  initializeFlags(cmake, language);
+  if (language != "CUDA")
+    return;
+  chooseDefaultArchitecture(cmake);
+  cmake.project.compilerCheck = generatorVariables(cmake);
+  cmake.project.compilerCheck.values["CMAKE_CUDA_ARCHITECTURES"] = cmake.get("CMAKE_CUDA_ARCHITECTURES");
+  cmake.project.compilerCheckOrigin = cmake.here();
+}
+
+Properties generatorVariables(Interpreter &cmake) {
+  Properties kept;
+  const auto keep = [&](const std::string &name) {
+    if (const TracedText *value = cmake.find(name); value && !value->empty())
+      kept.values[name] = *value;
+  };
+  for (const char *name : {"CMAKE_BUILD_TYPE", "CMAKE_CUDA_COMPILER", "CMAKE_INCLUDE_CURRENT_DIR",
+                           "CMAKE_EXE_LINKER_FLAGS", "CMAKE_SHARED_LINKER_FLAGS", "CMAKE_MODULE_LINKER_FLAGS",
+                           "CMAKE_CUDA_SOURCE_FILE_EXTENSIONS", "CUDAToolkit_INCLUDE_DIRS"})
+    keep(name);
+  const std::string buildType = toUpper(kept["CMAKE_BUILD_TYPE"]).str();
+  for (const std::string flags : {"CMAKE_C_FLAGS", "CMAKE_CXX_FLAGS", "CMAKE_CUDA_FLAGS"}) {
+    keep(flags);
+    keep(flags + "_" + buildType);
+  }
+  if (const TracedText *debug = cmake.find("CMAKE_CUDA_FLAGS_DEBUG"); debug && debug->origin())
+    cmake.offerSwitch("CMAKE_BUILD_TYPE", "Debug");
+  if (const TracedText *release = cmake.find("CMAKE_CUDA_FLAGS_RELEASE"); release && release->origin())
+    cmake.offerSwitch("CMAKE_BUILD_TYPE", "Release");
+  return kept;
+}
+
+bool isSurelyInToolkit(Path path) {
+  const Path root(kToolkitRoot);
+  return path.isWithin(root) &&
+         llvm::is_contained({".", "bin", "bin/nvcc", "include", "include/cuda.h", "include/cuda_runtime.h", "lib64"},
+                            path.relativeTo(root));
+}
+
+Truth toolkitHasLibrary(Version toolkit, std::string_view name) {
+  const Row *row = findLibrary(name);
+  if (!row)
+    return std::nullopt;
+  return row->version("first").value_or(Version()) <= toolkit && !findRemovedLibrary(name, toolkit);
+}
+
+std::optional<TracedText> toolkitLibraryVariable(Interpreter &cmake, std::string_view variable) {
+  llvm::StringRef name = variable;
+  if (!name.consume_front("CUDA_") || !name.consume_back("_LIBRARY") ||
+      !(cmake.hasFindCuda || cmake.cached("CUDAToolkit_FOUND")))
+    return std::nullopt;
+  const Truth isPresent = toolkitHasLibrary(cmake.context().settings.to, name);
+  if (!isPresent || (!*isPresent && (*findLibrary(name))["sought"] == "no"))
+    return std::nullopt;
+  const TracedText library = libraryOfToolkitTarget(TracedText(name));
+  if (*isPresent)
+    return TracedText(fmt::format("{}/lib64/lib{}.{}", kToolkitRoot, library.str(),
+                                  name.ends_with(kStatic) || name == "cudadevrt" ? "a" : "so"));
+  cmake.project.missingLibraries[std::string(variable)] = library;
+  return TracedText(fmt::format("{}-NOTFOUND", variable));
+}
+
+bool hasToolkitTarget(Interpreter &cmake, std::string_view name) {
+  llvm::StringRef member = name;
+  return member.consume_front("CUDA::") && cmake.cached("CUDAToolkit_FOUND") &&
+         toolkitHasLibrary(cmake.context().settings.to, member) == true;
+}
+
+TracedText libraryOfToolkitTarget(const TracedText &member) {
+  const Row *row = findLibrary(member.str());
+  if (!row || (*row)["library"].empty())
+    return member;
+  return (*row)["library"] == "-" ? TracedText() : TracedText((*row)["library"], member.origin());
+}
+
+} // namespace culift::cmake
