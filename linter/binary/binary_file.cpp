@@ -6,6 +6,7 @@
 #include "binary/elf_file.h"
 #include "binary/fatbin.h"
 #include "binary/linker_script.h"
+#include "binary/lto_ir.h"
 #include "binary/ptx.h"
 #include "model/error.h"
 
@@ -65,9 +66,20 @@ BinaryKind kindOf(const ElfFile &file) {
   return isProgram ? BinaryKind::Executable : BinaryKind::SharedLibrary;
 }
 
+/// nvcc hands the host compiler tmpxft_<numbers>_sum.cudafe1.cpp for sum.cu.
+std::string sourceNamedBy(llvm::StringRef fileSymbol) {
+  if (!fileSymbol.contains(".cudafe1."))
+    return fileSymbol.str();
+  if (fileSymbol.starts_with("tmpxft_"))
+    fileSymbol = fileSymbol.split('-').second.split('_').second;
+  return fileSymbol.split(".cudafe1.").first.split(".compute_").first.str() + ".cu";
+}
+
 void addHostSymbols(ElfFile &file, ObjectFacts &object) {
   for (ElfFile::Symbol &symbol : file.symbols) {
-    if (symbol.isDefined && symbol.binding != elf::STB_LOCAL)
+    if (symbol.type == elf::STT_FILE && object.source.empty())
+      object.source = sourceNamedBy(symbol.name);
+    else if (symbol.isDefined && symbol.binding != elf::STB_LOCAL)
       object.defined.push_back(std::move(symbol.name));
     else if (!symbol.isDefined && symbol.binding == elf::STB_GLOBAL)
       object.undefined.push_back(std::move(symbol.name));
@@ -144,7 +156,12 @@ private:
       object.kind = BinaryKind::Fatbin;
       return deviceCode_.read(bytes, /*relocatable=*/false, object.code);
     }
-    // nvcc ends a .ptx file with a zero byte on some releases.
+    if (std::optional<DeviceCode> code = readLtoHeader(*start)) {
+      object.kind = BinaryKind::LtoIr;
+      object.code.push_back(std::move(*code));
+      return llvm::Error::success();
+    }
+    // PTX that a program saved may end with a zero byte.
     if (llvm::StringRef(*start).drop_back().contains('\0'))
       return notInspected(foreignFormat(*start));
     return readText(bytes, *start, object);

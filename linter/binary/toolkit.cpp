@@ -24,11 +24,6 @@ std::string startOf(Path file, uint64_t size) {
   return bytes ? llvm::expectedToOptional(bytes->slice(0, size).read()).value_or("") : "";
 }
 
-Path resolved(Path path) {
-  llvm::SmallString<256> real;
-  return fs::real_path(path.str(), real) ? path : Path(real.str());
-}
-
 std::optional<Version> findMarkIn(const Bytes &bytes) {
   constexpr uint64_t kChunk = uint64_t{256} << 10;
   constexpr uint64_t kOverlap = 64;
@@ -55,7 +50,7 @@ std::optional<ToolkitPart> deviceRuntimeIn(Path folder) {
 
 /// The shared runtime's real name has the release, as in libcudart.so.12.9.79. Its SONAME has only the major version.
 std::optional<ToolkitPart> sharedRuntime(Path file) {
-  llvm::StringRef name = resolved(file).name();
+  llvm::StringRef name = resolvedPath(file).name();
   if (!fs::is_regular_file(file.str()) || !name.consume_front("libcudart.so.") || name.count('.') < 2)
     return std::nullopt;
   const std::optional<Version> release = Version::parse(name);
@@ -93,6 +88,11 @@ void addHeadersAndLibraries(Path folder, std::vector<ToolkitPart> &parts) {
 
 } // namespace
 
+Path resolvedPath(Path path) {
+  llvm::SmallString<256> real;
+  return fs::real_path(path.str(), real) ? path : Path(real.str());
+}
+
 std::optional<Version> releaseOfProgram(Path program) {
   const std::optional<Bytes> bytes = llvm::expectedToOptional(Bytes::open(program));
   if (!bytes)
@@ -105,13 +105,13 @@ std::optional<Version> releaseOfProgram(Path program) {
 }
 
 Path realCompiler(Path nvcc) {
-  nvcc = resolved(nvcc);
+  nvcc = resolvedPath(nvcc);
   const std::string script = startOf(nvcc, 512);
   if (!script.starts_with("#!"))
     return nvcc;
   const llvm::StringRef program = llvm::getToken(llvm::StringRef(script).split("\nexec ").second).first.trim("\"'");
   const bool isWrapper = program.starts_with("/") && program.ends_with("/nvcc") && fs::exists(program);
-  return isWrapper ? resolved(Path(program)) : nvcc;
+  return isWrapper ? resolvedPath(Path(program)) : nvcc;
 }
 
 std::optional<ToolkitPart> headersIn(Path folder) {

@@ -8,6 +8,9 @@
 // Dates the parts of a CUDA toolkit from their contents. Nothing is run: a project may name any program as its nvcc.
 namespace culift {
 
+/// With links resolved; unchanged if it does not exist.
+Path resolvedPath(Path path);
+
 /// The release of nvcc, ptxas or another of the toolkit's programs.
 std::optional<Version> releaseOfProgram(Path program);
 /// The program behind `nvcc`, if that is a link or a distribution's two-line script; else `nvcc` itself.

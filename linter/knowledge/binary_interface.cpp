@@ -1,7 +1,9 @@
 #include "knowledge/binary_interface.h"
 
+#include "knowledge/api.h"
 #include "knowledge/releases.h"
 #include "knowledge/table.h"
+#include "text/name_list.h"
 
 #include <algorithm>
 
@@ -38,10 +40,27 @@ std::optional<Version> find(const ReleaseByCodeVersion &releases, Version code) 
   return found == releases.end() ? std::nullopt : std::optional(found->second);
 }
 
+std::optional<Version> releaseAfter(Version version) {
+  const auto next = std::ranges::upper_bound(releases(), version, {}, &Release::version);
+  return next == releases().end() ? std::nullopt : std::optional(next->version);
+}
+
 } // namespace
 
 std::optional<Lifetime> lifetimeOfRuntimeSymbol(std::string_view symbol) {
   return couldBeRuntimeSymbol(symbol) ? findLifetime("runtime_exports", symbol) : std::nullopt;
+}
+
+std::optional<Lifetime> lifetimeOfSymbol(std::string_view symbol) {
+  if (couldBeRuntimeSymbol(symbol))
+    return lifetimeOfRuntimeSymbol(symbol);
+  if (!symbol.starts_with("cu") && !symbol.starts_with("npp") && !symbol.starts_with("nv"))
+    return std::nullopt;
+  const std::optional<Api> api = findApi(symbol);
+  if (!api || !api->unexported)
+    return std::nullopt;
+  return Lifetime{.lastSeen = api->removed == api->unexported ? api->lastSeen : std::nullopt,
+                  .goneIn = api->unexported};
 }
 
 std::optional<Lifetime> lifetimeOfSoname(std::string_view soname) {
@@ -65,6 +84,34 @@ std::vector<AbiChange> abiChangesOf(std::string_view symbol) {
   return changes;
 }
 
+std::optional<LinkRefusal> refusalOfOlderCode(const DeviceImage &image, Version builtBy, Version linker) {
+  for (const Row &row : readTable("link_refusals"))
+    if (const Version since = *row.version("since");
+        image.name().starts_with(row["image"]) && builtBy < since && since <= linker)
+      return LinkRefusal{since, row["message"]};
+  return std::nullopt;
+}
+
+bool isDeviceWait(std::string_view symbol) {
+  return symbol == "cudaDeviceSynchronize" || symbol == "__cudaDeviceSynchronizeDeprecationAvoidance";
+}
+
+bool breaksToolkit(const ToolkitPart &part, Version nvcc) {
+  if (part.name == "ptxas" || part.name == "nvlink" || part.name == "fatbinary")
+    return part.release < nvcc;
+  if (part.name == "cicc" || part.name == "cudafe++")
+    return part.release != nvcc;
+  return part.release > nvcc || part.release.major != nvcc.major;
+}
+
+std::string listOfParts(const std::vector<ToolkitPart> &parts) {
+  std::vector<std::string> names;
+  names.reserve(parts.size());
+  for (const ToolkitPart &part : parts)
+    names.push_back(fmt::format("{} of {}", part.name, part.release.str()));
+  return listOfNames(names, "");
+}
+
 std::optional<Version> releaseThatWritesPtx(Version isa) {
   static const ReleaseByCodeVersion byPtx = readCodeVersions("ptx");
   return find(byPtx, isa);
@@ -81,12 +128,10 @@ std::optional<Version> releaseThatWrites(const DeviceImage &image) {
 std::string Age::str() const {
   if (!releases.empty())
     return "nvcc " + llvm::join(llvm::map_range(releases, [](Version each) { return each.str(); }), " and ");
-  const std::vector<Release> &known = culift::releases();
-  const auto next = std::ranges::upper_bound(known, after.value_or(Version{}), {}, &Release::version);
-  if (!after || next == known.end())
+  if (!oldest)
     return latest ? fmt::format("CUDA {} or older", latest->str()) : "";
-  return latest ? fmt::format("CUDA {} to {}", next->version.str(), latest->str())
-                : fmt::format("CUDA {} or newer", next->version.str());
+  return latest ? fmt::format("CUDA {} to {}", oldest->str(), latest->str())
+                : fmt::format("CUDA {} or newer", oldest->str());
 }
 
 Age ageOf(const ObjectFacts &object) {
@@ -94,7 +139,8 @@ Age ageOf(const ObjectFacts &object) {
   const auto narrow = [&](const std::optional<Lifetime> &lifetime) {
     if (!lifetime)
       return;
-    age.after = std::max(age.after, lifetime->absentIn);
+    if (lifetime->absentIn)
+      age.oldest = std::max(age.oldest, releaseAfter(*lifetime->absentIn));
     if (lifetime->lastSeen && (!age.latest || *lifetime->lastSeen < *age.latest))
       age.latest = lifetime->lastSeen;
   };

@@ -23,6 +23,8 @@ struct Lifetime {
 
 /// Nothing for a symbol that every release of the runtime exports, or none.
 std::optional<Lifetime> lifetimeOfRuntimeSymbol(std::string_view symbol);
+/// The same for the runtime and for cuSPARSE, NPP and the toolkit's other libraries.
+std::optional<Lifetime> lifetimeOfSymbol(std::string_view symbol);
 /// Nothing for a library that is not the toolkit's.
 std::optional<Lifetime> lifetimeOfSoname(std::string_view soname);
 
@@ -37,14 +39,31 @@ struct AbiChange {
 /// Oldest first. The _ptsz twin of a function shares its changes.
 std::vector<AbiChange> abiChangesOf(std::string_view symbol);
 
+/// Whether the device linker of `linker` refuses that image of an older release, and with what words.
+struct LinkRefusal {
+  Version since;
+  std::string_view message;
+};
+std::optional<LinkRefusal> refusalOfOlderCode(const DeviceImage &image, Version builtBy, Version linker);
+
+/// Whether a device symbol is the wait for child kernels, or the twin of it that CUB and Thrust called.
+bool isDeviceWait(std::string_view symbol);
+
+/// Whether a part of another release breaks builds with that nvcc. A newer ptxas or linker reads what nvcc writes,
+/// and a slightly older runtime usually links.
+bool breaksToolkit(const ToolkitPart &part, Version nvcc);
+/// "ptxas of 12.9 and headers of 12.8".
+std::string listOfParts(const std::vector<ToolkitPart> &parts);
+
 /// The release of nvcc that writes PTX or LTO IR of that version.
 std::optional<Version> releaseThatWrites(const DeviceImage &image);
 std::optional<Version> releaseThatWritesPtx(Version isa);
 
 /// What can be said of the toolkit that an object was compiled with.
 struct Age {
-  std::optional<Version> after;  ///< It is newer than this release,
-  std::optional<Version> latest; ///< and no newer than this one.
+  /// The bounds that its symbols set.
+  std::optional<Version> oldest;
+  std::optional<Version> latest;
   std::vector<Version> releases; ///< Exact, from device code.
 
   /// "nvcc 11.8", "CUDA 12.9 or older", or nothing.

@@ -3,9 +3,11 @@
 #include "model/error.h"
 
 #include <array>
+#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <mutex>
 
 #include <fcntl.h>
 #include <llvm/ADT/StringExtras.h>
@@ -27,26 +29,34 @@ constexpr int kSignalBase = 128;
 class InterruptWatch {
 public:
   InterruptWatch() {
-    caught = 0;
+    const std::scoped_lock lock(mutex);
+    if (watches++ > 0)
+      return;
+    caught = false;
     struct sigaction action = {};
-    action.sa_handler = [](int) { caught = 1; };
+    action.sa_handler = [](int) { caught = true; };
     for (size_t i = 0; i < kSignals.size(); ++i)
-      if (::sigaction(kSignals[i], nullptr, &previous_[i]) == 0 && previous_[i].sa_handler != SIG_IGN)
+      if (::sigaction(kSignals[i], nullptr, &previous[i]) == 0 && previous[i].sa_handler != SIG_IGN)
         ::sigaction(kSignals[i], &action, nullptr);
   }
   ~InterruptWatch() {
-    for (size_t i = 0; i < kSignals.size(); ++i)
-      ::sigaction(kSignals[i], &previous_[i], nullptr);
+    const std::scoped_lock lock(mutex);
+    if (--watches == 0)
+      for (size_t i = 0; i < kSignals.size(); ++i)
+        ::sigaction(kSignals[i], &previous[i], nullptr);
   }
   InterruptWatch(const InterruptWatch &) = delete;
   InterruptWatch &operator=(const InterruptWatch &) = delete;
 
-  bool fired() const { return caught != 0; }
+  bool fired() const { return caught; }
 
 private:
   static constexpr std::array kSignals = {SIGINT, SIGTERM, SIGHUP};
-  static inline volatile std::sig_atomic_t caught = 0;
-  std::array<struct sigaction, kSignals.size()> previous_{};
+  // Signal handlers belong to the whole process, so all threads share one set.
+  static inline std::atomic<bool> caught = false;
+  static inline std::mutex mutex;
+  static inline int watches = 0;
+  static inline std::array<struct sigaction, kSignals.size()> previous{};
 };
 
 class Pipe {

@@ -31,7 +31,7 @@ struct ProcessResult {
 
 /// Runs a program with no input, and ends it and all its children at the time limit. Of output beyond 16 MiB the
 /// middle is dropped. It is an error if the program cannot be started, or if culift is interrupted meanwhile, so that
-/// the caller can clean up. Not for several threads at once.
+/// the caller can clean up. Several threads may run programs at once.
 llvm::Expected<ProcessResult> runProcess(const Invocation &invocation);
 
 /// The folders of a PATH-like variable, in order.

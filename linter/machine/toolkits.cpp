@@ -93,6 +93,35 @@ std::vector<Toolkit> findToolkits(Path sysroot) {
   return toolkits;
 }
 
+std::optional<Version> releaseOfRuntimeIn(Path folder) {
+  for (const Path file : Files().list(folder)) {
+    if (!file.name().starts_with("libcudart.so"))
+      continue;
+    // pip's library has only the major version in its name.
+    for (const std::optional<ToolkitPart> &part : {runtimeAt(file), headersIn(folder / "../include")})
+      if (part)
+        return part->release;
+  }
+  return std::nullopt;
+}
+
+std::vector<Toolkit> findBareRuntimes(Path sysroot) {
+  std::vector<Toolkit> runtimes;
+  std::set<Path> seen;
+  for (const Path candidate : candidateCompilers(sysroot)) {
+    const Path root = resolvedPath(candidate / "../..");
+    if (candidate.parent().name() != "bin" || fs::exists(candidate.str()) || !seen.insert(root).second)
+      continue;
+    for (const char *name : {"lib64", "lib"})
+      if (const Path folder = resolvedPath(root / name); folder.parent() == root)
+        if (const std::optional<Version> release = releaseOfRuntimeIn(folder)) {
+          runtimes.push_back({*release, {}, root, installerOf(root)});
+          break;
+        }
+  }
+  return runtimes;
+}
+
 std::optional<Toolkit> findToolkit(Version release) {
   const std::vector<Toolkit> toolkits = findToolkits();
   const auto found = std::ranges::find(toolkits, release, &Toolkit::release);

@@ -22,6 +22,12 @@ std::optional<Toolkit> toolkitAt(Path nvccOrRoot);
 /// usual folders of NVIDIA's installer, distributions, conda and pip. Those folders are looked for under `sysroot`.
 std::vector<Toolkit> findToolkits(Path sysroot = Path("/"));
 
+/// Installations in the same places that have a runtime but no compiler, as most of pip's do. Their `nvcc` is empty.
+std::vector<Toolkit> findBareRuntimes(Path sysroot = Path("/"));
+
+/// The release of the runtime that the loader would find in a folder.
+std::optional<Version> releaseOfRuntimeIn(Path folder);
+
 /// The first of findToolkits() with that release.
 std::optional<Toolkit> findToolkit(Version release);
 

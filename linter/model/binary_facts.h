@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/finding.h"
+#include "model/traced_text.h"
 
 #include <map>
 #include <memory>
@@ -38,11 +39,12 @@ struct DeviceCode {
   std::vector<std::string> undefined;
 };
 
-enum class BinaryKind { Object, Archive, SharedLibrary, Executable, Cubin, Fatbin, Ptx, LinkerScript, Other };
+enum class BinaryKind { Object, Archive, SharedLibrary, Executable, Cubin, Fatbin, Ptx, LtoIr, LinkerScript, Other };
 
 /// A file that is not an archive, or one member of an archive.
 struct ObjectFacts {
   std::string member;
+  std::string source; ///< The name of the file that an object was compiled from, if it says.
   BinaryKind kind = BinaryKind::Other;
   std::vector<DeviceCode> code;
   /// Global host symbols, sorted. Weak references are left out, since they need no definition.
@@ -73,6 +75,20 @@ struct ToolkitPart {
   Version release;
 };
 
+/// A place where a command names a toolkit that is on the disk.
+struct ToolkitUse {
+  enum class Role { Compiler, Headers, Libraries };
+
+  Role role = Role::Compiler;
+  size_t step = 0; ///< In BuildFacts::steps.
+  TracedText text;
+  Path path;
+  Span origin; ///< Where the toolkit's folder was written.
+  /// False if the path comes from the environment or is a link like /usr/local/cuda, which an upgrade moves.
+  bool isPinned = false;
+  std::vector<ToolkitPart> parts; ///< Never empty. For a compiler, as partsOfToolkit() gives them.
+};
+
 /// What a CMake build folder remembers.
 struct CMakeCache {
   struct Entry {
@@ -84,15 +100,19 @@ struct CMakeCache {
 
   Path file;
   Path sourceFolder;
+  /// False if the folder was copied from elsewhere, or if the project's scripts or -p choose another or a fresh one.
+  bool isInUse = true;
   /// The entries that point into a toolkit of a known release, compilers first.
   std::vector<Entry> toolkitEntries;
 };
 
 struct BinaryFacts {
-  /// Paths that are links to one file share their facts.
+  /// What the build would link or keep as it is, and what else lies in the project. A file that the build is about
+  /// to remake is left out. Paths that are links to one file share their facts.
   std::map<Path, std::shared_ptr<const BinaryFile>> files;
-  /// The parts found at each nvcc, include folder, library folder and runtime library that the build names.
-  std::map<Path, std::vector<ToolkitPart>> toolkits;
+  /// For a linker script among them, the files that it stands for.
+  std::map<Path, std::vector<Path>> scriptTargets;
+  std::vector<ToolkitUse> toolkitUses;
   std::vector<CMakeCache> cmakeCaches;
   std::vector<Gap> gaps;
 };

@@ -1,0 +1,104 @@
+#include "rules/analysis/archive_members.h"
+
+#include "model/source_facts.h"
+#include "text/tokens.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <unordered_set>
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Demangle/Demangle.h>
+
+namespace culift {
+namespace {
+
+/// The word by which a source would name a symbol. Empty for what every C++ object defines for itself.
+std::string wordFor(const std::string &symbol) {
+  llvm::ItaniumPartialDemangler demangler;
+  if (demangler.partialDemangle(symbol.c_str()))
+    return symbol;
+  if (demangler.isCtorOrDtor() || symbol.starts_with("_ZSt") || symbol.starts_with("_ZNSt") ||
+      symbol.starts_with("_ZNKSt"))
+    return "";
+  const std::unique_ptr<char, decltype(&std::free)> name(demangler.isFunction()
+                                                             ? demangler.getFunctionBaseName(nullptr, nullptr)
+                                                             : demangler.finishDemangle(nullptr, nullptr),
+                                                         &std::free);
+  const llvm::StringRef text = name ? name.get() : "";
+  return text.substr(text.find_last_of(": ") + 1).str();
+}
+
+using Names = std::unordered_set<std::string_view>;
+
+/// A header declares all of a library, so there only a second mention is a use.
+Names wordsOfSources(const Project &project, const Link &link) {
+  std::set<Path> sources;
+  for (const LinkItem &item : link.items)
+    if (item.source && !item.source->file.empty())
+      sources.insert(item.source->file);
+  std::set<Path> headers;
+  for (const Unit &unit : project.sources.units)
+    for (const Include &include : unit.includes)
+      if (sources.contains(unit.file) && !include.resolved.empty())
+        headers.insert(include.resolved);
+
+  Names words;
+  Names declared;
+  for (const Path file : llvm::concat<const Path>(sources, headers))
+    for (const Token &token : tokensIn(project.files, Span::whole(file)))
+      if (token.kind == Token::Kind::Word && (sources.contains(file) || !declared.insert(token.text).second))
+        words.insert(token.text);
+  return words;
+}
+
+Names symbolsNeededByOthers(const Project &project, const BinaryUse &archive) {
+  Names needed{"main"};
+  for (const LinkItem &item : archive.link->items)
+    if (const auto found = project.binaries.files.find(item.file);
+        found != project.binaries.files.end() && found->second.get() != archive.binary)
+      for (const ObjectFacts &object : found->second->objects)
+        needed.insert(object.undefined.begin(), object.undefined.end());
+  return needed;
+}
+
+} // namespace
+
+std::set<const ObjectFacts *> unusedMembers(const Project &project, const BinaryUse &archive) {
+  const std::vector<ObjectFacts> &members = archive.binary->objects;
+  const auto takesWholeArchives = [](const TracedText &word) {
+    return llvm::StringRef(word.str()).contains("whole-archive");
+  };
+  if (!archive.link || !archive.link->isFinal() || members.size() < 2 || archive.link->step->hasUnknownWords ||
+      std::ranges::any_of(archive.link->step->command.words, takesWholeArchives))
+    return {};
+
+  const Names words = wordsOfSources(project, *archive.link);
+  const Names needed = symbolsNeededByOthers(project, archive);
+  std::set<const ObjectFacts *> unused;
+  std::vector<const ObjectFacts *> pulled;
+  std::unordered_map<std::string_view, const ObjectFacts *> definers;
+  for (const ObjectFacts &member : members) {
+    for (const std::string &symbol : member.defined)
+      definers.emplace(symbol, &member);
+    if (std::ranges::any_of(member.defined, [&](const std::string &symbol) {
+          return needed.contains(symbol) || words.contains(wordFor(symbol));
+        }))
+      pulled.push_back(&member);
+    else
+      unused.insert(&member);
+  }
+  // An archive is linked for a reason. If none shows, the names are made in some way that words do not reveal.
+  if (pulled.empty())
+    return {};
+  while (!pulled.empty()) {
+    const ObjectFacts *member = pulled.back();
+    pulled.pop_back();
+    for (const std::string &symbol : member->undefined)
+      if (const auto definer = definers.find(symbol); definer != definers.end() && unused.erase(definer->second) > 0)
+        pulled.push_back(definer->second);
+  }
+  return unused;
+}
+
+} // namespace culift

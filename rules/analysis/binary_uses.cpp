@@ -1,0 +1,142 @@
+#include "rules/analysis/binary_uses.h"
+
+#include "knowledge/releases.h"
+#include "model/source_facts.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+
+namespace culift {
+namespace {
+
+using Role = BinaryUse::Role;
+
+const Step *makeRecipe(const Step *step) { return step && step->command.makeRule ? step : nullptr; }
+
+bool isLoadedAtRunTime(const Project &project, Path file, const BinaryFile &binary) {
+  if (binary.kind != BinaryKind::Cubin && binary.kind != BinaryKind::Fatbin && binary.kind != BinaryKind::Ptx)
+    return false;
+  return std::ranges::any_of(project.sources.units, [&](const Unit &unit) {
+    const llvm::StringRef text = project.files.text(unit.file);
+    return text.contains(fmt::format("\"{}\"", file.name())) || text.contains(fmt::format("/{}\"", file.name()));
+  });
+}
+
+void addLinked(const BinaryFacts &facts, Path file, const BinaryUse &pattern, std::vector<BinaryUse> &uses) {
+  std::vector<Path> reached{file};
+  for (size_t next = 0; next < reached.size(); ++next) {
+    const Path each = reached[next];
+    if (const auto binary = facts.files.find(each); binary != facts.files.end()) {
+      BinaryUse &use = uses.emplace_back(pattern);
+      use.file = each;
+      use.binary = binary->second.get();
+    }
+    if (const auto script = facts.scriptTargets.find(each); script != facts.scriptTargets.end())
+      for (const Path target : script->second)
+        if (!llvm::is_contained(reached, target))
+          reached.push_back(target);
+  }
+}
+
+bool defines(const BinaryFile &binary, const std::string &symbol) {
+  return std::ranges::any_of(
+      binary.objects, [&](const ObjectFacts &object) { return std::ranges::binary_search(object.defined, symbol); });
+}
+
+} // namespace
+
+const Step *BinaryUse::deviceLink() const {
+  const Step *step = link ? link->step : madeBy;
+  const bool isLinkedAlready = binary->kind == BinaryKind::SharedLibrary || binary->kind == BinaryKind::Executable;
+  return step && step->driver == Driver::Nvcc && !step->option("no-device-link") && !isLinkedAlready ? step : nullptr;
+}
+
+std::vector<BinaryUse> findBinaryUses(const Project &project, const LinkGraph &graph) {
+  const BinaryFacts &facts = project.binaries;
+  std::vector<BinaryUse> uses;
+  for (const Link &link : graph.links()) {
+    if (link.step->action == Action::Archive)
+      continue;
+    for (const LinkItem &item : link.items) {
+      const bool isRemadeByScript =
+          item.madeBy && !makeRecipe(item.madeBy) && item.madeBy->command.buildFile == link.step->command.buildFile;
+      if (!isRemadeByScript)
+        addLinked(facts, item.file,
+                  {Role::Linked, {}, nullptr, &link, item.input, makeRecipe(item.madeBy), link.condition}, uses);
+    }
+  }
+
+  std::set<const BinaryFile *> seen;
+  for (const BinaryUse &use : uses)
+    seen.insert(use.binary);
+  const auto addKept = [&](Path file, const Step *madeBy, const Input *input, const Condition &condition) {
+    if (const auto found = facts.files.find(file);
+        found != facts.files.end() && seen.insert(found->second.get()).second)
+      uses.push_back({Role::Kept, file, found->second.get(), nullptr, input, madeBy, condition});
+  };
+  for (const Step &step : project.build.steps) {
+    if (!makeRecipe(&step))
+      continue;
+    addKept(step.output, &step, nullptr, step.command.condition);
+    for (const Input &input : step.inputs)
+      addKept(objectOf(step, input), &step, nullptr, step.command.condition);
+  }
+  // What goes into a library that the project ships without linking it.
+  for (const Step &step : project.build.steps)
+    for (const Input &input : step.inputs)
+      addKept(input.file, nullptr, &input, step.command.condition);
+
+  for (const auto &[file, binary] : facts.files)
+    if (seen.insert(binary.get()).second)
+      uses.push_back({isLoadedAtRunTime(project, file, *binary) ? Role::Loaded
+                      : project.build.steps.empty()             ? Role::Unknown
+                                                                : Role::Stray,
+                      file, binary.get()});
+  return uses;
+}
+
+std::set<int> architecturesAskedBy(const Step &step, Version target) {
+  const std::vector<int> available = architecturesBuiltBy(target);
+  std::set<int> numbers;
+  for (const CodeRequest &request : step.codeRequests) {
+    if (request.keyword.starts_with("all"))
+      numbers.insert(available.begin(), available.end());
+    if (request.arch && request.code.empty())
+      numbers.insert(request.arch->number);
+    for (const ArchitectureName &name : request.code)
+      numbers.insert(name.number);
+  }
+  std::erase_if(numbers, [&](int number) { return !llvm::is_contained(available, number); });
+  return numbers;
+}
+
+std::set<int> architecturesAround(const BinaryUse &use, Version target) {
+  std::set<const Step *> steps{use.madeBy};
+  if (use.link) {
+    steps.insert(use.link->step);
+    for (const LinkItem &item : use.link->items)
+      steps.insert(item.madeBy);
+  }
+  std::set<int> numbers;
+  for (const Step *step : steps)
+    if (step)
+      numbers.merge(architecturesAskedBy(*step, target));
+  return numbers;
+}
+
+bool isDefinedNearby(const Project &project, const BinaryUse &use, const std::string &symbol) {
+  const auto isDefinedByItem = [&](const LinkItem &item) {
+    const auto found = project.binaries.files.find(item.file);
+    return found != project.binaries.files.end() && defines(*found->second, symbol);
+  };
+  const auto isDefinedByUnit = [&](const Unit &unit) {
+    return std::ranges::any_of(unit.functions,
+                               [&](const Function &each) { return each.name == symbol && !each.isInternal; });
+  };
+  return defines(*use.binary, symbol) || (use.link && std::ranges::any_of(use.link->items, isDefinedByItem)) ||
+         std::ranges::any_of(project.sources.units, isDefinedByUnit);
+}
+
+} // namespace culift

@@ -1,0 +1,98 @@
+#include "knowledge/binary_interface.h"
+#include "rules/analysis/binary_faults.h"
+#include "text/name_list.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+namespace culift::rules {
+namespace {
+
+enum class Side { Before, After, Unknown };
+
+/// Of several releases in one file, one on the other side from the target is enough.
+Side sideOf(const Age &age, Version change, Version target) {
+  if (!age.releases.empty())
+    return (target >= change ? age.releases.front() : age.releases.back()) < change ? Side::Before : Side::After;
+  if (age.latest && *age.latest < change)
+    return Side::Before;
+  return age.oldest >= change ? Side::After : Side::Unknown;
+}
+
+/// An object without device code carries no release, but the members of an archive are built together.
+Side sideOf(const BinaryUse &use, const ObjectFacts &object, Version change, Version target) {
+  if (const Side own = sideOf(ageOf(object), change, target); own != Side::Unknown)
+    return own;
+  std::set<Version> releases;
+  for (const ObjectFacts &member : use.binary->objects)
+    for (const Version release : member.releases())
+      releases.insert(release);
+  return releases.size() == 1 ? sideOf(Age{.releases = {*releases.begin()}}, change, target) : Side::Unknown;
+}
+
+std::optional<Fault> faultOf(const Project &project, const BinaryUse &use, const ObjectFacts &object,
+                             const std::string &symbol, const AbiChange &change) {
+  const Version target = project.settings.to;
+  const bool targetIsAfter = target >= change.changedIn;
+  const Side side = sideOf(use, object, change.changedIn, target);
+  if (side == (targetIsAfter ? Side::After : Side::Before) || (!targetIsAfter && !change.harmsNewerCallers))
+    return std::nullopt;
+  const std::string what =
+      fmt::format("calls '{}', which since CUDA {} {}", symbol, change.changedIn.str(), change.change);
+  const std::optional<Version> since = targetIsAfter ? std::optional(change.changedIn) : std::nullopt;
+  if (side != Side::Unknown)
+    return Fault{change.severity, symbol,
+                 what + (change.severity == Severity::Note ? ", though such a call was seen to work"
+                                                           : ", so it links and then misbehaves"),
+                 since};
+  const std::optional<Version> from = project.settings.from;
+  if (!targetIsAfter || change.severity == Severity::Note || (from && *from >= change.changedIn))
+    return std::nullopt;
+  return Fault{from ? Severity::Warning : Severity::Note, symbol,
+               what + ", and does not say which release built it: if an older one did, it links and then misbehaves",
+               since};
+}
+
+std::optional<Fault> examine(const Project &project, const BinaryUse &use, const ObjectFacts &object) {
+  // Symbol versions tie the calls of such a file to the runtime that it was built with.
+  if (std::ranges::any_of(object.neededLibraries,
+                          [](const std::string &name) { return name.starts_with("libcudart."); }))
+    return std::nullopt;
+  std::optional<Fault> worst;
+  std::vector<std::string> others;
+  for (const std::string &symbol : object.undefined)
+    for (const AbiChange &change : abiChangesOf(symbol)) {
+      std::optional<Fault> fault = faultOf(project, use, object, symbol, change);
+      if (!fault || isDefinedNearby(project, use, symbol))
+        continue;
+      if (!worst || fault->severity > worst->severity) {
+        worst = std::move(fault);
+        others.clear();
+      } else if (fault->severity == worst->severity && symbol != worst->subject) {
+        others.push_back(symbol);
+      }
+    }
+  if (!others.empty())
+    worst->problem += fmt::format(" ({} changed too)", listOfNames(others));
+  return worst;
+}
+
+} // namespace
+
+Rule changedAbi() {
+  return {{.name = "changed-abi",
+           .summary = "An object that the build reuses calls a function whose parameters or structs have changed.",
+           .why = "Some runtime functions kept their symbol when they changed. An object from before the change links "
+                  "without a message, and then passes the wrong arguments or has memory overwritten: one from 11.8 "
+                  "that calls `cudaGetDeviceProperties` in the 13.0 runtime gets success, a wrong count of "
+                  "multiprocessors, and bytes written past its struct.\n\n"
+                  "It is an error when the object is dated on the other side of the change. An object without device "
+                  "code may carry no date; it is then a note, or a warning if `--from` is older than the change.",
+           .language = "sh",
+           .before = "make\n",
+           .after = "make -B query.o\nmake\n"},
+          [](const Project &project) { return findFaults(project, examine); }};
+}
+
+} // namespace culift::rules
