@@ -32,7 +32,7 @@ const std::vector<Architecture> &architectures() {
     std::vector<Architecture> rows;
     for (const Row &row : readTable("architectures"))
       rows.push_back({row.number("number"), row["suffix"], *row.version("first"), row.version("deprecated"),
-                      row.version("removed"), row["tegra"] == "yes", row["family"]});
+                      row.version("removed"), row["tegra"] == "yes", row["family"], row.number("renamed")});
     return rows;
   }();
   return all;

@@ -32,6 +32,7 @@ struct Architecture {
   std::optional<Version> removed;
   bool isTegra = false;
   std::string_view family; ///< "Maxwell".
+  int renamed = 0;         ///< The number that the same GPU has once this one is removed.
 
   std::string name() const; ///< "sm_90a".
   bool isBuiltBy(Version toolkit) const { return first <= toolkit && !(removed && *removed <= toolkit); }

@@ -1,5 +1,7 @@
 #include "rules/analysis/link_graph.h"
 
+#include "rules/analysis/gpu_code.h"
+
 #include <algorithm>
 #include <map>
 #include <set>
@@ -66,8 +68,8 @@ Path objectOf(const Step &step, const Input &source) {
 }
 
 bool Link::isFullyKnown() const {
-  return !step->hasUnknownWords && std::ranges::all_of(items, [](const LinkItem &item) {
-    return item.kind == LinkItem::Kind::LibraryName || (item.madeBy && !item.madeBy->hasUnknownWords);
+  return !mayHideWords(*step) && std::ranges::all_of(items, [](const LinkItem &item) {
+    return item.kind == LinkItem::Kind::LibraryName || (item.madeBy && (item.source || !mayHideWords(*item.madeBy)));
   });
 }
 

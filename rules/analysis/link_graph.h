@@ -8,6 +8,9 @@
 
 namespace culift {
 
+/// Whether the step asks for relocatable device code. nvcc rejects -dc with -rdc=false, which is a finding of its own.
+inline bool hasRdc(const Step &step) { return step.rdc || step.option("device-c"); }
+
 /// One thing that reaches a link, directly or inside an archive that the build makes.
 struct LinkItem {
   enum class Kind {
@@ -28,7 +31,7 @@ struct LinkItem {
   Path archive;                  ///< The archive that holds it, if any.
 
   bool isCuda() const { return source && source->language == Language::Cuda && madeBy->driver == Driver::Nvcc; }
-  bool isRelocatable() const { return isCuda() && madeBy->rdc; }
+  bool isRelocatable() const { return isCuda() && hasRdc(*madeBy); }
 };
 
 /// A device link, archive, shared library or program, with all that goes into it under one configuration.

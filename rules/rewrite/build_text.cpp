@@ -47,11 +47,11 @@ bool matches(std::string_view pattern, std::string_view text, std::vector<std::s
   return true;
 }
 
-std::optional<BuildText> BuildText::at(const Files &files, const Step &step, Span place) {
-  if (!place || !place.hasLine() || step.command.system == BuildSystem::CompileCommands ||
-      place.file.name() == "CMakeCache.txt" || place.end() > files.text(place.file).size())
+std::optional<BuildText> BuildText::at(const Files &files, BuildSystem system, Span place) {
+  if (!place || !place.hasLine() || system == BuildSystem::CompileCommands || place.file.name() == "CMakeCache.txt" ||
+      place.end() > files.text(place.file).size())
     return std::nullopt;
-  return BuildText(files, place.file, dialectOf(place.file, step.command.system));
+  return BuildText(files, place.file, dialectOf(place.file, system));
 }
 
 bool BuildText::isComment(size_t offset) const {

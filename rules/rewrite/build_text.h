@@ -22,7 +22,10 @@ public:
   };
 
   /// The file that `place` lies in. Nothing if there is none, or if a tool generates it.
-  static std::optional<BuildText> at(const Files &files, const Step &step, Span place);
+  static std::optional<BuildText> at(const Files &files, BuildSystem system, Span place);
+  static std::optional<BuildText> at(const Files &files, const Step &step, Span place) {
+    return at(files, step.command.system, place);
+  }
 
   const Files &files() const { return *files_; }
   Dialect dialect() const { return dialect_; }

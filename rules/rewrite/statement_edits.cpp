@@ -88,6 +88,11 @@ bool endsBlock(const BuildText &text, Span statement, Span next) {
   return matches("^(endif|fi|else|elif|done|[}])([^a-z0-9_=]|$)", codeOf(text, next));
 }
 
+std::string indentedLike(const BuildText &text, Span statement, std::string_view lines) {
+  const std::string indentation(indentationAt(text.files(), statement));
+  return indentation + llvm::join(llvm::split(lines, '\n'), "\n" + indentation);
+}
+
 } // namespace
 
 bool isIdleWithout(const BuildText &text, Span item) {
@@ -117,15 +122,14 @@ Edit removeStatement(const BuildText &text, Span statement) {
   return {lines, ""};
 }
 
-Edit addLineAfter(const BuildText &text, Span statement, std::string_view line) {
+Edit addLineAfter(const BuildText &text, Span statement, std::string_view lines) {
   const Span end = lineAround(text.files(), statement.atEnd()).atEnd();
-  return {end, fmt::format("{}{}{}", lineEndingAt(text.files(), end), indentationAt(text.files(), statement), line)};
+  return {end, withLineEndingsAt(text.files(), end, "\n" + indentedLike(text, statement, lines))};
 }
 
-Edit addLineBefore(const BuildText &text, Span statement, std::string_view line) {
+Edit addLineBefore(const BuildText &text, Span statement, std::string_view lines) {
   const Span start = lineAround(text.files(), statement).atStart();
-  return {start,
-          fmt::format("{}{}{}", indentationAt(text.files(), statement), line, lineEndingAt(text.files(), start))};
+  return {start, withLineEndingsAt(text.files(), start, indentedLike(text, statement, lines) + "\n")};
 }
 
 } // namespace culift

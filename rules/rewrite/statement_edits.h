@@ -11,8 +11,8 @@ bool isIdleWithout(const BuildText &text, Span item);
 /// gets its dialect's empty statement.
 Edit removeStatement(const BuildText &text, Span statement);
 
-/// Adds a line after, or before, the lines of `statement`, indented like it.
-Edit addLineAfter(const BuildText &text, Span statement, std::string_view line);
-Edit addLineBefore(const BuildText &text, Span statement, std::string_view line);
+/// Adds lines after, or before, those of `statement`, indented like it.
+Edit addLineAfter(const BuildText &text, Span statement, std::string_view lines);
+Edit addLineBefore(const BuildText &text, Span statement, std::string_view lines);
 
 } // namespace culift

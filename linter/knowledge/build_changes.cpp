@@ -1,0 +1,26 @@
+#include "knowledge/build_changes.h"
+
+#include "knowledge/table.h"
+
+#include <llvm/Support/Regex.h>
+
+namespace culift {
+
+Version releaseThatBrought(std::string_view change) {
+  return *findRows("build_changes", change).at(0).version("since");
+}
+
+std::optional<CcclLibrary> ccclLibraryOf(std::string_view header) {
+  static const std::vector<std::pair<llvm::Regex, CcclLibrary>> patterns = [] {
+    std::vector<std::pair<llvm::Regex, CcclLibrary>> rows;
+    for (const Row &row : readTable("cccl_headers"))
+      rows.emplace_back(llvm::Regex(row["pattern"]), CcclLibrary{row["library"], row["moved"] == "yes"});
+    return rows;
+  }();
+  for (const auto &[pattern, library] : patterns)
+    if (pattern.match(header))
+      return library;
+  return std::nullopt;
+}
+
+} // namespace culift

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "model/version.h"
+
+#include <optional>
+#include <string_view>
+
+namespace culift {
+
+/// The release that brought a change named in build_changes.tsv.
+Version releaseThatBrought(std::string_view change);
+
+/// Thrust, CUB or libcu++, or a part of the toolkit that is built on them.
+struct CcclLibrary {
+  std::string_view name;
+  bool hasMoved = false; ///< Whether its headers went to include/cccl.
+};
+
+std::optional<CcclLibrary> ccclLibraryOf(std::string_view header);
+
+} // namespace culift

@@ -1,0 +1,109 @@
+#include "knowledge/releases.h"
+#include "rules/analysis/architecture_plan.h"
+#include "rules/rewrite/architecture_edits.h"
+#include "rules/rewrite/command_edits.h"
+#include "rules/rule.h"
+
+#include <set>
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+
+namespace culift::rules {
+namespace {
+
+/// The GPUs that the user named, or else those of the target that are newer than any code.
+std::vector<int> gpusLeftOut(const Settings &settings, std::span<const GpuCode> code, int newest) {
+  std::vector<int> gpus = settings.gpus.empty() ? architecturesBuiltBy(settings.to) : settings.gpus;
+  std::erase_if(gpus, [&](int gpu) {
+    if (settings.gpus.empty())
+      return gpu < newest || findArchitecture(gpu)->isTegra || anyRunsOn(code, gpu);
+    return standingOf(gpu, "", settings.to) == Standing::Removed || anyRunsOn(code, gpu);
+  });
+  return gpus;
+}
+
+/// A build that lacks only the latest generation is a common, deliberate choice.
+bool isGenerationsBehind(std::span<const int> gpus, int newest) {
+  std::set<std::string_view> families;
+  for (const int gpu : gpus)
+    families.insert(findArchitecture(gpu)->family);
+  families.erase(findArchitecture(newest)->family);
+  return families.size() > 1;
+}
+
+/// The code whose PTX would serve the most GPUs from `gpu` on.
+const GpuCode *bestHolder(std::span<const GpuCode> code, int gpu) {
+  const GpuCode *best = nullptr;
+  for (const GpuCode &each : code)
+    if (each.request && each.request->arch->suffix.empty() && each.number <= gpu &&
+        (!best || each.number > best->number))
+      best = &each;
+  return best;
+}
+
+std::optional<Finding> checkStep(const Project &project, const Step &step, std::span<const GpuCode> code) {
+  const Settings &settings = project.settings;
+  const GpuCode &newest = *llvm::max_element(code, [](auto &a, auto &b) { return a.number < b.number; });
+  const bool isForOneGpu = !newest.suffix.empty() || findArchitecture(newest.number)->isTegra;
+  const std::vector<int> gpus = gpusLeftOut(settings, code, newest.number);
+  if (gpus.empty() || (isForOneGpu && settings.gpus.empty()))
+    return std::nullopt;
+  const bool isWarning = !settings.gpus.empty() || isGenerationsBehind(gpus, newest.number);
+  const GpuCode *holder = bestHolder(code, *llvm::min_element(gpus));
+  const GpuCode &blamed = holder ? *holder : code.front();
+  Finding finding{.severity = isWarning ? Severity::Warning : Severity::Note,
+                  .span = blamed.name ? placeOf(step, blamed.name->digits) : step.command.origin,
+                  .subject = "PTX"};
+  const std::string which =
+      settings.gpus.empty() ? fmt::format("sm_{} and newer", gpus.front()) : spellArchitectures(gpus);
+  if (!holder) {
+    finding.message = fmt::format("the build has neither machine code nor PTX that runs on {}, so every launch fails "
+                                  "there; add that architecture",
+                                  which);
+    return finding;
+  }
+  const std::string ptx = holder->request->arch->text.str();
+  finding.message =
+      fmt::format("the build has machine code for sm_{} but no PTX, so every launch fails on {}; add code={}",
+                  holder->number, which, ptx);
+  if (const auto edit = isWarning ? addPtx(project.files, step, *holder->request) : std::nullopt)
+    finding.fix = Fix{Safety::Safe, fmt::format("embed PTX for {}", ptx), {*edit}};
+  return finding;
+}
+
+std::vector<Finding> check(const Project &project) {
+  std::vector<Finding> findings;
+  const auto isBuilt = [&](const ArchitectureName *name) {
+    const Architecture *architecture = findArchitecture(name->number, name->suffix);
+    return architecture && architecture->isBuiltBy(project.settings.to);
+  };
+  for (const Step &step : project.build.steps) {
+    const auto code = codeOf(step, project.settings.to);
+    // What a list lacks is judged once the architectures that stop the build are out of it.
+    if (!code || !compilesCuda(step) || step.option("cubin") ||
+        !llvm::all_of(step.codeRequests, [&](const CodeRequest &each) { return llvm::all_of(namesIn(each), isBuilt); }))
+      continue;
+    if (std::optional<Finding> finding = checkStep(project, step, *code))
+      findings.push_back(std::move(finding->under(step.command.condition)));
+  }
+  return findings;
+}
+
+} // namespace
+
+Rule missingPtx() {
+  return {{.name = "missing-ptx",
+           .summary = "The program holds no code that newer GPUs, or those in --gpus, can run.",
+           .why = "Machine code runs only on GPUs of its own major version. Without PTX for the driver to compile, "
+                  "the build passes and every launch on a newer GPU fails with `no kernel image is available`.\n\n"
+                  "This is a warning if a GPU in `--gpus` is left out or, without that option, if two or more "
+                  "generations are. A build that lacks only the latest generation gets a note. The fix embeds the "
+                  "PTX of the newest architecture in the list.",
+           .language = "make",
+           .before = "GENCODE = -gencode arch=compute_75,code=sm_75\n",
+           .after = "GENCODE = -gencode arch=compute_75,code=sm_75 -gencode arch=compute_75,code=compute_75\n"},
+          check};
+}
+
+} // namespace culift::rules

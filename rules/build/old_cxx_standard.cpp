@@ -1,0 +1,86 @@
+#include "knowledge/build_changes.h"
+#include "rules/analysis/step_units.h"
+#include "rules/rewrite/command_edits.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+
+namespace culift::rules {
+namespace {
+
+bool isOlderThan17(const Step &step) {
+  const bool isWaived = llvm::any_of(step.defines, [](const TracedText &define) {
+    return matches("^(CCCL|THRUST|CUB|LIBCUDACXX)_IGNORE_DEPRECATED_CPP_DIALECT", define.str());
+  });
+  return step.standard && !isWaived && matches(R"(\+\+(98|03|0x|11|1y|14)$)", step.standard->str());
+}
+
+/// The first header of the toolkit's own copy of Thrust, CUB or libcu++.
+const Include *findCcclInclude(const Files &files, const Unit &unit) {
+  const auto found = llvm::find_if(unit.includes, [&](const Include &include) {
+    const std::optional<CcclLibrary> library = include.resolved.empty() ? ccclLibraryOf(include.name) : std::nullopt;
+    return library && (library->hasMoved || unit.isCuda);
+  });
+  if (found == unit.includes.end())
+    return nullptr;
+  const std::string_view above = files.text(found->span.file).substr(0, found->span.offset);
+  return above.find("define CCCL_IGNORE_DEPRECATED_CPP_DIALECT") == std::string_view::npos ? &*found : nullptr;
+}
+
+Finding report(const Project &project, const Step &step, const TracedText &year, const Include &include) {
+  const Version since = releaseThatBrought("cccl-needs-cxx17");
+  Finding finding{.span = placeOf(step, year),
+                  .subject = "c++" + year.str(),
+                  .message = fmt::format("{} needs c++17 since CUDA {}, but the build asks for {}; raise the standard",
+                                         ccclLibraryOf(include.name)->name, since.str(), step.standard->str()),
+                  .since = since};
+  if (const std::optional<Edit> edit = replaceValue(project.files, step, year, "17"))
+    finding.fix = Fix{Safety::Unsafe,
+                      "compile as C++17, assuming that the code uses nothing that it removed, such as register or "
+                      "throw lists",
+                      {*edit}};
+  else
+    finding.manual = "the standard is not written where it can be edited\nset it to C++17 for these sources";
+  return finding;
+}
+
+std::vector<Finding> check(const Project &project) {
+  if (project.settings.to < releaseThatBrought("cccl-needs-cxx17"))
+    return {};
+  std::map<std::pair<Span, Condition>, Finding> findings;
+  for (const Unit &unit : project.sources.units) {
+    const Include *include = unit.isC ? nullptr : findCcclInclude(project.files, unit);
+    for (const size_t index : include ? unit.steps : std::vector<size_t>()) {
+      const Step &step = project.build.steps[index];
+      if (!isOlderThan17(step))
+        continue;
+      const TracedText year = step.standard->substr(step.standard->size() - 2);
+      const Condition &condition = unit.condition.when.empty() ? step.command.condition : unit.condition;
+      const auto entry = findings.try_emplace({placeOf(step, year), condition},
+                                              report(project, step, year, *include).under(condition));
+      const RelatedPlace place{include->span, fmt::format("<{}> is included here", include->name)};
+      if (std::vector<RelatedPlace> &related = entry.first->second.related; !llvm::is_contained(related, place))
+        related.push_back(place);
+    }
+  }
+  const auto all = llvm::make_second_range(findings);
+  return {all.begin(), all.end()};
+}
+
+} // namespace
+
+Rule oldCxxStandard() {
+  return {{.name = "old-cxx-standard",
+           .summary = "A source that uses Thrust, CUB or libcu++ is compiled as C++14 or older.",
+           .why = "From CUDA 13.0 these headers, and `cooperative_groups.h` with them, stop with an `#error` below "
+                  "C++17. Only a standard that reaches such a source is reported, and a copy of the library inside the "
+                  "project does not count.\n\n"
+                  "The fix raises the standard where it was written. It is unsafe, since C++17 removed a few things "
+                  "that older code may use.",
+           .language = "cmake",
+           .before = "set(CMAKE_CUDA_STANDARD 14)\n",
+           .after = "set(CMAKE_CUDA_STANDARD 17)\n"},
+          check};
+}
+
+} // namespace culift::rules

@@ -1,0 +1,156 @@
+#include "rules/analysis/toolkit_paths.h"
+#include "rules/rewrite/command_edits.h"
+#include "rules/rewrite/statement_edits.h"
+#include "rules/rule.h"
+
+#include <map>
+#include <set>
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+
+namespace culift::rules {
+namespace {
+
+struct Pin {
+  const Step *step = nullptr;
+  TracedText path;
+  NamedToolkit toolkit;
+  bool breaksBuild = false;
+
+  TracedText digits() const { return path.substr(toolkit.start, toolkit.length); }
+  TracedText root() const { return path.substr(0, toolkit.start + toolkit.length); }
+};
+
+/// A host link finds the runtime only in the folders that it is given.
+bool needsThisFolder(const Step &step, const SearchFolder &folder) {
+  const auto isRuntime = [](const Input &input) { return input.text.str().starts_with("cudart"); };
+  const auto isAnotherToolkit = [&](const SearchFolder &other) {
+    return toolkitNamedIn(other.text.str()).value_or(NamedToolkit()).release !=
+               toolkitNamedIn(folder.text.str())->release &&
+           (!other.text.isKnown() || llvm::StringRef(other.text.str()).contains_insensitive("cuda"));
+  };
+  return step.driver != Driver::Nvcc && llvm::any_of(step.inputs, isRuntime) &&
+         llvm::none_of(step.libraryFolders, isAnotherToolkit);
+}
+
+std::vector<Pin> pinsOf(const Project &project, const Step &step) {
+  std::vector<Pin> pins;
+  const auto consider = [&](const TracedText &path, llvm::function_ref<bool()> breaksBuild) {
+    const std::optional<NamedToolkit> toolkit = toolkitNamedIn(path.str());
+    if (!toolkit || !toolkit->isOlderThan(project.settings.to))
+      return;
+    const Pin pin{&step, path, *toolkit, breaksBuild()};
+    const Path root = step.command.directory / pin.root().str();
+    const bool isProjectFolder = root.isWithin(project.settings.root) && project.files.isFolder(root);
+    // A path from the environment is the machine's setting, and not the project's.
+    if (pin.digits().origin() && !isProjectFolder)
+      pins.push_back(pin);
+  };
+  if (step.driver == Driver::Nvcc)
+    consider(step.command.words[step.programWord], [] { return true; });
+  for (const SearchFolder &folder : step.includeFolders)
+    consider(folder.text, [] { return false; });
+  for (const SearchFolder &folder : step.libraryFolders)
+    consider(folder.text, [&] { return needsThisFolder(step, folder); });
+  for (const Input &input : step.inputs)
+    if (input.kind == Input::Kind::Archive || input.kind == Input::Kind::SharedLibrary)
+      consider(input.text, [] { return true; });
+  return pins;
+}
+
+/// Leaves the choice of toolkit to PATH, so that the next upgrade needs no edit.
+std::optional<Edit> followPath(const Files &files, const Pin &pin) {
+  const Span root = pin.root().verbatimOrigin();
+  const std::optional<BuildText> text = BuildText::at(files, *pin.step, root);
+  if (!text)
+    return std::nullopt;
+  const BuildText::Context context = text->contextAt(root.offset);
+  if (text->dialect() == Dialect::CMake &&
+      matches(R"(^[a-zA-Z]+ *\( *(CUDA_TOOLKIT_ROOT_DIR|CUDAToolkit_ROOT|CMAKE_CUDA_COMPILER) )",
+              text->of(context.statement)))
+    return removeStatement(*text, context.statement);
+  constexpr std::string_view kCompiler = "/bin/nvcc";
+  if (text->all().substr(root.end()).starts_with(kCompiler))
+    return Edit{text->between(root.offset, root.end() + kCompiler.size()), "nvcc"};
+  if (text->dialect() == Dialect::Make)
+    return Edit{root, "$(abspath $(dir $(shell which nvcc))..)"};
+  if (text->dialect() == Dialect::Shell && context.quote != '\'')
+    return Edit{root, R"sh($(dirname "$(command -v nvcc)")/..)sh"};
+  return std::nullopt;
+}
+
+std::optional<Fix> unpin(const Project &project, const Pin &pin) {
+  const std::string target = project.settings.to.str();
+  if (const std::optional<Edit> edit = followPath(project.files, pin))
+    return Fix{Safety::Unsafe,
+               fmt::format("use the toolkit of the nvcc on PATH, assuming that it is CUDA {}", target),
+               {*edit}};
+  const std::string digits = pin.toolkit.hasMinor ? target : std::to_string(project.settings.to.major);
+  if (const std::optional<Edit> edit = replaceValue(project.files, *pin.step, pin.digits(), digits))
+    return Fix{
+        Safety::Unsafe, fmt::format("name CUDA {}, assuming that it is installed in the same way", target), {*edit}};
+  return std::nullopt;
+}
+
+Finding report(const Project &project, const Pin &pin) {
+  const std::string release = pin.digits().str();
+  Finding finding{.severity = pin.breaksBuild ? Severity::Error : Severity::Warning,
+                  .span = pin.digits().origin(),
+                  .subject = "CUDA " + release,
+                  .fix = unpin(project, pin)};
+  finding.message =
+      fmt::format(pin.breaksBuild ? fmt::runtime("the build is tied to CUDA {}, so it fails or goes on using that "
+                                                 "toolkit; point it at CUDA {}")
+                                  : fmt::runtime("this folder belongs to CUDA {}, and wherever it exists its files "
+                                                 "are mixed into the build; point it at CUDA {}"),
+                  release, project.settings.to.str());
+  return finding.under(pin.step->command.condition);
+}
+
+/// The two imports of a Visual Studio project are one cause, and change together.
+void joinImports(Finding &first, const Finding &other) {
+  const RelatedPlace place{other.span, other.subject + " is named here too"};
+  if (other.span == first.span || llvm::is_contained(first.related, place))
+    return;
+  first.related.push_back(place);
+  if (first.fix && other.fix)
+    addEdits(first.fix->edits, other.fix->edits);
+}
+
+std::vector<Finding> check(const Project &project) {
+  std::vector<Finding> findings;
+  std::map<Path, size_t> studioProjects;
+  std::set<std::tuple<Span, bool, Condition>> seen;
+  for (const Step &step : project.build.steps) {
+    for (const Pin &pin : pinsOf(project, step)) {
+      if (!seen.emplace(pin.digits().origin(), pin.breaksBuild, step.command.condition).second)
+        continue;
+      Finding finding = report(project, pin);
+      const bool isStudio = step.command.system == BuildSystem::VisualStudio;
+      if (isStudio && !studioProjects.try_emplace(step.command.buildFile, findings.size()).second)
+        joinImports(findings[studioProjects[step.command.buildFile]], finding);
+      else
+        findings.push_back(std::move(finding));
+    }
+  }
+  return findings;
+}
+
+} // namespace
+
+Rule oldToolkitPath() {
+  return {{.name = "old-toolkit-path",
+           .summary = "A build file names the folder of a toolkit that is older than the target.",
+           .why = "After the upgrade the build fails because that folder is gone, or quietly goes on using it. This is "
+                  "an error for nvcc itself and for the only folder in which a link can find the runtime. Other "
+                  "include and library folders get a warning, since they do harm only where they still exist.\n\n"
+                  "The fix takes the toolkit from the `nvcc` on `PATH` where the file's language can say so, and "
+                  "otherwise writes the target's number. It is unsafe, since it changes which toolkit is used.",
+           .language = "make",
+           .before = "CUDA_ROOT = /usr/local/cuda-9.1\n",
+           .after = "CUDA_ROOT = $(abspath $(dir $(shell which nvcc))..)\n"},
+          check};
+}
+
+} // namespace culift::rules

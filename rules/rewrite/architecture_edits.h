@@ -1,0 +1,20 @@
+#pragma once
+
+#include "rules/analysis/gpu_code.h"
+#include "rules/rewrite/list_edits.h"
+
+namespace culift {
+
+/// Writes another number where the name's was written, in the same form: 75, 7.5 or Turing.
+std::optional<Edit> renumber(const Files &files, const Step &step, const ArchitectureName &name, int number);
+
+/// Removes a whole request: its options, or the item of the list that it is made from.
+std::optional<Edits> dropRequest(const Files &files, const Step &step, const CodeRequest &request);
+
+/// Removes one name from a request's list of code.
+std::optional<Edits> dropCode(const Files &files, const Step &step, const ArchitectureName &name);
+
+/// Makes a request for machine code embed its PTX as well.
+std::optional<Edit> addPtx(const Files &files, const Step &step, const CodeRequest &request);
+
+} // namespace culift

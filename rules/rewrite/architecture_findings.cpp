@@ -1,0 +1,224 @@
+#include "rules/rewrite/architecture_findings.h"
+
+#include "knowledge/releases.h"
+#include "knowledge/table.h"
+#include "rules/analysis/step_units.h"
+#include "rules/rewrite/architecture_edits.h"
+#include "rules/rewrite/command_edits.h"
+#include "text/lines.h"
+
+#include <set>
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace culift {
+namespace {
+
+/// The first name in the unit that compiles for architecture `from` but not for `to`.
+std::optional<std::string> obstacleToRaising(const Files &files, const Unit &unit, int from, int to) {
+  static const std::vector<Row> limits = readTable("architecture_limits");
+  for (const Row &limit : limits) {
+    if (limit.number("fails_from") <= from || limit.number("fails_from") > to)
+      continue;
+    const std::string_view name = limit["name"];
+    for (const Function &function : unit.functions)
+      if (limit["kind"] == "definition" && function.name == name)
+        return function.name;
+    for (const Reference &use : unit.references) {
+      if (limit["kind"] == "call" && use.onDevice && use.name == name)
+        return use.name;
+      if (limit["kind"] == "assembly" && use.kind == Reference::Kind::Assembly &&
+          llvm::any_of(use.arguments,
+                       [&](const Argument &each) { return each.span && matches(name, files.text(each.span)); }))
+        return "inline PTX without .sync";
+    }
+  }
+  return std::nullopt;
+}
+
+/// The edits for one request, and the number that they put in, if any.
+struct Change {
+  Edits edits;
+  std::optional<int> replacement;
+};
+
+class Reporter {
+public:
+  Reporter(const Project &project, Standing standing)
+      : project_(project), settings_(project.settings), standing_(standing), units_(project),
+        plan_(project.build, project.settings, standing) {}
+
+  std::vector<Finding> run(DescribeArchitecture describe) {
+    for (const Step &step : project_.build.steps)
+      for (const CodeRequest &request : step.codeRequests)
+        for (const ArchitectureName *name : namesIn(request))
+          if (plan_.isLeaving(*name) && name == firstOfItsNumber(request, *name))
+            report(step, request, *name, describe);
+    return std::move(findings_);
+  }
+
+private:
+  static const ArchitectureName *firstOfItsNumber(const CodeRequest &request, const ArchitectureName &name) {
+    const std::vector<const ArchitectureName *> names = namesIn(request);
+    return *llvm::find_if(names,
+                          [&](auto *each) { return each->number == name.number && each->suffix == name.suffix; });
+  }
+
+  static std::string spellingsOf(const CodeRequest &request, const ArchitectureName &name) {
+    std::set<std::string> spellings;
+    for (const ArchitectureName *each : namesIn(request))
+      if (each->number == name.number && each->suffix == name.suffix)
+        spellings.insert(each->text.str());
+    return llvm::join(spellings, " and ");
+  }
+
+  Span placeOfName(const Step &step, const ArchitectureName &name) const {
+    const Span site = siteOf(name);
+    if (!site)
+      return placeOf(step, name.text);
+    const std::string_view before = project_.files.text(site.file).substr(0, site.offset);
+    for (const std::string_view prefix : {"sm_", "compute_", "lto_"})
+      if (before.ends_with(prefix))
+        return Span::between(site.file, site.offset - prefix.size(), site.end());
+    return site;
+  }
+
+  void report(const Step &step, const CodeRequest &request, const ArchitectureName &name,
+              DescribeArchitecture describe) {
+    const Span place = placeOfName(step, name);
+    // A flag reaches every file of a build. The default configuration comes first, so the first report is the best.
+    const auto [known, isNew] = indexes_.try_emplace({place, name.number}, findings_.size());
+    if (isNew) {
+      Finding finding{.span = place, .subject = fmt::format("sm_{}{}", name.number, name.suffix)};
+      describe(finding, name, spellingsOf(request, name));
+      if (standing_ != Standing::TooNew && !findArchitecture(name.number, name.suffix)->renamed)
+        finding.lostGpus = {finding.subject};
+      for (const ArchitectureName *other : namesIn(request))
+        if (const Span site = siteOf(*other); other->number == name.number && site && place.hasLine() &&
+                                              !wholeLines(project_.files, place).contains(site))
+          finding.related.push_back({site, fmt::format("{} is written here", other->text.str())});
+      propose(finding, step, request, name);
+      findings_.push_back(std::move(finding.under(step.command.condition)));
+    }
+    if (Finding &finding = findings_[known->second]; finding.fix && finding.fix->safety == Safety::Safe)
+      weigh(finding, step, request, name);
+  }
+
+  std::optional<Change> change(const Step &step, const CodeRequest &request) const {
+    const std::vector<GpuCode> code = codeOf(request);
+    const auto remains = [&](const GpuCode &each) {
+      return !plan_.isLeaving(*each.name) || plan_.replacementOf(*each.name);
+    };
+    const bool isKept = llvm::any_of(code, remains);
+    if (std::optional<Edits> edits = isKept ? std::nullopt : dropRequest(project_.files, step, request))
+      return Change{*edits};
+    Change result;
+    for (const ArchitectureName *name : namesIn(request)) {
+      if (!plan_.isLeaving(*name))
+        continue;
+      std::optional<int> number = plan_.replacementOf(*name);
+      const bool isCode = !request.arch || name != &*request.arch;
+      if (const auto edits = isKept && isCode && !number ? dropCode(project_.files, step, *name) : std::nullopt) {
+        // Neighbours in a list share a comma, so the rest wait for the next round.
+        if (llvm::none_of(result.edits, [](const Edit &each) { return each.text.empty(); }))
+          addEdits(result.edits, *edits);
+        continue;
+      }
+      number = number ? number : result.replacement ? result.replacement : plan_.successorOf(step, *name);
+      const std::optional<Edit> edit = number ? renumber(project_.files, step, *name, *number) : std::nullopt;
+      if (!edit)
+        return std::nullopt;
+      addEdits(result.edits, {*edit});
+      result.replacement = number;
+    }
+    return result;
+  }
+
+  void propose(Finding &finding, const Step &step, const CodeRequest &request, const ArchitectureName &name) {
+    const std::optional<Change> found = change(step, request);
+    if (!found) {
+      const std::optional<int> successor = plan_.successorOf(step, name);
+      finding.manual =
+          fmt::format("{}\ndrop {} from the build's settings{}",
+                      step.command.system == BuildSystem::CompileCommands
+                          ? "compile_commands.json is generated, so it is never edited"
+                          : "the value is not written where it can be edited",
+                      finding.subject, successor ? fmt::format(", or name sm_{} instead", *successor) : "");
+      return;
+    }
+    const bool isReplaced =
+        llvm::any_of(found->edits, [&](const Edit &edit) { return edit.span == siteOf(name); }) && found->replacement;
+    finding.fix =
+        Fix{Safety::Safe,
+            isReplaced ? fmt::format("replace {} with sm_{}{}", finding.subject, *found->replacement, name.suffix)
+                       : fmt::format("drop {}", finding.subject),
+            found->edits};
+    if (found->replacement)
+      replacements_[{finding.span, name.number}] = *found->replacement;
+  }
+
+  /// A GPU named in --gpus that only this request served.
+  std::optional<int> lostNamedGpu(const Step &step, const CodeRequest &request, const ArchitectureName &name) const {
+    std::vector<GpuCode> before = codeOf(request);
+    std::erase_if(before, [&](const GpuCode &each) { return each.number != name.number; });
+    const int renamed = standing_ == Standing::Removed ? findArchitecture(name.number, name.suffix)->renamed : 0;
+    for (const int gpu : settings_.gpus)
+      if (anyRunsOn(before, gpu) && !anyRunsOn(plan_.codeAfter(step), gpu == name.number && renamed ? renamed : gpu))
+        return gpu;
+    return std::nullopt;
+  }
+
+  /// Why the toolkit being left would no longer build the step.
+  std::optional<std::string> riskToOldToolkit(const Step &step, const ArchitectureName &name, int replacement) const {
+    if (!settings_.from)
+      return std::nullopt;
+    if (!findArchitecture(replacement)->isBuiltBy(*settings_.from))
+      return fmt::format("CUDA {} cannot build it", settings_.from->str());
+    for (const Unit *unit : units_.of(step))
+      if (const auto obstacle = obstacleToRaising(project_.files, *unit, name.number, replacement))
+        return fmt::format("CUDA {} cannot build it until {} in {} is dealt with", settings_.from->str(), *obstacle,
+                           unit->file.shown());
+    return std::nullopt;
+  }
+
+  /// Lowers a safe fix by what it means for one of the steps that it changes.
+  void weigh(Finding &finding, const Step &step, const CodeRequest &request, const ArchitectureName &name) const {
+    const std::optional<int> lost = lostNamedGpu(step, request, name);
+    if (lost && standing_ == Standing::Deprecated) {
+      finding.fix.reset();
+      finding.manual =
+          fmt::format("--gpus names sm_{}, which needs this code\nkeep it until those GPUs are retired", *lost);
+      return;
+    }
+    std::optional<std::string> risk;
+    if (lost)
+      risk = fmt::format("this gives up sm_{}, which --gpus names", *lost);
+    else if (standing_ == Standing::Deprecated)
+      risk = fmt::format("this assumes that no {} GPU is in use", finding.subject);
+    else if (const auto found = replacements_.find({finding.span, name.number}); found != replacements_.end())
+      risk = riskToOldToolkit(step, name, found->second);
+    if (risk) {
+      finding.fix->safety = Safety::Unsafe;
+      finding.fix->summary += "; " + *risk;
+    }
+  }
+
+  const Project &project_;
+  const Settings &settings_;
+  Standing standing_;
+  StepUnits units_;
+  ArchitecturePlan plan_;
+  std::vector<Finding> findings_;
+  std::map<std::pair<Span, int>, size_t> indexes_;
+  std::map<std::pair<Span, int>, int> replacements_;
+};
+
+} // namespace
+
+std::vector<Finding> findArchitectures(const Project &project, Standing standing, DescribeArchitecture describe) {
+  return Reporter(project, standing).run(describe);
+}
+
+} // namespace culift
