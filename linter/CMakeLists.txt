@@ -8,7 +8,7 @@ culift_component(binary binary USES knowledge)
 culift_component(machine machine USES binary)
 culift_component(fix fix USES text)
 culift_component(report report USES fix knowledge)
-culift_component(validate validate USES fix machine)
+culift_component(validate validate USES fix machine report rules)
 culift_component(cli cli USES project build source binary machine rules fix report validate)
 
 file(GLOB assets CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/linter/*/assets ${PROJECT_SOURCE_DIR}/rules/*/assets)

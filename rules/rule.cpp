@@ -11,6 +11,8 @@ const Rule *findRule(std::string_view name) {
 }
 
 std::vector<Finding> runRule(const Rule &rule, const Project &project) {
+  if (!rule.check)
+    return {};
   std::vector<Finding> findings = rule.check(project);
   const auto identity = [](const Finding &finding) { return std::tie(finding.span, finding.subject); };
   const auto rank = [](const Finding &finding) {

@@ -27,7 +27,9 @@ struct Rule {
   RuleInfo info;
   /// May report one place many times, once for each unit or configuration: repeats are merged, and the rule's name
   /// is filled in, afterwards.
-  std::vector<Finding> (*check)(const Project &);
+  std::vector<Finding> (*check)(const Project &) = nullptr;
+  /// In place of `check`, for a rule that gathers the findings of others into its own. It names those itself.
+  void (*regroup)(const Project &, std::vector<Finding> &) = nullptr;
 };
 
 const std::vector<Rule> &allRules();

@@ -61,6 +61,8 @@ struct Finding {
   std::string manual;
   /// Architectures, such as "sm_52", on which the program no longer runs once this is dealt with.
   std::vector<std::string> lostGpus;
+  /// About a file that the build made and can remake, so a clean build cures it.
+  bool curedByCleanBuild = false;
   std::string rule;
 
   /// Records the switch, and lowers the finding to a note if nothing can turn that switch on.

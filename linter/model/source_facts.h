@@ -151,7 +151,8 @@ struct Unit {
   std::vector<Include> includes; ///< In the order met.
   std::vector<MacroTest> macroTests;
   /// The definitions that hold a reference or define a watched name; the device functions that reach those; and
-  /// the functions that launch a kernel among them.
+  /// the functions that launch a kernel among them. Also all that code which waits on the device calls, and all that
+  /// calls code which uses a texture.
   std::vector<Function> functions;
   /// At namespace or class scope: textures, surfaces and variables in device memory, once for each declaration.
   std::vector<Variable> variables;

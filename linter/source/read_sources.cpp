@@ -1,9 +1,82 @@
 #include "source/read_sources.h"
 
-namespace culift {
+#include "source/parse_unit.h"
+#include "source/plan/unit_plan.h"
+#include "source/run/fact_cache.h"
+#include "source/run/serialization.h"
+#include "source/run/worker_pool.h"
 
-SourceFacts readSources(const Settings &, const Files &, const Inventory &, const BuildFacts &, const Progress &) {
-  return {};
+#include <algorithm>
+
+namespace culift {
+namespace {
+
+std::vector<ParseResult> parseAll(const std::vector<PlannedUnit> &units, const Settings &settings, const Files &files,
+                                  FileSummaries &summaries, const Progress &progress) {
+  const FactCache cache(settings.cacheDirectory);
+  std::vector<ParseResult> results(units.size());
+  std::vector<std::pair<size_t, std::string>> missed;
+  for (size_t index = 0; index < units.size(); ++index) {
+    std::string key = cache.keyOf(units[index], summaries);
+    const std::optional<std::string> bytes = cache.load(key);
+    if (std::optional<ParseResult> cached = bytes ? deserialize(*bytes) : std::nullopt)
+      results[index] = std::move(*cached);
+    else
+      missed.emplace_back(index, std::move(key));
+  }
+
+  size_t done = units.size() - missed.size();
+  const auto parse = [&](size_t task) {
+    const auto &[index, key] = missed[task];
+    std::string bytes = serialize(parseUnit(units[index].job, files));
+    cache.store(key, bytes);
+    return bytes;
+  };
+  const auto finished = [&](size_t task, llvm::Expected<std::string> bytes) {
+    const size_t index = missed[task].first;
+    if (std::optional<ParseResult> result = bytes ? deserialize(*bytes) : std::nullopt)
+      results[index] = std::move(*result);
+    else
+      results[index].gaps = {{Span::whole(units[index].job.file),
+                              bytes ? "the parser's answer was damaged" : llvm::toString(bytes.takeError())}};
+    progress(++done, units.size());
+  };
+  runIsolated(missed.size(), {settings.jobs}, parse, finished);
+  if (!missed.empty())
+    cache.prune();
+  return results;
+}
+
+void placeInBuild(Unit &unit, const PlannedUnit &planned) {
+  const std::string unsetMacros = std::exchange(unit.condition, planned.condition).when;
+  if (unsetMacros.empty()) {
+    unit.steps = planned.steps;
+    return;
+  }
+  unit.condition.when += (unit.condition.when.empty() ? "" : " ") + unsetMacros;
+  // Where no build file covers the file, whatever does build it may well set the macro.
+  unit.condition.speculative |= !planned.steps.empty();
+}
+
+} // namespace
+
+SourceFacts readSources(const Settings &settings, const Files &files, const Inventory &inventory,
+                        const BuildFacts &build, const Progress &progress) {
+  FileSummaries summaries(files);
+  UnitPlan plan = planUnits(settings, files, inventory, build, summaries);
+  std::vector<ParseResult> results = parseAll(plan.units, settings, files, summaries, progress);
+
+  SourceFacts facts{{}, std::move(plan.gaps)};
+  for (auto [planned, result] : llvm::zip(plan.units, results)) {
+    for (Unit &unit : result.units) {
+      placeInBuild(unit, planned);
+      facts.units.push_back(std::move(unit));
+    }
+    llvm::append_range(facts.gaps, result.gaps);
+  }
+  std::ranges::sort(facts.gaps);
+  facts.gaps.erase(std::ranges::unique(facts.gaps).begin(), facts.gaps.end());
+  return facts;
 }
 
 } // namespace culift

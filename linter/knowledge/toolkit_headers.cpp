@@ -1,0 +1,76 @@
+#include "knowledge/toolkit_headers.h"
+
+#include "knowledge/releases.h"
+#include "knowledge/table.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringMap.h>
+#include <llvm/Support/GlobPattern.h>
+
+namespace culift {
+namespace {
+
+struct PatternRow {
+  llvm::GlobPattern pattern;
+  Row row;
+};
+
+std::vector<PatternRow> readPatterns(std::string_view table) {
+  constexpr size_t kMostAlternatives = 1024;
+  std::vector<PatternRow> rows;
+  for (const Row &row : readTable(table))
+    rows.push_back({llvm::cantFail(llvm::GlobPattern::create(row["pattern"], kMostAlternatives)), row});
+  return rows;
+}
+
+HeaderInfo lookUpHeader(std::string_view name) {
+  static const std::vector<PatternRow> known = readPatterns("header-origins");
+  for (const auto &[pattern, row] : known) {
+    if (!pattern.match(name))
+      continue;
+    const std::string_view origin = row["origin"];
+    return {origin == "toolkit"  ? HeaderOrigin::Toolkit
+            : origin == "system" ? HeaderOrigin::System
+                                 : HeaderOrigin::OtherVendor,
+            row.list("macros")};
+  }
+  // Only the C++ library names its headers without a folder or an extension.
+  return {name.find_first_of("./") == std::string_view::npos ? HeaderOrigin::System : HeaderOrigin::Unknown};
+}
+
+Version componentVersion(std::string_view component, Version release) {
+  if (component == "cccl") {
+    const int encoded = findRelease(release)->ccclVersion;
+    return {encoded / 100000, encoded / 100 % 1000};
+  }
+  Version version = release;
+  for (const Row &row : findRows("library-versions", component))
+    if (row.version("release") <= release)
+      version = *row.version("version");
+  return version;
+}
+
+} // namespace
+
+const HeaderInfo &describeHeader(std::string_view name) {
+  thread_local llvm::StringMap<HeaderInfo> described;
+  const auto [entry, added] = described.try_emplace(name);
+  if (added)
+    entry->second = lookUpHeader(name);
+  return entry->second;
+}
+
+int toolkitMacroValue(std::string_view macro, Version release) {
+  const std::vector<Row> rows = findRows("macro-values", macro);
+  if (rows.empty())
+    return 1;
+  const Version version = componentVersion(rows[0]["component"], release);
+  return version.major * rows[0].number("per_major") + version.minor * rows[0].number("per_minor");
+}
+
+bool isDeadMacro(std::string_view macro) {
+  static const std::vector<PatternRow> dead = readPatterns("dead-macros");
+  return llvm::any_of(dead, [&](const PatternRow &each) { return each.pattern.match(macro); });
+}
+
+} // namespace culift

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "model/version.h"
+
+#include <string_view>
+#include <vector>
+
+namespace culift {
+
+enum class HeaderOrigin { Toolkit, System, OtherVendor, Unknown };
+
+struct HeaderInfo {
+  HeaderOrigin origin = HeaderOrigin::Unknown;
+  std::vector<std::string_view> macros; ///< Those that it defines and projects test.
+};
+
+/// What is known of a header that is not in the project, by the name in its #include.
+const HeaderInfo &describeHeader(std::string_view name);
+
+/// The value of one of the toolkit's macros in that release; 1 for a mere flag.
+int toolkitMacroValue(std::string_view macro, Version release);
+
+/// Whether no build for NVIDIA GPUs could define the macro.
+bool isDeadMacro(std::string_view macro);
+
+} // namespace culift

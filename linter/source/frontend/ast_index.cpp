@@ -1,0 +1,157 @@
+#include "source/frontend/ast_index.h"
+
+#include "source/frontend/annotations.h"
+#include "source/frontend/descriptions.h"
+#include "source/frontend/syntax_tree.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/ASTLambda.h>
+#include <clang/AST/DeclTemplate.h>
+#include <clang/AST/DynamicRecursiveASTVisitor.h>
+#include <clang/AST/ExprCXX.h>
+#include <llvm/ADT/Sequence.h>
+
+namespace culift {
+namespace {
+
+using llvm::dyn_cast;
+
+bool isInstantiated(const clang::Decl &declaration) {
+  for (const auto *scope = &declaration; scope; scope = llvm::cast_if_present<clang::Decl>(scope->getDeclContext())) {
+    if (const auto *function = dyn_cast<clang::FunctionDecl>(scope); function && function->isTemplateInstantiation())
+      return true;
+    if (const auto *record = dyn_cast<clang::CXXRecordDecl>(scope))
+      if (clang::isTemplateInstantiation(record->getTemplateSpecializationKind()))
+        return true;
+  }
+  return false;
+}
+
+class Indexer : public clang::ConstDynamicRecursiveASTVisitor {
+public:
+  Indexer(const TokenStream &tokens, const std::vector<Candidate> &candidates, AstIndex &index)
+      : tokens_(tokens), index_(index) {
+    ShouldVisitTemplateInstantiations = true;
+    ShouldWalkTypesOfTypeLocs = false;
+    for (const Candidate &candidate : candidates) {
+      for (int at = candidate.tokens.first; at <= candidate.tokens.last; at += 2)
+        words_.insert(tokens[at].getIdentifierInfo());
+      (candidate.kind == Reference::Kind::Field ? fields_ : names_).insert(candidate.tokens.last);
+    }
+  }
+
+  // Types hold nothing that is indexed, and walking them is half the cost.
+  bool TraverseType(clang::QualType, bool) override { return true; }
+
+  bool VisitNamedDecl(const clang::NamedDecl *declaration) override {
+    if (!words_.contains(declaration->getIdentifier()) || !isProjectDeclaration(*declaration) ||
+        llvm::isa<clang::UsingDecl, clang::NamespaceDecl, clang::TemplateDecl>(declaration) ||
+        isInstantiated(*declaration))
+      return true;
+    AstIndex::OwnName own{qualifiedNameOf(*declaration), tokens_.indexOf(declaration->getLocation())};
+    const auto *function = dyn_cast<clang::FunctionDecl>(declaration);
+    own.isField = llvm::isa<clang::FieldDecl>(declaration);
+    own.isMember = declaration->getDeclContext()->getRedeclContext()->isRecord();
+    own.isPrototype = function && !own.isMember && !function->isDefined();
+    if (const clang::DeclContext *local = declaration->getParentFunctionOrMethod(); local && !own.isField)
+      own.scope = {own.token, tokens_.rangeOf(llvm::cast<clang::Decl>(local)->getSourceRange()).last};
+    else if (llvm::isa<clang::ParmVarDecl>(declaration))
+      own.scope = {own.token, own.token};
+    index_.ownNames[declaration->getName()].push_back(std::move(own));
+    return true;
+  }
+
+  bool VisitFunctionDecl(const clang::FunctionDecl *function) override {
+    if (!isProjectDeclaration(*function) || clang::isLambdaCallOperator(function))
+      return true;
+    index_.functions.push_back(function);
+    if (function->doesThisDeclarationHaveABody() && function->getBody() && !isInstantiated(*function))
+      if (const TokenRange extent = extentOf(*function, tokens_))
+        index_.definitions.push_back({function, extent});
+    return true;
+  }
+
+  bool VisitLambdaExpr(const clang::LambdaExpr *lambda) override {
+    if (spaceOf(*lambda->getCallOperator()) != Function::Space::Host)
+      index_.deviceLambdas.push_back(tokens_.rangeOf(lambda->getSourceRange()));
+    return true;
+  }
+
+  bool VisitVarDecl(const clang::VarDecl *variable) override {
+    if (!variable->isFileVarDecl() || !isProjectDeclaration(*variable) || isInstantiated(*variable))
+      return true;
+    if (storageOf(*variable) != Variable::Storage::Static)
+      index_.deviceVariables.push_back(variable);
+    if (isTextureOrSurface(*variable))
+      textureNames_.insert(variable->getIdentifier());
+    return true;
+  }
+
+  bool VisitDeclRefExpr(const clang::DeclRefExpr *name) override {
+    if (textureNames_.contains(name->getDecl()->getIdentifier()))
+      index_.variableUses.try_emplace(tokens_.indexOf(name->getLocation()), dyn_cast<clang::VarDecl>(name->getDecl()));
+    return true;
+  }
+
+  bool VisitMemberExpr(const clang::MemberExpr *member) override {
+    const int token = tokens_.indexOf(member->getMemberLoc());
+    if (textureNames_.contains(member->getMemberDecl()->getIdentifier()))
+      index_.variableUses.try_emplace(token, dyn_cast<clang::VarDecl>(member->getMemberDecl()));
+    if (!fields_.contains(token))
+      return true;
+    // One instantiation with the toolkit's struct is enough to break the template.
+    AstIndex::MemberUse &use = index_.members[token];
+    use.objectStart = tokens_.indexOf(member->getBeginLoc());
+    if (!isProjectDeclaration(*member->getMemberDecl()))
+      use.owner = llvm::cast<clang::NamedDecl>(member->getMemberDecl()->getDeclContext())->getNameAsString();
+    return true;
+  }
+
+  bool VisitCXXDependentScopeMemberExpr(const clang::CXXDependentScopeMemberExpr *member) override {
+    index_.hasDependentField |= fields_.contains(tokens_.indexOf(member->getMemberLoc()));
+    return true;
+  }
+
+  bool VisitExpr(const clang::Expr *expression) override {
+    if (!llvm::isa<clang::CallExpr, clang::RecoveryExpr>(expression))
+      return true;
+    const int close = tokens_.indexOf(expression->getEndLoc());
+    const TokenRange before{tokens_.indexOf(expression->getBeginLoc()), tokens_.partner(close)};
+    if (before && llvm::any_of(llvm::seq(before.first, before.last), [&](int at) { return names_.contains(at); }))
+      if (const std::optional<CallShape> call = asCall(*expression, tokens_))
+        index_.calls.try_emplace(close, describeCall(*call, *expression));
+    return true;
+  }
+
+private:
+  AstIndex::CallUse describeCall(const CallShape &call, const clang::Expr &expression) const {
+    AstIndex::CallUse use{{call.arguments.begin(), call.arguments.end()}};
+    bool converts = false;
+    bool isUnknown = false;
+    for (const clang::Expr *argument : call.arguments) {
+      use.argumentTokens.push_back(tokens_.rangeOf(argument->getSourceRange()));
+      const clang::QualType written = argument->IgnoreUnlessSpelledInSource()->getType().getCanonicalType();
+      isUnknown |= argument->isTypeDependent();
+      converts |= argument == call.arguments.front() && !written->isArrayType() &&
+                  written.getUnqualifiedType() != argument->getType().getCanonicalType().getUnqualifiedType();
+    }
+    use.fitsOwnFunction = !call.targets.empty() && (isUnknown || (!converts && llvm::isa<clang::CallExpr>(expression)));
+    return use;
+  }
+
+  const TokenStream &tokens_;
+  AstIndex &index_;
+  llvm::DenseSet<const clang::IdentifierInfo *> words_, textureNames_;
+  llvm::DenseSet<int> fields_, names_;
+};
+
+} // namespace
+
+AstIndex indexAst(clang::ASTContext &context, const TokenStream &tokens, const std::vector<Candidate> &candidates) {
+  AstIndex index;
+  Indexer(tokens, candidates, index).TraverseAST(context);
+  std::ranges::stable_sort(index.definitions, {}, [](const AstIndex::Definition &each) { return each.tokens.first; });
+  return index;
+}
+
+} // namespace culift

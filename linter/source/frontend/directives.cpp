@@ -1,0 +1,160 @@
+#include "source/frontend/directives.h"
+
+#include "knowledge/toolkit_headers.h"
+#include "knowledge/watched_names.h"
+#include "text/lines.h"
+
+#include <clang/Lex/MacroInfo.h>
+#include <clang/Lex/Preprocessor.h>
+#include <fmt/format.h>
+
+namespace culift {
+
+using clang::SourceLocation;
+
+DirectiveRecorder::DirectiveRecorder(clang::Preprocessor &preprocessor, const TokenStream &tokens, const ParseJob &job,
+                                     const Files &files, PassResult &result)
+    : preprocessor_(preprocessor), tokens_(tokens), job_(job), files_(files), result_(result),
+      lacksHeaders_(job.isLoneHeader) {}
+
+void DirectiveRecorder::provideMacrosOf(std::string_view header) {
+  for (const std::string_view macro : describeHeader(header).macros) {
+    clang::IdentifierInfo *name = preprocessor_.getIdentifierInfo(macro);
+    if (preprocessor_.isMacroDefined(macro))
+      continue;
+    clang::Token value;
+    value.startToken();
+    value.setKind(clang::tok::numeric_constant);
+    preprocessor_.CreateString(std::to_string(toolkitMacroValue(macro, job_.target)), value);
+    clang::MacroInfo *definition = preprocessor_.AllocateMacroInfo(value.getLocation());
+    definition->setTokens(value, preprocessor_.getPreprocessorAllocator());
+    definition->setDefinitionEndLoc(value.getLocation());
+    preprocessor_.appendDefMacroDirective(name, definition);
+  }
+}
+
+Span DirectiveRecorder::directiveAround(SourceLocation location) const {
+  const Span at = tokens_.spanAt(preprocessor_.getSourceManager().getExpansionLoc(location), 0);
+  Span lines = lineAround(files_, at);
+  const auto continues = [&](Span line) { return files_.text(line).ends_with('\\'); };
+  while (lines.offset > 0 && continues(lineAround(files_, {at.file, lines.offset - 1, 0})))
+    lines = lineAround(files_, {at.file, lines.offset - 1, 0}).through(lines);
+  while (continues(lines) && wholeLines(files_, lines).end() < files_.text(at.file).size())
+    lines = lines.through(lineAround(files_, wholeLines(files_, lines).atEnd()));
+  return lines;
+}
+
+void DirectiveRecorder::noteUnreadHeader(const Include &include) {
+  const HeaderOrigin origin = describeHeader(include.name).origin;
+  provideMacrosOf(include.name);
+  result_.includesToolkit |= origin == HeaderOrigin::Toolkit;
+  result_.isForOtherVendor |= origin == HeaderOrigin::OtherVendor && !isInDoubtfulBranch();
+  if (origin != HeaderOrigin::Unknown)
+    return;
+  // It may well include CUDA's headers, and a version guard must not fail for want of them.
+  lacksHeaders_ = true;
+  provideMacrosOf("cuda.h");
+  provideMacrosOf("cuda_runtime_api.h");
+  if (!include.isAngled)
+    result_.gaps.push_back({include.span, fmt::format("'{}' is not in the project, so this file was checked without "
+                                                      "it; name its folder with -I",
+                                                      include.name)});
+}
+
+void DirectiveRecorder::InclusionDirective(SourceLocation hash, const clang::Token &, llvm::StringRef name,
+                                           bool isAngled, clang::CharSourceRange nameRange,
+                                           clang::OptionalFileEntryRef file, llvm::StringRef, llvm::StringRef,
+                                           const clang::Module *, bool, clang::SrcMgr::CharacteristicKind) {
+  const Span start = tokens_.spanAt(hash, 0);
+  if (!start)
+    return;
+  Include include{name.str()};
+  if (nameRange.getBegin().isFileID()) {
+    include.span = tokens_.spanAt(nameRange.getBegin().getLocWithOffset(1), name.size());
+    include.directive = Span::between(start.file, start.offset, include.span.end() + 1);
+  } else {
+    include.span = include.directive = directiveAround(hash);
+  }
+  include.isAngled = isAngled;
+  include.isConditional = llvm::any_of(groups_, [&](const Group &group) {
+    return !group.isIncludeGuard && preprocessor_.getSourceManager().isWrittenInSameFile(group.start, hash);
+  });
+  if (file)
+    include.resolved = Path(file->getName());
+  else
+    noteUnreadHeader(include);
+  result_.unit.includes.push_back(std::move(include));
+}
+
+void DirectiveRecorder::noteTest(SourceLocation location, llvm::StringRef macro, bool isDefined, bool usesValue) {
+  const Span span = tokens_.spanAt(location, macro.size());
+  if (span && isWatchedWord(macro) && isWatchedName(macro))
+    result_.unit.macroTests.push_back({macro.str(), span, directiveAround(location), isDefined, usesValue});
+}
+
+void DirectiveRecorder::noteUndefined(SourceLocation location, llvm::StringRef macro) {
+  noteTest(location, macro, /*isDefined=*/false, /*usesValue=*/true);
+  const bool namesVersion = macro.contains_insensitive("ver") || macro.contains("MAJOR") || macro.contains("MINOR");
+  pending_.isDoubtful |= lacksHeaders_ && namesVersion && !macro.starts_with("_");
+}
+
+void DirectiveRecorder::MacroExpands(const clang::Token &name, const clang::MacroDefinition &, clang::SourceRange,
+                                     const clang::MacroArgs *) {
+  if (preprocessor_.isParsingIfOrElifDirective())
+    noteTest(name.getLocation(), name.getIdentifierInfo()->getName(), /*isDefined=*/true, /*usesValue=*/true);
+}
+
+void DirectiveRecorder::MacroDefined(const clang::Token &name, const clang::MacroDirective *) {
+  if (!groups_.empty() && groups_.back().testedMacro == name.getIdentifierInfo()->getName())
+    groups_.back().isIncludeGuard = true;
+}
+
+void DirectiveRecorder::Defined(const clang::Token &name, const clang::MacroDefinition &definition,
+                                clang::SourceRange) {
+  pending_.testedMacro = name.getIdentifierInfo()->getName();
+  noteTest(name.getLocation(), pending_.testedMacro, bool(definition), /*usesValue=*/false);
+}
+
+void DirectiveRecorder::open(SourceLocation location) {
+  pending_.start = location;
+  pending_.isDoubtful |= isInDoubtfulBranch();
+  groups_.push_back(std::exchange(pending_, {}));
+}
+
+void DirectiveRecorder::If(SourceLocation location, clang::SourceRange, ConditionValueKind) { open(location); }
+
+void DirectiveRecorder::Ifdef(SourceLocation location, const clang::Token &name,
+                              const clang::MacroDefinition &definition) {
+  Defined(name, definition, {});
+  open(location);
+}
+
+void DirectiveRecorder::Ifndef(SourceLocation location, const clang::Token &name,
+                               const clang::MacroDefinition &definition) {
+  Ifdef(location, name, definition);
+}
+
+void DirectiveRecorder::Elif(SourceLocation, clang::SourceRange, ConditionValueKind, SourceLocation) {
+  const Group condition = std::exchange(pending_, {});
+  if (!groups_.empty())
+    groups_.back().isDoubtful |= condition.isDoubtful;
+}
+
+void DirectiveRecorder::Endif(SourceLocation location, SourceLocation) {
+  if (groups_.empty())
+    return;
+  lastEndif_ = location;
+  lastClosedStart_ = groups_.back().start;
+  groups_.pop_back();
+}
+
+void DirectiveRecorder::SourceRangeSkipped(clang::SourceRange range, SourceLocation) {
+  const bool isClosed = groups_.empty() || (range.getBegin() < lastEndif_ && lastEndif_ <= range.getEnd());
+  const Span group = tokens_.spanAt(isClosed ? lastClosedStart_ : groups_.back().start, 0);
+  const Span begin = tokens_.spanAt(range.getBegin(), 0);
+  const Span end = tokens_.spanAt(range.getEnd(), 0);
+  if (group && group.file == end.file && group.offset < end.offset)
+    skipped_.push_back({lineAround(files_, group).through(end), begin.through(end)});
+}
+
+} // namespace culift

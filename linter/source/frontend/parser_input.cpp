@@ -1,0 +1,219 @@
+#include "source/frontend/parser_input.h"
+
+#include "source/frontend/stand_ins.h"
+
+#include <clang/Lex/Preprocessor.h>
+
+namespace culift {
+namespace {
+
+namespace tok = clang::tok;
+
+/// How an identifier is used, anywhere in the unit.
+struct Usage {
+  bool isDeclaredScope = false; ///< As a namespace, class, enum, alias or template parameter.
+  bool standsAlone = false;     ///< Without template arguments, as it would where it is declared.
+  bool namesForeignType = false;
+};
+
+class InputMaker {
+public:
+  InputMaker(TokenStream &tokens, Language language, clang::Preprocessor &preprocessor)
+      : tokens_(tokens), language_(language), preprocessor_(preprocessor) {}
+
+  std::vector<clang::Token> run() {
+    surveyNames();
+    input_.reserve(tokens_.size() + 1024);
+    appendStandIns();
+    appendMadeUp(tok::semi, 0);
+    append({0, tokens_.size() - 1});
+    // The parser looks ahead, and nothing may be asked of the exhausted preprocessor.
+    constexpr int kEndTokens = 64;
+    clang::Token end = tokens_[-1];
+    end.setLocation(
+        preprocessor_.getSourceManager().getLocForEndOfFile(preprocessor_.getSourceManager().getMainFileID()));
+    input_.insert(input_.end(), kEndTokens, end);
+    return std::move(input_);
+  }
+
+private:
+  Usage &usageAt(int index) { return usages_[tokens_[index].getIdentifierInfo()]; }
+
+  int statementEnd(int at) const {
+    while (!tokens_[at].isOneOf(tok::semi, tok::r_brace, tok::eof))
+      at = std::max(at, tokens_.partner(at)) + 1;
+    return at;
+  }
+
+  /// The name that the typedef or alias declaration at `at` declares, or -1.
+  int aliasAt(int at) const {
+    const int name = tokens_[at].is(tok::kw_typedef)                                   ? statementEnd(at) - 1
+                     : tokens_[at].is(tok::kw_using) && tokens_[at + 2].is(tok::equal) ? at + 1
+                                                                                       : -1;
+    return tokens_[name].is(tok::identifier) ? name : -1;
+  }
+
+  bool declaresScope(int at) const {
+    int before = at - 1;
+    while (tokens_[before].is(tok::r_paren) &&
+           tokens_[tokens_.partner(before) - 1].isOneOf(tok::kw___attribute, tok::kw_alignas, tok::kw___declspec))
+      before = tokens_.partner(before) - 2;
+    while (tokens_[before].is(tok::coloncolon) && tokens_[before - 1].is(tok::identifier))
+      before -= 2;
+    const clang::Token &next = tokens_[at + 1];
+    if (tokens_[before].is(tok::kw_namespace))
+      return tokens_[before - 1].isNot(tok::kw_using) && next.isOneOf(tok::l_brace, tok::coloncolon);
+    if (tokens_[before].isOneOf(tok::kw_typename, tok::kw_class, tok::ellipsis) && before == at - 1 &&
+        next.isOneOf(tok::comma, tok::greater, tok::equal))
+      return true;
+    // An export macro may stand between the keyword and the name.
+    before -= tokens_[before].is(tok::identifier) && next.isOneOf(tok::l_brace, tok::colon) ? 1 : 0;
+    return tokens_[before].isOneOf(tok::kw_class, tok::kw_struct, tok::kw_union, tok::kw_enum) &&
+           (next.isOneOf(tok::l_brace, tok::colon) || tokens_.word(at + 1) == "final");
+  }
+
+  void surveyNames() {
+    for (int at = 0; at < tokens_.size(); ++at) {
+      if (const int alias = aliasAt(at); alias >= 0)
+        usageAt(alias).isDeclaredScope = true;
+      if (tokens_[at].isNot(tok::identifier))
+        continue;
+      Usage &usage = usageAt(at);
+      usage.isDeclaredScope |= declaresScope(at);
+      usage.standsAlone |= tokens_[at + 1].isNot(tok::less);
+    }
+  }
+
+  void appendStandIns() {
+    standIns_ = chooseStandIns(language_, [&](llvm::StringRef word) {
+      const auto known = preprocessor_.getIdentifierTable().find(word);
+      if (known == preprocessor_.getIdentifierTable().end() || !usages_.contains(known->second))
+        return word == kLaunchMarker;
+      const Usage usage = usages_.lookup(known->second);
+      // These two are everyday names for variables.
+      return !usage.isDeclaredScope &&
+             ((word != "texture" && word != "surface") || !usage.standsAlone || language_ == Language::Cuda);
+    });
+    clang::SourceManager &sources = preprocessor_.getSourceManager();
+    const clang::FileID file = sources.createFileID(llvm::MemoryBuffer::getMemBufferCopy(standIns_.text));
+    clang::Lexer lexer(file, sources.getBufferOrFake(file), sources, preprocessor_.getLangOpts());
+    clang::Token token;
+    for (lexer.LexFromRawLexer(token); token.isNot(tok::eof); lexer.LexFromRawLexer(token)) {
+      if (token.is(tok::raw_identifier))
+        preprocessor_.LookUpIdentifierInfo(token);
+      input_.push_back(token);
+    }
+  }
+
+  bool isForeign(int at) {
+    const llvm::StringRef word = tokens_.word(at);
+    if (tokens_[at + 1].is(tok::less))
+      return usageAt(at).namesForeignType ||
+             (!usageAt(at).standsAlone && !standIns_.names.contains(word) &&
+              !standIns_.names.contains(("std::" + word).str()) && tokens_.closingAngle(at + 1) >= 0);
+    const bool isInner = tokens_[at - 1].is(tok::coloncolon) &&
+                         tokens_[at - 2].isOneOf(tok::identifier, tok::greater, tok::greatergreater);
+    if (tokens_[at + 1].isNot(tok::coloncolon) || isInner)
+      return false;
+    if (word == "std")
+      return !standIns_.names.contains(("std::" + tokens_.word(at + 2)).str());
+    return usageAt(at).namesForeignType || (!usageAt(at).isDeclaredScope && !standIns_.names.contains(word));
+  }
+
+  int foreignNameEnd(int at) {
+    for (;;) {
+      if (const int close = tokens_.closingAngle(at + 1); close >= 0 && opensTemplate(at, close))
+        at = close;
+      const int next = at + (tokens_[at + 2].isOneOf(tok::kw_template, tok::tilde) ? 3 : 2);
+      if (tokens_[at + 1].isNot(tok::coloncolon) || tokens_[next].isNot(tok::identifier))
+        return at;
+      at = next;
+    }
+  }
+
+  /// In `std::is_x<T>::value < a && b > c` only the first pair are brackets.
+  bool opensTemplate(int name, int close) const {
+    return tokens_.word(name) != "value" && !tokens_[close + 1].isLiteral();
+  }
+
+  /// The closing `>>` of a merged name may also close templates around it.
+  void appendLeftoverAngles(TokenRange merged) {
+    int depth = 0;
+    for (int at = merged.first; at <= merged.last; at = std::max(at, tokens_.partner(at)) + 1)
+      depth += tokens_.angleStep(at);
+    for (; depth < 0; ++depth)
+      appendMadeUp(tok::greater, merged.last);
+  }
+
+  void appendMadeUp(tok::TokenKind kind, int place, llvm::StringRef name = "") {
+    clang::Token &token = input_.emplace_back();
+    token.startToken();
+    token.setKind(kind);
+    token.setLocation(tokens_[place].getLocation());
+    token.setLength(kind == tok::identifier ? tokens_[place].getLength() : 1);
+    if (!name.empty())
+      token.setIdentifierInfo(preprocessor_.getIdentifierInfo(name));
+  }
+
+  int appendForeign(int first) {
+    const TokenRange merged{first, foreignNameEnd(first)};
+    if (merged.last > first && tokens_[first - 1].is(tok::coloncolon) && tokens_[first - 2].isNot(tok::identifier) &&
+        tokens_[first + 1].is(tok::coloncolon))
+      input_.pop_back();
+    if (input_.back().is(tok::kw_using)) {
+      input_.pop_back();
+      return statementEnd(first) - 1;
+    }
+    if (input_.back().isOneOf(tok::kw_typename, tok::kw_template))
+      input_.pop_back();
+    // Members of an alias of a foreign type are as unknown as the type's own.
+    if (const int alias = aliasAt(statementStart_); alias >= 0)
+      usageAt(alias).namesForeignType = true;
+    tokens_.noteMerged(merged);
+    appendMadeUp(tok::identifier, first, tokens_.spelling(merged));
+    appendLeftoverAngles(merged);
+    return merged.last;
+  }
+
+  void appendLaunch(int chevrons, TokenRange configuration, int end) {
+    append({tokens_.partner(end), end});
+    appendMadeUp(tok::comma, chevrons);
+    appendMadeUp(tok::identifier, chevrons, kLaunchMarker);
+    appendMadeUp(tok::l_paren, chevrons);
+    append(configuration);
+    appendMadeUp(tok::r_paren, end);
+  }
+
+  void append(TokenRange range) {
+    for (int at = range.first; at <= range.last; ++at) {
+      const clang::Token &token = tokens_[at];
+      TokenRange configuration;
+      if (token.isOneOf(tok::kw_typedef, tok::kw_using, tok::semi, tok::l_brace))
+        statementStart_ = at;
+      if (language_ != Language::C && token.is(tok::identifier) && isForeign(at)) {
+        at = appendForeign(at);
+      } else if (const int end = tokens_.launchEnd(at, configuration); end >= 0) {
+        appendLaunch(at, configuration, end);
+        at = end;
+      } else {
+        input_.push_back(token);
+      }
+    }
+  }
+
+  TokenStream &tokens_;
+  Language language_;
+  clang::Preprocessor &preprocessor_;
+  llvm::DenseMap<const clang::IdentifierInfo *, Usage> usages_;
+  StandIns standIns_;
+  int statementStart_ = -1;
+  std::vector<clang::Token> input_;
+};
+
+} // namespace
+
+std::vector<clang::Token> makeParserInput(TokenStream &tokens, Language language, clang::Preprocessor &preprocessor) {
+  return InputMaker(tokens, language, preprocessor).run();
+}
+
+} // namespace culift

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "model/files.h"
+#include "source/job.h"
+
+#include <functional>
+
+namespace culift {
+
+/// What one compiler pass sees. `Passes` are left empty: the caller knows which pass this was.
+struct PassResult {
+  /// Includes and macro tests always; the rest only if the pass was parsed.
+  Unit unit;
+  std::vector<Gap> gaps;
+  uint64_t fingerprint = 0; ///< Equal for passes that see the same tokens.
+  bool looksAtArchitecture = false;
+  bool includesToolkit = false;
+  bool isForOtherVendor = false;
+  bool hitErrorDirective = false;
+  /// Sets of NAME or NAME=VALUE, each of which would bring skipped code of interest to life.
+  std::vector<std::vector<std::string>> hidingMacros;
+};
+
+/// Preprocesses the job for the host (`architecture` 0) or one GPU, and parses it if `shouldParse` the fingerprint.
+PassResult runPass(const ParseJob &job, int architecture, const Files &files,
+                   const std::function<bool(uint64_t)> &shouldParse);
+
+} // namespace culift

@@ -1,0 +1,155 @@
+#include "source/frontend/skipped_code.h"
+
+#include "knowledge/toolkit_headers.h"
+#include "knowledge/watched_names.h"
+#include "source/name_shape.h"
+#include "text/tokens.h"
+
+#include <set>
+#include <span>
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/Path.h>
+
+namespace culift {
+namespace {
+
+using Tokens = std::span<const Token>;
+using MacroSet = std::vector<std::string>;
+
+struct Branch {
+  MacroSet macros;
+  bool isOfInterest = false;
+  std::vector<std::string_view> defines;
+};
+
+std::string_view textAt(Tokens tokens, size_t index) { return index < tokens.size() ? tokens[index].text : ""; }
+
+std::string_view macroOf(std::string_view setting) { return setting.substr(0, setting.find('=')); }
+
+class BranchFinder {
+public:
+  BranchFinder(const ParseJob &job, llvm::function_ref<bool(std::string_view)> wasDefined)
+      : job_(job), wasDefined_(wasDefined) {}
+
+  void read(Tokens tokens, uint32_t firstSkipped) {
+    MacroSet otherwise;
+    int depth = 0;
+    for (size_t at = 0; at < tokens.size(); ++at) {
+      const std::string_view directive = tokens[at].startsLine && tokens[at].inDirective ? textAt(tokens, at + 1) : "";
+      depth += directive.starts_with("if") ? 1 : directive == "endif" ? -1 : 0;
+      if (depth == 1 && (directive.starts_with("if") || directive.starts_with("el"))) {
+        size_t end = at + 2;
+        while (end < tokens.size() && !tokens[end].startsLine)
+          ++end;
+        const Tokens condition = tokens.subspan(at + 2, end - at - 2);
+        const bool isInverted = directive.ends_with("ndef");
+        Branch &branch = branches_.emplace_back();
+        if (tokens[at].span.offset >= firstSkipped) {
+          branch.macros = otherwise;
+          llvm::append_range(branch.macros, macrosFor(condition, isInverted));
+        }
+        llvm::append_range(otherwise, macrosFor(condition, !isInverted));
+        at = end - 1;
+      } else if (tokens[at].span.offset >= firstSkipped && !branches_.empty()) {
+        Branch &branch = branches_.back();
+        if (directive == "define")
+          branch.defines.push_back(textAt(tokens, at + 2));
+        if (!branch.macros.empty() && !branch.isOfInterest)
+          branch.isOfInterest = directive == "include" ? includesCuda(tokens.subspan(at + 2)) : isTelltale(tokens, at);
+      }
+    }
+  }
+
+  /// A macro that the project itself defines under other conditions is not a switch; those conditions may be.
+  std::vector<MacroSet> hidingMacros() const {
+    std::set<std::string_view> derived, wanted;
+    for (const Branch &branch : branches_) {
+      derived.insert(branch.defines.begin(), branch.defines.end());
+      for (const std::string &setting : branch.macros)
+        if (branch.isOfInterest)
+          wanted.insert(macroOf(setting));
+    }
+    std::vector<MacroSet> found;
+    for (const Branch &branch : branches_) {
+      const bool matters = branch.isOfInterest ||
+                           llvm::any_of(branch.defines, [&](std::string_view macro) { return wanted.contains(macro); });
+      if (matters && !branch.macros.empty() &&
+          llvm::none_of(branch.macros, [&](const std::string &each) { return derived.contains(macroOf(each)); }))
+        found.push_back(branch.macros);
+    }
+    return found;
+  }
+
+private:
+  /// What to define for the first alternative of `condition` that can be made true, or false if `isInverted`.
+  MacroSet macrosFor(Tokens condition, bool isInverted) const {
+    MacroSet macros;
+    bool isNegated = isInverted;
+    bool isHopeless = false;
+    for (size_t at = 0; at < condition.size(); ++at) {
+      const std::string_view text = condition[at].text;
+      if (text == (isInverted ? "&&" : "||")) {
+        if (!isHopeless && !macros.empty())
+          break;
+        macros.clear();
+        isHopeless = false;
+      }
+      if (text == "&&" || text == "||" || text == "!")
+        isNegated = text == "!" ? !isNegated : isInverted;
+      if (condition[at].kind != Token::Kind::Word || text == "defined" || isNegated || wasDefined_(text))
+        continue;
+      isHopeless |=
+          isDeadMacro(text) || textAt(condition, at + 1) == "(" || llvm::is_contained(job_.switchedMacros, text);
+      macros.push_back(settingFor(text, textAt(condition, at + 1), textAt(condition, at + 2)));
+    }
+    return isHopeless ? MacroSet() : macros;
+  }
+
+  static std::string settingFor(std::string_view macro, std::string_view comparison, llvm::StringRef operand) {
+    int64_t number = 0;
+    if ((comparison != "==" && comparison != ">=" && comparison != ">") || operand.getAsInteger(0, number))
+      return std::string(macro);
+    return fmt::format("{}={}", macro, comparison == ">" ? number + 1 : number);
+  }
+
+  bool includesCuda(Tokens rest) const {
+    std::string spelled;
+    for (const Token &token : rest) {
+      if (token.startsLine)
+        break;
+      spelled += token.text;
+    }
+    const llvm::StringRef name = llvm::StringRef(spelled).trim("<>\"");
+    return describeHeader(name).origin == HeaderOrigin::Toolkit ||
+           llvm::is_contained(job_.cudaHeaderNames, llvm::sys::path::filename(name));
+  }
+
+  bool isTelltale(Tokens tokens, size_t at) const {
+    const std::string_view text = tokens[at].text;
+    if (tokens[at].kind != Token::Kind::Word)
+      return false;
+    if (job_.language == Language::Cuda && (text == "asm" || text == "__asm__"))
+      return true;
+    const std::string_view before = textAt(tokens, at - 1);
+    return isTelltaleWord(text) ||
+           ((before == "." || before == "->" || textAt(tokens, at + 1) == "<") && isWatchedWord(text));
+  }
+
+  const ParseJob &job_;
+  llvm::function_ref<bool(std::string_view)> wasDefined_;
+  std::vector<Branch> branches_;
+};
+
+} // namespace
+
+std::vector<MacroSet> findHidingMacros(const std::vector<SkippedBranches> &skipped, const ParseJob &job,
+                                       const Files &files, llvm::function_ref<bool(std::string_view)> wasDefined) {
+  BranchFinder finder(job, wasDefined);
+  for (const SkippedBranches &branches : skipped)
+    finder.read(tokensIn(files, branches.group), branches.text.offset);
+  return finder.hidingMacros();
+}
+
+} // namespace culift

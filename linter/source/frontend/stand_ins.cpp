@@ -1,0 +1,59 @@
+#include "source/frontend/stand_ins.h"
+
+#include "knowledge/table.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace culift {
+namespace {
+
+struct StandIn {
+  llvm::StringRef name, word, language, declaration;
+  std::vector<size_t> needs;
+
+  bool appliesTo(Language unit) const {
+    return language.empty() || (language == "c"     ? unit == Language::C
+                                : language == "c++" ? unit != Language::C
+                                                    : unit == Language::Cuda);
+  }
+};
+
+std::vector<StandIn> readStandIns() {
+  std::vector<StandIn> all;
+  llvm::StringMap<std::vector<size_t>> byWord;
+  for (const Row &row : readTable("stand-ins")) {
+    const llvm::StringRef name = row["name"];
+    StandIn &added = all.emplace_back(name, name.substr(name.rfind(':') + 1), row["language"], row["declaration"]);
+    llvm::SmallVector<llvm::StringRef> words;
+    llvm::SplitString(added.declaration, words, " ,;:&*<>()[]{}=");
+    for (const llvm::StringRef word : words)
+      if (const auto earlier = byWord.find(word); earlier != byWord.end())
+        llvm::append_range(added.needs, earlier->second);
+    byWord[added.word].push_back(all.size() - 1);
+  }
+  return all;
+}
+
+} // namespace
+
+StandIns chooseStandIns(Language language, llvm::function_ref<bool(llvm::StringRef)> isWanted) {
+  static const std::vector<StandIn> all = readStandIns();
+  std::vector<bool> chosen(all.size());
+  for (size_t index = all.size(); index-- > 0;) {
+    chosen[index] = all[index].appliesTo(language) && (chosen[index] || isWanted(all[index].word));
+    if (chosen[index])
+      for (const size_t need : all[index].needs)
+        chosen[need] = true;
+  }
+  StandIns result;
+  for (const auto &[index, standIn] : llvm::enumerate(all)) {
+    if (!chosen[index])
+      continue;
+    result.text += standIn.declaration.str() + "\n";
+    result.names.insert(standIn.name);
+  }
+  return result;
+}
+
+} // namespace culift

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "model/build_facts.h"
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/ADT/StringSet.h>
+
+namespace culift {
+
+struct StandIns {
+  std::string text;
+  llvm::StringSet<> names; ///< Qualified.
+};
+
+/// The declarations from the table of stand-ins that a unit needs. `isWanted` is asked for the last part of each name.
+StandIns chooseStandIns(Language language, llvm::function_ref<bool(llvm::StringRef)> isWanted);
+
+} // namespace culift

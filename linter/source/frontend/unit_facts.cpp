@@ -1,0 +1,124 @@
+#include "source/frontend/unit_facts.h"
+
+#include "knowledge/watched_names.h"
+#include "source/frontend/annotations.h"
+#include "source/frontend/descriptions.h"
+#include "source/frontend/device_graph.h"
+#include "source/frontend/parser_input.h"
+#include "source/frontend/references.h"
+#include "source/frontend/syntax_tree.h"
+#include "source/frontend/tolerant_parser.h"
+
+#include <clang/Frontend/CompilerInstance.h>
+
+namespace culift {
+namespace {
+
+using Space = Function::Space;
+
+constexpr std::string_view kDeviceWait = "cudaDeviceSynchronize";
+
+/// The innermost definition around a token.
+const AstIndex::Definition *definitionAround(const AstIndex &index, int token) {
+  const auto after = std::ranges::upper_bound(index.definitions, token, {},
+                                              [](const AstIndex::Definition &each) { return each.tokens.first; });
+  const auto around = std::find_if(std::make_reverse_iterator(after), index.definitions.rend(),
+                                   [&](const AstIndex::Definition &each) { return each.tokens.contains(token); });
+  return around == index.definitions.rend() ? nullptr : &*around;
+}
+
+/// Instantiation shows which struct a dependent field belongs to, and which method a dependent call reaches.
+bool needsInstantiation(const AstIndex &index, const std::vector<Candidate> &candidates) {
+  return index.hasDependentField || declaresUndefinedDeviceCode(index) ||
+         llvm::any_of(candidates, [&](const Candidate &candidate) {
+           const AstIndex::Definition *around = definitionAround(index, candidate.tokens.last);
+           return around && candidate.name == kDeviceWait && spaceOf(*around->function) != Space::Host;
+         });
+}
+
+using FunctionSet = DeviceGraph::FunctionSet;
+
+FunctionSet closedUnder(FunctionSet functions, llvm::function_ref<FunctionSet(const clang::FunctionDecl &)> step) {
+  for (size_t next = 0; next < functions.size(); ++next)
+    functions.set_union(step(*functions[next]));
+  return functions;
+}
+
+/// See Unit::functions.
+FunctionSet functionsOfInterest(const AstIndex &index, const DeviceGraph &graph,
+                                const std::vector<LocatedReference> &references) {
+  FunctionSet chosen, waiting, textureUsers;
+  for (const auto &[reference, token] : references) {
+    const AstIndex::Definition *around = definitionAround(index, token);
+    if (!around)
+      continue;
+    const clang::FunctionDecl *function = patternOf(*around->function);
+    chosen.insert(function);
+    if (reference.kind == Reference::Kind::Variable || reference.name.starts_with("textureReference::"))
+      textureUsers.insert(function);
+    if (reference.name == kDeviceWait && spaceOf(*function) != Space::Host)
+      waiting.set_union(graph.reaching(*function));
+  }
+  for (const AstIndex::Definition &definition : index.definitions)
+    if (!definition.function->isCXXClassMember() && isWatchedName(definition.function->getNameAsString()))
+      chosen.insert(patternOf(*definition.function));
+
+  chosen = closedUnder(std::move(chosen), [&](const clang::FunctionDecl &function) {
+    FunctionSet users;
+    if (spaceOf(function) != Space::Host) {
+      users = graph.reaching(function);
+      users.set_union(graph.launchersOf(function));
+    }
+    return users;
+  });
+  chosen.set_union(closedUnder(waiting, [&](const clang::FunctionDecl &each) { return graph.calleesOf(each); }));
+  chosen.set_union(closedUnder(textureUsers, [&](const clang::FunctionDecl &each) { return graph.callersOf(each); }));
+  return chosen;
+}
+
+void copyFacts(const AstIndex &index, const DeviceGraph &graph, std::vector<LocatedReference> references,
+               const TokenStream &tokens, Unit &unit) {
+  const DeviceGraph::FunctionSet chosen = functionsOfInterest(index, graph, references);
+  llvm::DenseMap<const AstIndex::Definition *, int> positions;
+  for (const AstIndex::Definition &definition : index.definitions) {
+    if (!chosen.contains(patternOf(*definition.function)))
+      continue;
+    positions[&definition] = unit.functions.size();
+    unit.functions.push_back(describeFunction(*definition.function, tokens));
+    unit.functions.back().kernels = graph.kernelsReaching(*definition.function);
+  }
+  for (auto &[reference, token] : references) {
+    reference.function = positions.lookup_or(definitionAround(index, token), -1);
+    reference.onDevice = (reference.function >= 0 && unit.functions[reference.function].space != Space::Host) ||
+                         llvm::any_of(index.deviceLambdas, [&](TokenRange lambda) { return lambda.contains(token); });
+    unit.references.push_back(std::move(reference));
+  }
+  for (const clang::VarDecl *variable : index.deviceVariables)
+    unit.variables.push_back(describeVariable(*variable, tokens));
+  unit.deviceDefinitions = graph.definitions();
+  unit.deviceNeeds = graph.needs();
+}
+
+} // namespace
+
+void collectUnitFacts(clang::CompilerInstance &compiler, TokenStream &tokens, const ParseJob &job, const Files &files,
+                      PassResult &result) {
+  const bool isCuda = job.language == Language::Cuda;
+  const std::vector<Candidate> candidates = findCandidates(tokens, isCuda);
+  if (tokens.size() == 0 || (candidates.empty() && !isCuda && !result.includesToolkit))
+    return;
+  const std::vector<clang::Token> input = makeParserInput(tokens, job.language, compiler.getPreprocessor());
+  parseTolerantly(compiler, tokens, input, candidates, [&](llvm::function_ref<void()> instantiate) {
+    clang::ASTContext &ast = compiler.getASTContext();
+    AstIndex index = indexAst(ast, tokens, candidates);
+    if (needsInstantiation(index, candidates)) {
+      instantiate();
+      index = indexAst(ast, tokens, candidates);
+    }
+    const bool seesToolkit = isCuda || result.includesToolkit;
+    copyFacts(index, DeviceGraph(index, tokens, job.keepsDeadCode),
+              confirmReferences(candidates, {tokens, index, ast, files, seesToolkit}), tokens, result.unit);
+  });
+}
+
+} // namespace culift

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "model/build_facts.h"
+#include "model/source_facts.h"
+
+#include <string>
+#include <vector>
+
+namespace culift {
+
+/// All that decides the facts of one file, beside the text of it and its includes.
+struct ParseJob {
+  Path file;
+  Language language = Language::Cxx;
+  std::string standard;
+  std::vector<std::string> defines;
+  std::vector<Path> includeFolders;
+  std::vector<Path> forcedIncludes;
+  std::vector<int> architectures;
+  Version target;
+  bool rdc = false;
+  bool keepsDeadCode = false; ///< -G: calls that an optimised build would drop must still link.
+  bool isLoneHeader = false;  ///< Nothing includes it, so what would come before it is unknown.
+  /// Macros that the build sets under some switch. Their code is read by other jobs.
+  std::vector<std::string> switchedMacros;
+  /// The file names of the includes that lead to CUDA code, so that a skipped #include can be judged by its name.
+  std::vector<std::string> cudaHeaderNames;
+};
+
+struct ParseResult {
+  /// The unit as configured, then one for each set of unset macros that hides something; `when` names those macros.
+  std::vector<Unit> units;
+  std::vector<Gap> gaps;
+};
+
+} // namespace culift

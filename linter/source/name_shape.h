@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string_view>
+
+namespace culift {
+
+/// Whether a name is made of ordinary words, like `texture` or `any`, so that only its context makes it CUDA's.
+bool isOrdinaryName(std::string_view name);
+
+/// Whether a word shows by itself that a file may use a watched name.
+bool isTelltaleWord(std::string_view word);
+
+} // namespace culift

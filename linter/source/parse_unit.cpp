@@ -1,0 +1,201 @@
+#include "source/parse_unit.h"
+
+#include "source/frontend/pass.h"
+
+#include <map>
+#include <set>
+
+#include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace culift {
+namespace {
+
+constexpr size_t kMostVariants = 12;
+
+using MacroSet = std::vector<std::string>;
+
+/// One token stream, and all the passes that see it.
+struct View {
+  PassResult result;
+  Passes passes;
+};
+
+void unite(Passes &into, const Passes &more) {
+  into.host |= more.host;
+  llvm::append_range(into.architectures, more.architectures);
+  llvm::sort(into.architectures);
+  into.architectures.erase(llvm::unique(into.architectures), into.architectures.end());
+}
+
+/// Device passes first, since their version of a function is the one that fixes are planned on.
+std::vector<View> readViews(const ParseJob &job, const Files &files) {
+  std::vector<View> views;
+  const auto viewOf = [&](uint64_t fingerprint) {
+    return std::ranges::find(views, fingerprint, [](const View &view) { return view.result.fingerprint; });
+  };
+  const auto isNew = [&](uint64_t fingerprint) { return viewOf(fingerprint) == views.end(); };
+  const auto read = [&](int architecture, const Passes &passes) {
+    PassResult result = runPass(job, architecture, files, isNew);
+    if (const auto same = viewOf(result.fingerprint); same != views.end()) {
+      unite(same->passes, passes);
+      llvm::append_range(same->result.hidingMacros, result.hidingMacros);
+    } else {
+      views.push_back({std::move(result), passes});
+    }
+  };
+
+  read(0, {true, {}});
+  if (!views.front().result.looksAtArchitecture) {
+    views.front().passes.architectures = job.architectures;
+    return views;
+  }
+  for (const int architecture : job.architectures)
+    read(architecture, {false, {architecture}});
+  std::ranges::rotate(views, views.begin() + 1);
+  return views;
+}
+
+template <typename Item, typename Key>
+void appendNew(std::vector<Item> &into, std::vector<Item> &more, const Key &key) {
+  std::set<decltype(key(more.front()))> known;
+  for (const Item &item : into)
+    known.insert(key(item));
+  for (Item &item : more)
+    if (known.insert(key(item)).second)
+      into.push_back(std::move(item));
+}
+
+class ViewMerger {
+public:
+  explicit ViewMerger(Unit &unit) : unit_(unit) {}
+
+  void add(View &view) {
+    Unit &more = view.result.unit;
+    std::vector<int> functionIndex;
+    functionIndex.reserve(more.functions.size());
+    for (Function &function : more.functions)
+      functionIndex.push_back(addFunction(function, view.passes));
+    for (Reference &reference : more.references)
+      addReference(reference, view.passes, reference.function < 0 ? -1 : functionIndex[reference.function]);
+
+    appendNew(unit_.includes, more.includes, [](const Include &each) { return each.directive; });
+    appendNew(unit_.macroTests, more.macroTests, [](const MacroTest &each) { return each.span; });
+    appendNew(unit_.variables, more.variables,
+              [](const Variable &each) { return std::pair(each.nameSpan, each.name); });
+    appendNew(unit_.deviceDefinitions, more.deviceDefinitions, [](const DeviceSymbol &each) { return each.id; });
+    // What device code does only in the host pass is never linked.
+    if (view.passes.architectures.empty())
+      std::erase_if(more.deviceNeeds, [](const DeviceNeed &need) { return need.use != DeviceNeed::Use::HostLaunch; });
+    appendNew(unit_.deviceNeeds, more.deviceNeeds,
+              [](const DeviceNeed &each) { return std::tuple(each.span, each.symbol.id, each.use); });
+  }
+
+private:
+  /// A function whose body differs between passes is kept once for each body.
+  int addFunction(Function &function, const Passes &passes) {
+    std::vector<Span> shape{function.nameSpan, function.span};
+    function.body.walk([&](const Node &node) { shape.push_back(node.span); });
+    const auto [entry, added] = functions_.try_emplace(std::move(shape), unit_.functions.size());
+    if (added)
+      unit_.functions.push_back(std::move(function));
+    unite(unit_.functions[entry->second].passes, passes);
+    return entry->second;
+  }
+
+  void addReference(Reference &reference, const Passes &passes, int function) {
+    reference.function = function;
+    if (passes.architectures.empty() && function >= 0 && unit_.functions[function].space == Function::Space::HostDevice)
+      reference.onDevice = false;
+    const auto [entry, added] =
+        references_.try_emplace(std::tuple(reference.span, reference.site, reference.name), unit_.references.size());
+    if (added)
+      unit_.references.push_back(std::move(reference));
+    unite(unit_.references[entry->second].passes, passes);
+  }
+
+  Unit &unit_;
+  std::map<std::vector<Span>, int> functions_;
+  std::map<std::tuple<Span, Span, std::string>, size_t> references_;
+};
+
+struct Configuration {
+  Unit unit;
+  std::vector<Gap> gaps;
+  std::vector<MacroSet> hidingMacros;
+  bool hitErrorDirective = false;
+};
+
+Configuration readConfiguration(const ParseJob &job, const Files &files) {
+  Configuration read{{job.file, job.language == Language::Cuda, job.language == Language::C}};
+  read.unit.architectures = job.architectures;
+  ViewMerger merger(read.unit);
+  for (View &view : readViews(job, files)) {
+    if (view.result.isForOtherVendor)
+      continue;
+    merger.add(view);
+    llvm::append_range(read.gaps, view.result.gaps);
+    llvm::append_range(read.hidingMacros, view.result.hidingMacros);
+    read.hitErrorDirective |= view.result.hitErrorDirective;
+  }
+  return read;
+}
+
+/// Remembers what has been seen, so that a variant is kept only if it shows something more.
+class Novelty {
+public:
+  bool adds(const Unit &unit) {
+    const size_t before = seen_.size();
+    for (const Reference &reference : unit.references)
+      seen_.emplace(reference.span, reference.site);
+    for (const Include &include : unit.includes)
+      seen_.emplace(include.span, Span());
+    return seen_.size() > before;
+  }
+
+private:
+  std::set<std::pair<Span, Span>> seen_;
+};
+
+} // namespace
+
+ParseResult parseUnit(const ParseJob &job, const Files &files) {
+  Configuration base = readConfiguration(job, files);
+  Novelty novelty;
+  novelty.adds(base.unit);
+  ParseResult result{{}, std::move(base.gaps)};
+  result.units.push_back(std::move(base.unit));
+
+  std::vector<MacroSet> variants;
+  const auto enqueue = [&](const MacroSet &outer, const std::vector<MacroSet> &found) {
+    for (const MacroSet &inner : found)
+      if (!llvm::any_of(variants, [&](const MacroSet &known) { return llvm::is_contained(known, inner.back()); }))
+        llvm::append_range(variants.emplace_back(outer), inner);
+  };
+  enqueue({}, base.hidingMacros);
+  for (size_t next = 0; next < variants.size(); ++next) {
+    const MacroSet macros = variants[next];
+    if (next == kMostVariants) {
+      result.gaps.push_back({Span::whole(job.file), fmt::format("only {} sets of unset macros are explored, so the "
+                                                                "code behind {} was not checked",
+                                                                kMostVariants, macros.back())});
+      break;
+    }
+    ParseJob switched = job;
+    llvm::append_range(switched.defines, macros);
+    Configuration variant = readConfiguration(switched, files);
+    if (variant.hitErrorDirective && !base.hitErrorDirective)
+      continue;
+    enqueue(macros, variant.hidingMacros);
+    if (!novelty.adds(variant.unit))
+      continue;
+    variant.unit.condition.when = llvm::join(macros, " ");
+    // No step builds this variant, so it takes no part in any link.
+    variant.unit.deviceDefinitions.clear();
+    variant.unit.deviceNeeds.clear();
+    result.units.push_back(std::move(variant.unit));
+  }
+  return result;
+}
+
+} // namespace culift

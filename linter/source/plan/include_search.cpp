@@ -1,0 +1,89 @@
+#include "source/plan/include_search.h"
+
+#include "knowledge/toolkit_headers.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/Path.h>
+
+namespace culift {
+namespace {
+
+size_t sharedFolders(Path a, Path b) {
+  const auto end = std::ranges::mismatch(a.str(), b.str()).in1;
+  return std::count(a.str().begin(), end, '/');
+}
+
+} // namespace
+
+IncludeSearch::IncludeSearch(const Files &files, const Inventory &inventory, FileSummaries &summaries)
+    : files_(files), summaries_(summaries) {
+  for (const Path file : llvm::concat<const Path>(inventory.files, inventory.ignored))
+    byName_[file.name()].push_back(file);
+}
+
+Path IncludeSearch::findIn(Path folder, const std::string &name) {
+  const auto [entry, added] = found_[folder].try_emplace(name);
+  if (added && files_.isFile(folder / name))
+    entry->second = folder / name;
+  return entry->second;
+}
+
+Path IncludeSearch::resolve(const FileSummary::IncludeName &include, Path includer, const std::vector<Path> &folders) {
+  Path found = include.isAngled ? Path() : findIn(includer.parent(), include.name);
+  for (size_t i = 0; found.empty() && i < folders.size(); ++i)
+    found = findIn(folders[i], include.name);
+  return found;
+}
+
+Path IncludeSearch::guessFolder(const FileSummary::IncludeName &include, Path includer) const {
+  const auto candidates = byName_.find(llvm::sys::path::filename(include.name));
+  if (candidates == byName_.end())
+    return {};
+  // A project's own cuda.h or time.h does not stand in for the real one, but a whole copy of a library does.
+  const HeaderOrigin origin = describeHeader(include.name).origin;
+  const bool mayBeBundled = include.name.starts_with("cutil") || include.name.starts_with("shr");
+  if (origin != HeaderOrigin::Unknown && !mayBeBundled)
+    return {};
+  const std::string suffix = "/" + include.name;
+  Path nearest;
+  for (const Path candidate : candidates->second)
+    if (candidate != includer && candidate.str().ends_with(suffix) &&
+        (nearest.empty() || sharedFolders(candidate, includer) > sharedFolders(nearest, includer)))
+      nearest = candidate;
+  return nearest.empty() ? Path() : Path(nearest.str().substr(0, nearest.str().size() - include.name.size()));
+}
+
+std::vector<Path> IncludeSearch::closure(ParseJob &job) {
+  std::vector<Path> reached;
+  std::unordered_set<Path> seen;
+  const auto reach = [&](Path file) {
+    if (!file.empty() && seen.insert(file).second)
+      reached.push_back(file);
+  };
+  // A new folder may also hold headers that were given up on earlier, so the search starts again.
+  for (size_t folderCount = SIZE_MAX; folderCount != job.includeFolders.size();) {
+    folderCount = job.includeFolders.size();
+    reached.clear();
+    seen.clear();
+    reach(job.file);
+    llvm::for_each(job.forcedIncludes, reach);
+    for (size_t next = 0; next < reached.size(); ++next) {
+      const Path includer = reached[next];
+      for (const FileSummary::IncludeName &include : summaries_.of(includer).includes) {
+        const Path found = resolve(include, includer, job.includeFolders);
+        reach(found);
+        const Path folder = found.empty() ? guessFolder(include, includer) : Path();
+        if (!folder.empty() && !llvm::is_contained(job.includeFolders, folder)) {
+          job.includeFolders.push_back(folder);
+          reach(findIn(folder, include.name));
+        }
+      }
+    }
+  }
+  return reached;
+}
+
+} // namespace culift

@@ -1,0 +1,208 @@
+#include "source/plan/unit_plan.h"
+
+#include "knowledge/releases.h"
+#include "source/plan/include_search.h"
+
+#include <set>
+#include <unordered_set>
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/Support/Path.h>
+
+namespace culift {
+namespace {
+
+enum class FileKind { CudaSource, CSource, CxxSource, CudaHeader, Header, Other };
+
+FileKind kindOf(Path file) {
+  return llvm::StringSwitch<FileKind>(file.extension())
+      .Case(".cu", FileKind::CudaSource)
+      .Case(".c", FileKind::CSource)
+      .Cases({".cc", ".cpp", ".cxx", ".c++", ".C"}, FileKind::CxxSource)
+      .Case(".cuh", FileKind::CudaHeader)
+      .Cases({".h", ".hh", ".hpp", ".hxx", ".h++", ".inl", ".tpp"}, FileKind::Header)
+      .Default(FileKind::Other);
+}
+
+std::string_view macroOf(std::string_view define) { return define.substr(0, define.find_first_of("=(")); }
+
+class Planner {
+public:
+  Planner(const Settings &settings, const Files &files, const Inventory &inventory, FileSummaries &summaries)
+      : settings_(settings), files_(files), summaries_(summaries), search_(files, inventory, summaries),
+        inventory_(inventory), listed_(inventory.files.begin(), inventory.files.end()) {}
+
+  UnitPlan run(const BuildFacts &build) {
+    for (const auto &[index, step] : llvm::enumerate(build.steps))
+      for (const Input &input : step.inputs)
+        if (input.kind == Input::Kind::Source && listed_.contains(input.file))
+          addCompiled(jobFor(step, input), step.command.condition, index);
+    for (PlannedUnit &unit : plan_.units)
+      for (const std::string &macro : switchedMacros_[unit.job.file])
+        if (llvm::none_of(unit.job.defines, [&](const std::string &define) { return macroOf(define) == macro; }))
+          unit.job.switchedMacros.push_back(macro);
+    addUncovered({FileKind::CudaSource, FileKind::CSource, FileKind::CxxSource});
+    addUncovered({FileKind::CudaHeader, FileKind::Header});
+    for (PlannedUnit &unit : plan_.units)
+      unit.job.cudaHeaderNames = cudaHeaderNames(unit.closure);
+    return std::move(plan_);
+  }
+
+private:
+  ParseJob baseJob(Path file, Language language) const {
+    ParseJob job{file, language};
+    job.target = settings_.to;
+    job.defines = settings_.defines;
+    job.includeFolders = settings_.includeDirectories;
+    if (language == Language::Cuda)
+      job.architectures = {findRelease(settings_.to)->defaultArchitecture};
+    return job;
+  }
+
+  /// Toolkit and system folders differ from one machine to the next, and findings must not.
+  bool isProjectFolder(const SearchFolder &folder) const {
+    if (folder.folder.empty() || files_.isFile(folder.folder / "crt/host_config.h"))
+      return false;
+    return folder.folder.isWithin(settings_.root) || folder.text.str().starts_with("..");
+  }
+
+  std::vector<int> architecturesOf(const Step &step) const {
+    const std::vector<int> buildable = architecturesBuiltBy(settings_.to);
+    std::set<int> numbers;
+    for (const CodeRequest &request : step.codeRequests) {
+      if (request.keyword.starts_with("all"))
+        numbers.insert({buildable.front(), buildable.back()});
+      else if (request.arch && llvm::is_contained(buildable, request.arch->number))
+        numbers.insert(request.arch->number);
+    }
+    return {numbers.begin(), numbers.end()};
+  }
+
+  ParseJob jobFor(const Step &step, const Input &input) const {
+    ParseJob job = baseJob(input.file, input.file.extension() == ".cu" ? Language::Cuda : input.language);
+    for (const TracedText &define : step.defines)
+      if (define.isKnown())
+        job.defines.push_back(define.str());
+    for (const SearchFolder &folder : step.includeFolders)
+      if (isProjectFolder(folder) && !llvm::is_contained(job.includeFolders, folder.folder))
+        job.includeFolders.push_back(folder.folder);
+    llvm::copy_if(step.forcedIncludes, std::back_inserter(job.forcedIncludes),
+                  [&](Path file) { return file.isWithin(settings_.root) && files_.isFile(file); });
+    if (step.standard && step.standard->isKnown())
+      job.standard = step.standard->str();
+    if (step.driver == Driver::Nvcc)
+      job.defines.emplace_back("__NVCC__");
+    if (job.language == Language::Cuda) {
+      if (std::vector<int> numbers = architecturesOf(step); !numbers.empty())
+        job.architectures = std::move(numbers);
+      job.rdc = step.rdc;
+      job.keepsDeadCode = step.option("device-debug") != nullptr;
+    }
+    return job;
+  }
+
+  bool mentions(const std::vector<Path> &closure, std::string_view word) {
+    return llvm::any_of(closure, [&](Path file) { return summaries_.of(file).mentions(word); });
+  }
+
+  /// Equal for jobs that differ only in what their files never look at, which most switches do.
+  std::string signatureOf(const ParseJob &job, const std::vector<Path> &closure) {
+    std::string signature = fmt::format("{} {} {} {}", static_cast<int>(job.language), job.keepsDeadCode,
+                                        job.rdc && mentions(closure, "__CUDACC_RDC__"),
+                                        mentions(closure, "__cplusplus") ? job.standard : "");
+    for (const int architecture : job.architectures)
+      signature += fmt::format(" {}", architecture);
+    for (const std::string &define : job.defines)
+      if (mentions(closure, macroOf(define)))
+        signature += "\n" + define;
+    for (const Path file : closure)
+      signature += "\n" + file.str();
+    return signature;
+  }
+
+  std::vector<std::string> cudaHeaderNames(const std::vector<Path> &closure) {
+    std::set<std::string_view> names;
+    const auto leadsToCuda = [&](const FileSummary::IncludeName &include) {
+      return names.contains(llvm::sys::path::filename(include.name));
+    };
+    for (size_t before = SIZE_MAX; before != names.size();) {
+      before = names.size();
+      for (const Path file : llvm::reverse(llvm::drop_begin(closure)))
+        if (summaries_.of(file).mayInvolveCuda || llvm::any_of(summaries_.of(file).includes, leadsToCuda))
+          names.insert(file.name());
+    }
+    return {names.begin(), names.end()};
+  }
+
+  /// Marks the files as dealt with, and says whether they are worth parsing.
+  bool cover(const ParseJob &job, const std::vector<Path> &closure) {
+    bool involvesCuda = job.language == Language::Cuda;
+    for (const Path file : closure) {
+      const FileSummary &summary = summaries_.of(file);
+      involvesCuda |= summary.mayInvolveCuda;
+      if (covered_.insert(file).second && !summary.problem.empty())
+        plan_.gaps.push_back({Span::whole(file), summary.problem});
+    }
+    return involvesCuda && summaries_.of(job.file).problem.empty();
+  }
+
+  void addCompiled(ParseJob job, const Condition &condition, size_t step) {
+    std::vector<Path> closure = search_.closure(job);
+    if (!cover(job, closure))
+      return;
+    for (const std::string &define : job.defines)
+      switchedMacros_[job.file].emplace(macroOf(define));
+    const auto [known, added] = bySignature_.try_emplace(signatureOf(job, closure), plan_.units.size());
+    if (added)
+      plan_.units.push_back({std::move(job), condition, {}, std::move(closure)});
+    PlannedUnit &unit = plan_.units[known->second];
+    unit.steps.push_back(step);
+    if (std::tuple(condition.speculative, !condition.when.empty()) <
+        std::tuple(unit.condition.speculative, !unit.condition.when.empty()))
+      unit.condition = condition;
+  }
+
+  PlannedUnit uncoveredUnit(Path file) {
+    const FileKind kind = kindOf(file);
+    const bool isCuda = kind == FileKind::CudaSource || kind == FileKind::CudaHeader ||
+                        (kind != FileKind::CSource && summaries_.of(file).hasCudaSyntax);
+    ParseJob job = baseJob(file, isCuda ? Language::Cuda : kind == FileKind::CSource ? Language::C : Language::Cxx);
+    job.isLoneHeader = kind == FileKind::CudaHeader || kind == FileKind::Header;
+    std::vector<Path> closure = search_.closure(job);
+    return {std::move(job), {}, {}, std::move(closure)};
+  }
+
+  void addUncovered(std::initializer_list<FileKind> kinds) {
+    std::vector<PlannedUnit> candidates;
+    for (const Path file : inventory_.files)
+      if (llvm::is_contained(kinds, kindOf(file)) && !covered_.contains(file))
+        candidates.push_back(uncoveredUnit(file));
+    // A file's closure is larger than that of any file it includes, so includers come first and cover the rest.
+    std::ranges::stable_sort(candidates, std::greater(), [](const PlannedUnit &unit) { return unit.closure.size(); });
+    for (PlannedUnit &unit : candidates)
+      if (!covered_.contains(unit.job.file) && cover(unit.job, unit.closure))
+        plan_.units.push_back(std::move(unit));
+  }
+
+  const Settings &settings_;
+  const Files &files_;
+  FileSummaries &summaries_;
+  IncludeSearch search_;
+  const Inventory &inventory_;
+  const std::unordered_set<Path> listed_;
+  std::unordered_set<Path> covered_;
+  std::unordered_map<std::string, size_t> bySignature_;
+  std::unordered_map<Path, std::set<std::string>> switchedMacros_;
+  UnitPlan plan_;
+};
+
+} // namespace
+
+UnitPlan planUnits(const Settings &settings, const Files &files, const Inventory &inventory, const BuildFacts &build,
+                   FileSummaries &summaries) {
+  return Planner(settings, files, inventory, summaries).run(build);
+}
+
+} // namespace culift

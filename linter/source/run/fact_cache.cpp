@@ -1,0 +1,100 @@
+#include "source/run/fact_cache.h"
+
+#include "source/run/serialization.h"
+
+#include <link.h>
+
+#include <fmt/format.h>
+#include <llvm/Support/CachePruning.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/raw_ostream.h>
+#include <llvm/Support/xxhash.h>
+
+namespace culift {
+namespace {
+
+constexpr uint64_t kLargestCache = uint64_t{512} << 20;
+constexpr size_t kDigestLength = 32;
+/// LLVM's pruner touches only files with this prefix.
+constexpr std::string_view kEntryPrefix = "/llvmcache-";
+
+std::string digestOf(llvm::StringRef bytes) {
+  const llvm::XXH128_hash_t hash = llvm::xxh3_128bits({bytes.bytes_begin(), bytes.bytes_end()});
+  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+}
+
+/// The program's ELF notes, among which the linker puts a hash of the whole binary.
+std::string buildId() {
+  std::string notes;
+  dl_iterate_phdr(
+      [](dl_phdr_info *program, size_t, void *out) {
+        for (const auto &segment : std::span(program->dlpi_phdr, program->dlpi_phnum))
+          if (segment.p_type == PT_NOTE)
+            // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as numbers.
+            static_cast<std::string *>(out)->append(
+                reinterpret_cast<const char *>(program->dlpi_addr + segment.p_vaddr), segment.p_memsz);
+        return 1;
+      },
+      &notes);
+  return notes;
+}
+
+} // namespace
+
+FactCache::FactCache(Path folder) : buildId_(buildId()) {
+  if (!folder.empty() && !llvm::sys::fs::create_directories((folder / "facts").str()))
+    folder_ = (folder / "facts").str();
+}
+
+std::string FactCache::keyOf(const PlannedUnit &unit, FileSummaries &summaries) const {
+  if (folder_.empty())
+    return "";
+  std::string inputs = buildId_ + serialize(unit.job);
+  for (const Path file : unit.closure) {
+    const FileSummary &summary = summaries.of(file);
+    if (summary.hasComputedInclude)
+      return "";
+    inputs += fmt::format("{} {:x}\n", file.str(), summary.contentHash);
+  }
+  return digestOf(inputs);
+}
+
+std::optional<std::string> FactCache::load(const std::string &key) const {
+  if (key.empty())
+    return std::nullopt;
+  const auto buffer = llvm::MemoryBuffer::getFile(fmt::format("{}{}{}", folder_, kEntryPrefix, key), /*IsText=*/false,
+                                                  /*RequiresNullTerminator=*/true, /*IsVolatile=*/true);
+  if (!buffer)
+    return std::nullopt;
+  const llvm::StringRef bytes = (*buffer)->getBuffer().substr(kDigestLength);
+  if ((*buffer)->getBuffer().take_front(kDigestLength) != digestOf(bytes))
+    return std::nullopt;
+  return bytes.str();
+}
+
+void FactCache::store(const std::string &key, std::string_view bytes) const {
+  if (key.empty())
+    return;
+  // It writes a temporary file and renames it, so another run sees all of an entry or none.
+  llvm::consumeError(
+      llvm::writeToOutput(fmt::format("{}{}{}", folder_, kEntryPrefix, key), [&](llvm::raw_ostream &out) {
+        out << digestOf(bytes) << bytes;
+        out.flush();
+        auto &file = static_cast<llvm::raw_fd_ostream &>(out);
+        const std::error_code error = file.error();
+        file.clear_error();
+        return llvm::errorCodeToError(error);
+      }));
+}
+
+void FactCache::prune() const {
+  llvm::CachePruningPolicy policy;
+  policy.Expiration = std::chrono::days(30);
+  policy.MaxSizeBytes = kLargestCache;
+  policy.MaxSizePercentageOfAvailableSpace = 0;
+  if (!folder_.empty())
+    llvm::pruneCache(folder_, policy);
+}
+
+} // namespace culift

@@ -1,0 +1,160 @@
+#include "source/run/worker_pool.h"
+
+#include "model/error.h"
+
+#include <csignal>
+#include <cstring>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/Compiler.h>
+#include <llvm/Support/Errno.h>
+
+namespace culift {
+namespace {
+
+using Task = std::function<std::string(size_t)>;
+
+bool sendAll(int socket, const void *data, size_t size) {
+  for (size_t done = 0; done < size;) {
+    const ssize_t sent = llvm::sys::RetryAfterSignal(-1, ::send, socket, static_cast<const char *>(data) + done,
+                                                     size - done, MSG_NOSIGNAL);
+    if (sent <= 0)
+      return false;
+    done += sent;
+  }
+  return true;
+}
+
+bool receiveAll(int socket, void *data, size_t size) {
+  for (size_t done = 0; done < size;) {
+    const ssize_t got = llvm::sys::RetryAfterSignal(-1, ::read, socket, static_cast<char *>(data) + done, size - done);
+    if (got <= 0)
+      return false;
+    done += got;
+  }
+  return true;
+}
+
+void limitResources() {
+  const rlimit noCore{0, 0};
+  setrlimit(RLIMIT_CORE, &noCore);
+  // AddressSanitizer reserves terabytes at start-up.
+#if !LLVM_ADDRESS_SANITIZER_BUILD
+  constexpr rlim_t kMostMemory = rlim_t{4} << 30;
+  rlimit memory{};
+  getrlimit(RLIMIT_DATA, &memory);
+  memory.rlim_cur = std::min(memory.rlim_cur, kMostMemory);
+  setrlimit(RLIMIT_DATA, &memory);
+#endif
+}
+
+[[noreturn]] void serve(int socket, const WorkerLimits &limits, const Task &task) {
+  limitResources();
+  // The parent reports a failure in its own words.
+  dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
+  for (size_t index = 0; receiveAll(socket, &index, sizeof index);) {
+    alarm(limits.timePerTask.count());
+    const std::string bytes = task(index);
+    alarm(0);
+    const size_t size = bytes.size();
+    if (!sendAll(socket, &size, sizeof size) || !sendAll(socket, bytes.data(), size))
+      break;
+  }
+  _exit(0);
+}
+
+struct Worker {
+  pid_t process = -1;
+  int socket = -1;
+  size_t task = 0;
+};
+
+llvm::Expected<Worker> startWorker(const std::vector<Worker> &others, const WorkerLimits &limits, const Task &task) {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    return failure("no process could be started: {}", llvm::sys::StrError());
+  const pid_t process = fork();
+  if (process == 0) {
+    // A worker ends when the parent's end of its socket closes, so no sibling may hold a copy.
+    close(ends[0]);
+    for (const Worker &other : others)
+      close(other.socket);
+    serve(ends[1], limits, task);
+  }
+  const std::string reason = llvm::sys::StrError();
+  close(ends[1]);
+  if (process > 0)
+    return Worker{process, ends[0]};
+  close(ends[0]);
+  return failure("no process could be started: {}", reason);
+}
+
+/// Returns its wait status.
+int stopWorker(Worker &worker) {
+  close(std::exchange(worker.socket, -1));
+  int status = 0;
+  llvm::sys::RetryAfterSignal(-1, ::waitpid, worker.process, &status, 0);
+  return status;
+}
+
+llvm::Expected<std::string> collect(Worker &worker, const WorkerLimits &limits) {
+  size_t size = 0;
+  if (receiveAll(worker.socket, &size, sizeof size))
+    if (std::string bytes(size, '\0'); receiveAll(worker.socket, bytes.data(), size))
+      return bytes;
+  const int status = stopWorker(worker);
+  if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)
+    return failure("the parser took longer than the limit of {} s", limits.timePerTask.count());
+  return failure("the parser crashed or ran out of memory");
+}
+
+} // namespace
+
+void runIsolated(size_t count, const WorkerLimits &limits, const Task &task,
+                 const std::function<void(size_t, llvm::Expected<std::string>)> &finished) {
+  std::vector<Worker> workers;
+  size_t next = 0;
+  const auto assign = [&](Worker &worker) {
+    worker.task = next++;
+    sendAll(worker.socket, &worker.task, sizeof worker.task);
+  };
+  while (next < count || !workers.empty()) {
+    while (next < count && workers.size() < std::max(limits.processes, 1U)) {
+      llvm::Expected<Worker> worker = startWorker(workers, limits, task);
+      if (worker) {
+        assign(workers.emplace_back(*worker));
+      } else if (workers.empty()) {
+        finished(next++, worker.takeError());
+      } else {
+        llvm::consumeError(worker.takeError());
+        break;
+      }
+    }
+    std::vector<pollfd> waits;
+    waits.reserve(workers.size());
+    for (const Worker &worker : workers)
+      waits.push_back({worker.socket, POLLIN, 0});
+    if (waits.empty() || poll(waits.data(), waits.size(), -1) < 0)
+      continue;
+    for (auto [worker, wait] : llvm::zip(workers, waits)) {
+      if (wait.revents == 0)
+        continue;
+      const size_t done = worker.task;
+      llvm::Expected<std::string> result = collect(worker, limits);
+      if (result && next < count)
+        assign(worker);
+      else if (result)
+        stopWorker(worker);
+      finished(done, std::move(result));
+    }
+    std::erase_if(workers, [](const Worker &worker) { return worker.socket < 0; });
+  }
+}
+
+} // namespace culift

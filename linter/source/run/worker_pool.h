@@ -1,0 +1,21 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <string>
+
+#include <llvm/Support/Error.h>
+
+namespace culift {
+
+struct WorkerLimits {
+  unsigned processes = 1;
+  std::chrono::seconds timePerTask{120};
+};
+
+/// Runs `task(0)` to `task(count - 1)` in forked processes, so that a crash, a hang or a lack of memory costs one
+/// task. `finished` is called in this process, in any order, with each task's bytes or with what became of it.
+void runIsolated(size_t count, const WorkerLimits &limits, const std::function<std::string(size_t)> &task,
+                 const std::function<void(size_t, llvm::Expected<std::string>)> &finished);
+
+} // namespace culift
