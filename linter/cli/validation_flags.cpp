@@ -22,7 +22,7 @@ llvm::Expected<Leeway> leewayOf(const ValidationFlags &flags) {
     return failure("{} needs --baseline-nvcc", flags.tolerance.empty() ? "--ignore-output" : "--tolerance");
   Leeway leeway{.ignoredLines = flags.ignoreOutput};
   if (!flags.tolerance.empty() &&
-      !(llvm::to_float(flags.tolerance, leeway.tolerance) && std::isfinite(leeway.tolerance) && leeway.tolerance >= 0))
+      (!llvm::to_float(flags.tolerance, leeway.tolerance) || !std::isfinite(leeway.tolerance) || leeway.tolerance < 0))
     return failure("--tolerance takes a number such as 1e-6, not '{}'", flags.tolerance);
   if (std::string problem; !flags.ignoreOutput.empty() && !llvm::Regex(flags.ignoreOutput).isValid(problem))
     return failure("--ignore-output takes a regular expression, but in '{}': {}", flags.ignoreOutput, problem);

@@ -1,9 +1,10 @@
 #include "validate/build_plan.h"
 
 #include "model/error.h"
+#include "rules/analysis/gpu_code.h"
 #include "rules/analysis/link_graph.h"
+#include "text/shell_quoting.h"
 #include "validate/project_copy.h"
-#include "validate/runner.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -72,7 +73,7 @@ std::string commandFor(Path buildFile, const Condition &condition, unsigned jobs
   std::string settings;
   for (const llvm::StringRef each : switches)
     if (each.contains('='))
-      settings += (isCMake ? " -D" : " ") + shellWord(each);
+      settings += (isCMake ? " -D" : " ") + shellQuoted(each);
   return isCMake ? fmt::format("cmake -S . -B build{} && cmake --build build -j {}", settings, jobs)
                  : "make" + settings;
 }
@@ -104,12 +105,6 @@ std::set<Path> remadeBy(const std::vector<const Step *> &steps, const Files &fil
 }
 
 } // namespace
-
-bool compilesCuda(const Step &step) {
-  return step.driver == Driver::Nvcc && llvm::any_of(step.inputs, [](const Input &input) {
-           return input.kind == Input::Kind::Source && input.language == Language::Cuda;
-         });
-}
 
 llvm::Expected<BuildPlan> planBuild(const BuildFacts &build, const Files &files, Path folder, std::string_view command,
                                     unsigned jobs) {

@@ -27,6 +27,4 @@ struct BuildPlan {
 llvm::Expected<BuildPlan> planBuild(const BuildFacts &build, const Files &files, Path folder, std::string_view command,
                                     unsigned jobs);
 
-bool compilesCuda(const Step &step);
-
 } // namespace culift

@@ -137,7 +137,7 @@ ValidationStep checkBuiltFiles(const BuiltFiles &built, const Toolkit &toolkit, 
                                             libraries ? "; no shared library lacks a CUDA symbol" : ""));
 }
 
-std::vector<DeviceImage> usualImages(const BuiltFiles &built, const Toolkit &toolkit) {
+DeviceCode usualCode(const BuiltFiles &built, const Toolkit &toolkit) {
   std::set<std::vector<DeviceImage>> ofDeviceRuntime;
   for (const ObjectFacts &object : toolkitLibrary(toolkit, "libcudadevrt.a"))
     for (const DeviceCode &code : object.code)
@@ -156,7 +156,9 @@ std::vector<DeviceImage> usualImages(const BuiltFiles &built, const Toolkit &too
     }
   }
   const auto heaviest = std::ranges::max_element(weights, {}, [](const auto &each) { return each.second; });
-  return heaviest == weights.end() ? std::vector<DeviceImage>() : heaviest->first;
+  if (heaviest == weights.end())
+    return {};
+  return {.relocatable = std::get<0>(heaviest->second), .images = heaviest->first};
 }
 
 } // namespace culift

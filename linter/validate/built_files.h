@@ -16,7 +16,7 @@ BuiltFiles readBuiltFiles(const std::vector<Path> &newFiles);
 ValidationStep checkBuiltFiles(const BuiltFiles &built, const Toolkit &toolkit, const ProjectCopy &copy,
                                bool expectsDeviceCode);
 
-/// The images that most of the built units hold. Empty if there is no device code.
-std::vector<DeviceImage> usualImages(const BuiltFiles &built, const Toolkit &toolkit);
+/// The images that most of the built units hold, and whether as rdc. No images if there is no device code.
+DeviceCode usualCode(const BuiltFiles &built, const Toolkit &toolkit);
 
 } // namespace culift

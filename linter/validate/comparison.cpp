@@ -23,7 +23,7 @@ struct Number {
 
 std::optional<Number> numberAt(llvm::StringRef text) {
   const llvm::StringRef digits = text.drop_front(text.starts_with("-") ? 1 : 0);
-  if (digits.empty() || !(llvm::isDigit(digits.front()) || digits.front() == '.'))
+  if (digits.empty() || (!llvm::isDigit(digits.front()) && digits.front() != '.'))
     return std::nullopt;
   Number number;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), number.value);

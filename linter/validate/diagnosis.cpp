@@ -1,5 +1,6 @@
 #include "validate/diagnosis.h"
 
+#include "machine/log_causes.h"
 #include "report/positions.h"
 
 #include <fmt/format.h>
@@ -68,7 +69,18 @@ std::vector<std::string> tellingLines(std::string_view output) {
   return {shown.begin(), shown.end()};
 }
 
-std::vector<std::string> namedCauses(std::string_view, Version) { return {}; }
+std::vector<std::string> namedCauses(std::string_view output, Version toolkit) {
+  std::vector<std::string> lines;
+  for (const LogCause &cause : causesIn(output, toolkit))
+    lines.insert(lines.end(), {"cause: " + cause.title, "remedy: " + cause.remedy});
+  return lines;
+}
+
+bool showsKernelsDidNotRun(std::string_view output, Version toolkit) {
+  return llvm::any_of(causesIn(output, toolkit), [](const LogCause &cause) {
+    return llvm::is_contained({"no-kernel-image", "ptx-newer-than-driver", "old-driver", "wait-at-run-time"}, cause.id);
+  });
+}
 
 std::vector<std::string> diagnose(std::string_view output, Version toolkit) {
   std::vector<std::string> lines = tellingLines(output);
@@ -76,7 +88,8 @@ std::vector<std::string> diagnose(std::string_view output, Version toolkit) {
   return lines;
 }
 
-std::vector<Finding> findingsBehind(std::string_view output, const Files &files, const std::vector<Finding> &findings) {
+std::vector<Finding> findingsBehind(std::string_view output, Version toolkit, const Files &files,
+                                    const std::vector<Finding> &findings) {
   const std::vector<llvm::StringRef> errors = errorLines(output);
   Positions positions(files);
   std::vector<Finding> behind;
@@ -90,6 +103,14 @@ std::vector<Finding> findingsBehind(std::string_view output, const Files &files,
   // A warning may stand on the line of an error without causing it.
   if (llvm::any_of(behind, [](const Finding &finding) { return finding.severity == Severity::Error; }))
     std::erase_if(behind, [](const Finding &finding) { return finding.severity != Severity::Error; });
+  if (!behind.empty())
+    return behind;
+  std::vector<std::string_view> rules;
+  for (const LogCause &cause : causesIn(output, toolkit))
+    llvm::append_range(rules, cause.rules);
+  llvm::copy_if(findings, std::back_inserter(behind), [&](const Finding &finding) {
+    return finding.severity == Severity::Error && llvm::is_contained(rules, finding.rule);
+  });
   return behind;
 }
 

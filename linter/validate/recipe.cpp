@@ -1,6 +1,7 @@
 #include "validate/recipe.h"
 
 #include "knowledge/releases.h"
+#include "rules/analysis/gpu_code.h"
 #include "rules/analysis/link_graph.h"
 
 #include <fmt/ranges.h>
@@ -30,7 +31,7 @@ Flags usable(const std::vector<std::pair<std::string, bool>> &flags) {
 
 /// Nothing if the build files do not settle them.
 std::optional<Flags> architecturesOf(const Step &step) {
-  if (step.hasUnknownWords)
+  if (mayHideWords(step))
     return std::nullopt;
   std::vector<std::pair<std::string, bool>> flags;
   for (const CodeRequest &request : step.codeRequests) {
@@ -47,7 +48,10 @@ std::optional<Flags> architecturesOf(const Step &step) {
                                      code.text.str()),
                          hasDeviceRuntime(code.number, code.suffix));
   }
-  return usable(flags);
+  Flags kept = usable(flags);
+  if (step.option("dlink-time-opt"))
+    kept.emplace_back("-dlto");
+  return kept;
 }
 
 /// Code for link-time optimisation becomes machine code for the same architecture.
@@ -89,19 +93,19 @@ const Step *deviceLinkOf(const Link &link) {
   return link.step->driver == Driver::Nvcc ? link.step : nullptr;
 }
 
-Recipe recipeOf(const Step &step, const Link *link, const std::vector<DeviceImage> &observed, bool hasOwnCommand) {
-  const std::optional<Flags> written = hasOwnCommand && !observed.empty() ? std::nullopt : architecturesOf(step);
-  Recipe recipe{.architectures = written.value_or(architecturesOf(observed)), .common = hostCompilerOf(step)};
-  recipe.linkArchitectures = recipe.architectures;
-  recipe.hasRdc = step.rdc;
-  if (written && step.option("dlink-time-opt"))
-    recipe.common.emplace_back("-dlto");
+Recipe recipeOf(const DeviceCode &observed) {
+  const Flags architectures = architecturesOf(observed.images);
+  return {.architectures = architectures, .linkArchitectures = architectures, .hasRdc = observed.relocatable};
+}
+
+Recipe recipeOf(const Step &step, const Link *link, const DeviceCode &observed, bool hasOwnCommand) {
+  const std::optional<Flags> written = hasOwnCommand && !observed.images.empty() ? std::nullopt : architecturesOf(step);
+  Recipe recipe = written ? Recipe{.architectures = *written, .linkArchitectures = *written} : recipeOf(observed);
+  recipe.common = hostCompilerOf(step);
+  recipe.hasRdc |= step.rdc;
   const Step *deviceLink = link && step.rdc && written ? deviceLinkOf(*link) : nullptr;
-  if (const std::optional<Flags> linked = deviceLink ? architecturesOf(*deviceLink) : std::nullopt) {
-    recipe.linkArchitectures = *linked;
-    if (deviceLink->option("dlink-time-opt") && !llvm::is_contained(recipe.common, "-dlto"))
-      recipe.linkArchitectures.emplace_back("-dlto");
-  }
+  if (deviceLink)
+    recipe.linkArchitectures = architecturesOf(*deviceLink).value_or(recipe.architectures);
   if (link && link->step->action == Action::SharedLibrary)
     recipe.linking = Recipe::Linking::SharedLibrary;
   else if (link && link->step->driver != Driver::Nvcc)
@@ -134,14 +138,14 @@ std::string Recipe::str() const {
 }
 
 std::vector<Recipe> recipesOf(const BuildFacts &build, const Files &files, const BuildPlan &plan,
-                              const std::vector<DeviceImage> &observed, bool hasOwnCommand) {
+                              const DeviceCode &observed, bool hasOwnCommand) {
   const LinkGraph graph(build, files);
   std::vector<Recipe> all;
   for (const Step *step : plan.steps)
-    if (compilesCuda(*step) && step->action != Action::Other)
+    if (compilesCuda(*step))
       all.push_back(recipeOf(*step, finalLinkOf(*step, graph, plan), observed, hasOwnCommand));
   if (all.empty())
-    return {{.architectures = architecturesOf(observed), .linkArchitectures = architecturesOf(observed)}};
+    return {recipeOf(observed)};
 
   std::vector<Recipe> distinct;
   for (const Recipe &recipe : all)

@@ -12,7 +12,7 @@ struct Recipe {
 
   Flags architectures;     ///< Empty for nvcc's default.
   Flags linkArchitectures; ///< Those of the device link.
-  Flags common;            ///< For every run of nvcc: the host compiler, and link-time optimisation.
+  Flags common;            ///< For every run of nvcc: the choice of host compiler.
   Linking linking = Linking::Nvcc;
   bool hasRdc = false; ///< The reference programs need it, so they get it either way.
 
@@ -25,6 +25,6 @@ struct Recipe {
 /// The distinct recipes of a build, the one with rdc or the most units first; never none. `observed` is what the
 /// built files hold. It stands in for architectures that the build files do not settle, or that `--build` may override.
 std::vector<Recipe> recipesOf(const BuildFacts &build, const Files &files, const BuildPlan &plan,
-                              const std::vector<DeviceImage> &observed, bool hasOwnCommand);
+                              const DeviceCode &observed, bool hasOwnCommand);
 
 } // namespace culift

@@ -1,6 +1,6 @@
 #include "validate/reference_commands.h"
 
-#include "validate/runner.h"
+#include "text/shell_quoting.h"
 
 #include <fmt/ranges.h>
 
@@ -10,7 +10,7 @@ namespace {
 std::string words(const Recipe::Flags &flags) {
   std::string text;
   for (const std::string &flag : flags)
-    text += " " + shellWord(flag);
+    text += " " + shellQuoted(flag);
   return text;
 }
 
@@ -45,7 +45,7 @@ std::string commandToBuild(const Row &program, std::string_view name, const Reci
     commands.push_back(fmt::format("{} -dlink -o {}/device_link.o", link, name));
     commands.push_back(
         fmt::format("${{CXX:-c++}} {0}/device_link.o{1}{2} -lcudadevrt -lcudart_static -ldl -lrt -lpthread {3} {0}/{4}",
-                    name, inputs, libraries.empty() ? "" : " -L" + shellWord(libraries.str()),
+                    name, inputs, libraries.empty() ? "" : " -L" + shellQuoted(libraries.str()),
                     isShared ? "-shared -o" : "-o", isShared ? "libprogram.so" : "program"));
   }
   // Even main() is in the library.

@@ -91,9 +91,9 @@ ValidationStep References::build(const std::vector<Recipe> &recipes, const Migra
 }
 
 ValidationStep References::findGpu(const Recipe &recipe) {
-  const Recipe hostOnly{.common = recipe.common};
+
   const ProcessResult built =
-      runner_.run("building the probe", nvccOf(hostOnly) + " -x c++ find_gpu.cu -o find_gpu", folder_, environment_);
+      runner_.run("building the probe", nvccOf(recipe) + " find_gpu.cu -o find_gpu", folder_, environment_);
   if (!built.succeeded())
     return ValidationStep::failed("the build of the GPU probe " + runner_.ending(built),
                                   diagnose(built.output, toolkit_.release));

@@ -6,9 +6,11 @@ namespace culift {
 namespace {
 
 bool startsPath(llvm::StringRef before) {
+  // A quote opens a path only where one could start without it: "$bin"/app is not absolute.
+  before = before.rtrim("\"'\\");
   if (!before.consume_back("-I") && !before.consume_back("-L"))
     before.consume_back("-o");
-  return before.empty() || llvm::isSpace(before.back()) || llvm::StringRef("\"'`=:;,(<>[").contains(before.back());
+  return before.empty() || llvm::isSpace(before.back()) || llvm::StringRef("=:;,(<>[{").contains(before.back());
 }
 
 bool endsName(llvm::StringRef after) {

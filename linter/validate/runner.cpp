@@ -1,22 +1,15 @@
 #include "validate/runner.h"
 
 #include "model/error.h"
+#include "text/shell_quoting.h"
 
 #include <csignal>
 #include <cstring>
 
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/raw_ostream.h>
 
 namespace culift {
-
-std::string shellWord(std::string_view word) {
-  const auto isPlain = [](char each) { return llvm::isAlnum(each) || llvm::StringRef("_-+=.,:/@%").contains(each); };
-  if (!word.empty() && llvm::all_of(word, isPlain))
-    return std::string(word);
-  return "'" + llvm::join(llvm::split(word, '\''), R"('\'')") + "'";
-}
 
 bool Runner::step(std::string_view name, const std::function<ValidationStep()> &work) {
   if (!whyAbandoned_.empty())
@@ -55,7 +48,7 @@ ProcessResult Runner::run(std::string_view activity, const std::string &command,
   if (!whyAbandoned_.empty())
     return result;
   progress_(current_, activity);
-  log(fmt::format("$ cd {}\n$ {}\n", shellWord(folder.str()), command));
+  log(fmt::format("$ cd {}\n$ {}\n", shellQuoted(folder.str()), command));
   Invocation invocation{{"/bin/sh", "-c", command}, folder, environment, timeLimit_};
   invocation.environment["PWD"] = folder.str();
   if (llvm::Error error = runProcess(invocation).moveInto(result))
@@ -67,8 +60,8 @@ ProcessResult Runner::run(std::string_view activity, const std::string &command,
 
 ProcessResult Runner::runOnGpu(std::string_view activity, const std::string &command, Path folder,
                                const Environment &environment) {
-  return run(activity, launcher_.empty() ? command : fmt::format("{} sh -c {}", launcher_, shellWord(command)), folder,
-             environment);
+  return run(activity, launcher_.empty() ? command : fmt::format("{} sh -c {}", launcher_, shellQuoted(command)),
+             folder, environment);
 }
 
 std::string Runner::ending(const ProcessResult &result) const {

@@ -10,9 +10,6 @@ namespace culift {
 using Environment = std::map<std::string, std::string>;
 using Progress = std::function<void(std::string_view step, std::string_view activity)>;
 
-/// `word` as one word of a shell command.
-std::string shellWord(std::string_view word);
-
 /// Takes the steps of a validation, and runs their commands with a time limit and a log.
 class Runner {
 public:

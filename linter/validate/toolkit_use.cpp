@@ -1,6 +1,7 @@
 #include "validate/toolkit_use.h"
 
 #include "model/error.h"
+#include "text/shell_quoting.h"
 #include "validate/workspace.h"
 
 #include <fmt/ranges.h>
@@ -70,7 +71,7 @@ llvm::Expected<Environment> environmentFor(const Toolkit &toolkit, const Project
     programs = copy.root().parent().parent() / fmt::format("nvcc-{}", toolkit.release.str());
     const Path wrapper = programs / "nvcc";
     if (llvm::Error error =
-            writeScratchFile(wrapper, fmt::format("#!/bin/sh\nexec {} \"$@\"\n", shellWord(toolkit.nvcc.str()))))
+            writeScratchFile(wrapper, fmt::format("#!/bin/sh\nexec {} \"$@\"\n", shellQuoted(toolkit.nvcc.str()))))
       return error;
     if (const std::error_code error = fs::setPermissions(wrapper.str(), fs::owner_all))
       return failure("cannot write {}: {}", wrapper.str(), error.message());

@@ -1,25 +1,23 @@
 #include "validate/validation.h"
 
+#include "report/positions.h"
 #include "report/report.h"
+#include "rules/analysis/gpu_code.h"
+#include "text/name_list.h"
 #include "validate/built_files.h"
 #include "validate/diagnosis.h"
 #include "validate/toolkit_use.h"
 #include "validate/workspace.h"
 
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 
 namespace culift {
 namespace {
 
 std::string listed(const std::vector<Path> &paths) {
-  constexpr size_t kMostListed = 8;
-  std::vector<std::string> names;
-  for (const Path path : llvm::ArrayRef(paths).take_front(kMostListed))
-    names.push_back(path.shown());
-  if (paths.size() > kMostListed)
-    names.push_back(fmt::format("and {} more", paths.size() - kMostListed));
-  return fmt::to_string(fmt::join(names, ", "));
+  const auto names = llvm::map_range(paths, [](Path path) { return path.shown(); });
+  return listOfNames({names.begin(), names.end()});
 }
 
 /// The project on one side of the upgrade.
@@ -49,7 +47,7 @@ public:
       return checkBuiltFiles(built, fixed.toolkit, fixed.copy, expectsDeviceCode());
     });
     const std::vector<Recipe> recipes =
-        recipesOf(build_, fixes_.files, plan_, usualImages(built, fixed.toolkit), !options_.build.empty());
+        recipesOf(build_, fixes_.files, plan_, usualCode(built, fixed.toolkit), !options_.build.empty());
     References references(runner_, workspace_.top / "references", fixed.toolkit, fixed.environment);
     const bool hasReferences =
         runner_.stepUnless(obstacle, "reference-build", [&] { return references.build(recipes, migrate); });
@@ -98,8 +96,13 @@ private:
     size_t left = 0;
     size_t unsafe = 0;
     for (const Finding &finding : fixes_.left) {
-      left += finding.severity >= options_.failOn ? 1 : 0;
-      unsafe += finding.severity >= options_.failOn && finding.fix ? 1 : 0;
+      if (finding.curedByCleanBuild) {
+        step.details.push_back(
+            fmt::format("{} is stale: the copy is built afresh, and the project must be too", shownFile(finding.span)));
+      } else if (finding.severity >= options_.failOn) {
+        ++left;
+        unsafe += finding.fix ? 1 : 0;
+      }
     }
     // Some errors build and run without a sign, so a clean run does not outweigh them.
     if (left > 0) {
@@ -138,7 +141,7 @@ private:
       ValidationStep step = ValidationStep::failed(
           fmt::format("{} with nvcc {} {}", titleOf(job), side.toolkit.release.str(), runner_.ending(result)),
           diagnose(output, side.toolkit.release));
-      step.findings = findingsBehind(output, fixes_.files, suspects);
+      step.findings = findingsBehind(output, side.toolkit.release, fixes_.files, suspects);
       return step;
     }
     if (side.copy.newFiles().empty())
@@ -167,8 +170,8 @@ private:
     if (!result.succeeded())
       return ValidationStep::failed(summary, diagnose(output, side.toolkit.release));
     // Many programs print a CUDA error and carry on.
-    if (std::vector<std::string> causes = namedCauses(output, side.toolkit.release); !causes.empty())
-      return ValidationStep::failed(summary + ", but printed a CUDA error", std::move(causes));
+    if (showsKernelsDidNotRun(output, side.toolkit.release))
+      return ValidationStep::failed(summary + ", but printed a CUDA error", namedCauses(output, side.toolkit.release));
     return ValidationStep::passed(summary);
   }
 

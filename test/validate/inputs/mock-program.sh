@@ -3,6 +3,7 @@
 #   MOCK_GPU      what the GPU probe prints; it finds none if this is not set
 #   MOCK_BROKEN   a pattern for the reference programs that print MOCK_FAILURE and fail
 # The project's own program prints the project's file output-RELEASE, if there is one.
+# shellcheck disable=SC2254
 case $1 in
 find_gpu)
   echo "${MOCK_GPU:-no GPU: there is no NVIDIA driver}"
