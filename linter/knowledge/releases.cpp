@@ -32,7 +32,8 @@ const std::vector<Architecture> &architectures() {
     std::vector<Architecture> rows;
     for (const Row &row : readTable("architectures"))
       rows.push_back({row.number("number"), row["suffix"], *row.version("first"), row.version("deprecated"),
-                      row.version("removed"), row["tegra"] == "yes", row["family"], row.number("renamed")});
+                      row.version("removed"), row["tegra"] == "yes", row["family"], row.number("renamed"),
+                      row["device_runtime"] != "no"});
     return rows;
   }();
   return all;

@@ -33,6 +33,7 @@ struct Architecture {
   bool isTegra = false;
   std::string_view family; ///< "Maxwell".
   int renamed = 0;         ///< The number that the same GPU has once this one is removed.
+  bool hasDeviceRuntime = true;
 
   std::string name() const; ///< "sm_90a".
   bool isBuiltBy(Version toolkit) const { return first <= toolkit && !(removed && *removed <= toolkit); }

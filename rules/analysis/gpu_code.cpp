@@ -74,7 +74,7 @@ bool mayHideWords(const Step &step) {
   return !llvm::all_of(arguments, isHarmless);
 }
 
-bool compilesCuda(const Step &step) {
+bool compilesDeviceCode(const Step &step) {
   return step.driver == Driver::Nvcc && step.action != Action::Other &&
          llvm::any_of(step.inputs, [](const Input &input) {
            return input.kind == Input::Kind::Source && input.language == Language::Cuda;

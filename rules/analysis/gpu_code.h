@@ -34,7 +34,7 @@ Span siteOf(const ArchitectureName &name);
 /// Whether an unknown part of the command could be an option or an input. One inside a folder or a macro cannot.
 bool mayHideWords(const Step &step);
 /// Whether nvcc compiles device code in this step.
-bool compilesCuda(const Step &step);
+bool compilesDeviceCode(const Step &step);
 /// "sm_80 and sm_90".
 std::string spellArchitectures(std::span<const int> numbers);
 

@@ -81,7 +81,7 @@ std::vector<Finding> check(const Project &project) {
   for (const Step &step : project.build.steps) {
     const auto code = codeOf(step, project.settings.to);
     // What a list lacks is judged once the architectures that stop the build are out of it.
-    if (!code || !compilesCuda(step) || step.option("cubin") ||
+    if (!code || !compilesDeviceCode(step) || step.option("cubin") ||
         !llvm::all_of(step.codeRequests, [&](const CodeRequest &each) { return llvm::all_of(namesIn(each), isBuilt); }))
       continue;
     if (std::optional<Finding> finding = checkStep(project, step, *code))

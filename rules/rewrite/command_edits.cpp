@@ -5,9 +5,6 @@
 namespace culift {
 namespace {
 
-/// The first byte of a word, if it was written and not made up.
-Span anchorOf(const TracedText &word) { return word.substr(0, 1).verbatimOrigin(); }
-
 Span writtenWord(const BuildText &text, const TracedText &word) {
   const Span exact = word.verbatimOrigin();
   return exact ? exact : text.wordAt(anchorOf(word).offset);

@@ -4,6 +4,9 @@
 
 namespace culift {
 
+/// The first byte of a word, if it was written and not made up.
+inline Span anchorOf(const TracedText &word) { return word.substr(0, 1).verbatimOrigin(); }
+
 /// Where an option's words stand side by side in a build file, with any variables in them unexpanded.
 struct WrittenOption {
   BuildText text;

@@ -1,0 +1,65 @@
+#include "rules/analysis/device_links.h"
+
+#include "model/cmake_facts.h"
+#include "rules/analysis/gpu_code.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace culift {
+
+bool runsDeviceLinker(const Step &step) {
+  const bool isFinal = step.action == Action::Executable || step.action == Action::SharedLibrary;
+  return step.action == Action::DeviceLink ||
+         (isFinal && step.driver == Driver::Nvcc && !step.option("no-device-link"));
+}
+
+std::vector<Link> deviceLinksIn(const LinkGraph &graph, const Link &link) {
+  std::vector<Link> links;
+  for (const LinkItem &item : link.items)
+    if (item.kind == LinkItem::Kind::DeviceLinkObject)
+      links.push_back(graph.open(*item.madeBy, link.condition));
+  return links;
+}
+
+bool holdsObject(const Link &link, const LinkItem &object) {
+  return llvm::any_of(link.items, [&](const LinkItem &item) {
+    return item.source && object.source && item.source->file == object.source->file;
+  });
+}
+
+std::vector<const LinkItem *> findNotDeviceLinked(const LinkGraph &graph, const Link &link,
+                                                  llvm::function_ref<bool(const Step &)> rdc) {
+  if (!link.isFinal() || runsDeviceLinker(*link.step))
+    return {};
+  const std::vector<Link> deviceLinks = deviceLinksIn(graph, link);
+  std::vector<const LinkItem *> objects;
+  for (const LinkItem &item : link.items)
+    if (item.isCuda() && rdc(*item.madeBy) &&
+        llvm::none_of(deviceLinks, [&](const Link &each) { return holdsObject(each, item); }))
+      objects.push_back(&item);
+  return objects;
+}
+
+bool hasOpaqueObjects(const LinkGraph &graph, const Link &link) {
+  const auto isOpaque = [](const Link &each) {
+    return mayHideWords(*each.step) || llvm::any_of(each.items, [](const LinkItem &item) {
+             return item.kind == LinkItem::Kind::Archive ? item.madeBy && mayHideWords(*item.madeBy)
+                                                         : item.kind == LinkItem::Kind::Object && !item.madeBy;
+           });
+  };
+  return isOpaque(link) || llvm::any_of(deviceLinksIn(graph, link), isOpaque);
+}
+
+std::string nameAsInput(const Step &step, const LinkItem &object) {
+  const Path file = object.archive.empty() ? object.file : object.archive;
+  return (file.empty() ? object.source->file : file).relativeTo(step.command.directory);
+}
+
+std::string nameOf(const Link &link) {
+  const Command &command = link.step->command;
+  if (command.cmakeTarget)
+    return command.cmakeTarget->name;
+  return link.step->output.empty() ? "the program" : std::string(link.step->output.name());
+}
+
+} // namespace culift

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "rules/analysis/link_graph.h"
+#include "rules/analysis/step_units.h"
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+namespace culift {
+
+/// A CUDA unit, as one command compiles it.
+struct CompiledUnit {
+  const Unit *unit = nullptr;
+  const Step *step = nullptr;
+};
+
+struct Definition {
+  CompiledUnit in;
+  const DeviceSymbol *symbol = nullptr;
+};
+
+/// A use that the compiler cannot discard, with what the same program offers for it.
+struct LiveNeed {
+  CompiledUnit user;
+  const DeviceNeed *need = nullptr;
+  std::string kernel; ///< One that reaches the use, perhaps from another unit.
+  std::vector<Definition> definitions;
+
+  /// "kernel 'scale' calls 'taper'".
+  std::string describe() const;
+};
+
+/// The CUDA units among the items of a link.
+std::vector<CompiledUnit> unitsIn(const StepUnits &units, const Link &link);
+std::vector<CompiledUnit> unitsOf(const StepUnits &units, const Step &step, Path source);
+
+std::vector<Definition> definitionsOf(const DeviceSymbol &symbol, std::span<const CompiledUnit> units);
+/// In any unit of the project, built or not.
+std::optional<Definition> findAnyDefinition(const DeviceSymbol &symbol, const SourceFacts &sources);
+
+/// Follows calls from every kernel through all the units of one program.
+std::vector<LiveNeed> liveNeedsOf(std::span<const CompiledUnit> units);
+
+/// The first launch from device code.
+const DeviceNeed *findDeviceLaunch(std::span<const CompiledUnit> units);
+
+/// Pairs of definitions of one symbol that a link would refuse. Variables clash only between the units that `rdc`
+/// accepts: without it each unit has its own.
+std::vector<std::pair<Definition, Definition>> findClashes(const StepUnits &units, const Link &link,
+                                                           llvm::function_ref<bool(const Step &)> rdc);
+
+/// The switches under which a unit reaches a link.
+const Condition &conditionOf(const Condition &link, const CompiledUnit &unit);
+
+} // namespace culift

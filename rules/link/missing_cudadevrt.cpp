@@ -1,0 +1,74 @@
+#include "rules/analysis/device_symbols.h"
+#include "rules/analysis/gpu_code.h"
+#include "rules/rewrite/command_edits.h"
+#include "rules/rewrite/link_edits.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+
+namespace culift::rules {
+namespace {
+
+bool isDeviceRuntime(const LinkItem &item) { return item.input->text.str().find("cudadevrt") != std::string::npos; }
+
+/// The option with which an nvcc link refuses the library.
+const Option *findRefusal(const Link &link) {
+  const Option *option = link.step->option("cudadevrt");
+  return option && option->value.str() == "none" && llvm::none_of(link.items, isDeviceRuntime) ? option : nullptr;
+}
+
+/// The host linker reads an archive once, so it has to come after the device-link object that needs it.
+bool hostLinkLacksIt(const Link &link) {
+  const auto deviceLink = std::ranges::find(link.items, LinkItem::Kind::DeviceLinkObject, &LinkItem::kind);
+  const bool readsAgain = llvm::any_of(link.step->command.words, [](const TracedText &word) {
+    return matches("--start-group|--whole-archive|-fuse-ld=(lld|mold)", word.str());
+  });
+  return link.isFinal() && link.step->driver != Driver::Nvcc && deviceLink != link.items.end() &&
+         std::none_of(readsAgain ? link.items.begin() : deviceLink, link.items.end(), isDeviceRuntime);
+}
+
+std::vector<Finding> check(const Project &project) {
+  std::vector<Finding> findings;
+  const LinkGraph graph(project.build, project.files);
+  const StepUnits units(project);
+  for (const Link &link : graph.links()) {
+    const Step &step = *link.step;
+    const Option *refusal = runsDeviceLinker(step) ? findRefusal(link) : nullptr;
+    if ((!refusal && !hostLinkLacksIt(link)) || mayHideWords(step))
+      continue;
+    const DeviceNeed *launch = findDeviceLaunch(unitsIn(units, link));
+    if (!launch)
+      continue;
+    const std::string_view cause = refusal                                     ? "has -cudadevrt none"
+                                   : llvm::any_of(link.items, isDeviceRuntime) ? "names cudadevrt before the objects"
+                                                                               : "does not link cudadevrt";
+    Finding finding{
+        .span = placeOf(step, refusal ? refusal->value : TracedText()),
+        .subject = "cudadevrt",
+        .message = fmt::format("'{}' launches kernels from device code, but {}; put -lcudadevrt after the objects",
+                               nameOf(link), cause),
+        .related = {{launch->span, fmt::format("'{}' is launched from device code here", launch->symbol.name)}}};
+    if (const auto edits = refusal ? removeOption(project.files, step, *refusal) : std::nullopt)
+      finding.fix = Fix{Safety::Safe, "drop -cudadevrt none", *edits};
+    else if (const std::optional<Edit> edit = addLibrary(project.files, step, "cudadevrt"))
+      finding.fix = Fix{Safety::Safe, "link cudadevrt", {*edit}};
+    findings.push_back(std::move(finding.under(link.condition)));
+  }
+  return findings;
+}
+
+} // namespace
+
+Rule missingCudadevrt() {
+  return {{.name = "missing-cudadevrt",
+           .summary = "A program launches kernels from device code, but its link lacks the device runtime.",
+           .why = "nvcc adds `cudadevrt` when it does the final link. The host compiler has to be told, after the "
+                  "objects, or it stops with `undefined reference to __fatbinwrap_..._cuda_device_runtime_cu_...`.\n\n"
+                  "The fix adds the library beside the CUDA runtime.",
+           .language = "make",
+           .before = "LIBS = -L$(CUDA_ROOT)/lib64 -lcudart\n",
+           .after = "LIBS = -L$(CUDA_ROOT)/lib64 -lcudart -lcudadevrt\n"},
+          check};
+}
+
+} // namespace culift::rules

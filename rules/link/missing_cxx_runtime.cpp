@@ -1,0 +1,89 @@
+#include "knowledge/build_changes.h"
+#include "rules/analysis/gpu_code.h"
+#include "rules/rewrite/command_edits.h"
+#include "rules/rewrite/link_edits.h"
+#include "text/tokens.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+
+namespace culift::rules {
+namespace {
+
+bool isLinkedAsC(const Link &link) {
+  const auto isCxxRuntime = [](const TracedText &word) { return matches(R"((^-l:?|lib)(std|sup)?c\+\+)", word.str()); };
+  const bool isC = link.step->driver == Driver::HostC || link.step->driver == Driver::Linker;
+  // CMake picks the linker and the runtimes from the languages of all that it links.
+  return link.isFinal() && isC && !link.step->command.cmakeTarget && !mayHideWords(*link.step) &&
+         llvm::none_of(link.step->command.words, isCxxRuntime) &&
+         llvm::none_of(link.step->inputs, [](const Input &input) { return input.text.str() == "stdc++"; });
+}
+
+/// Every kernel gets a launch stub, whether or not it is launched or exported.
+std::optional<Span> findKernel(const Files &files, const Link &link) {
+  for (const LinkItem &item : link.items) {
+    const auto isUnguarded = [](const TracedText &word) {
+      return word.str().find("-fno-threadsafe-statics") != std::string::npos;
+    };
+    if (!item.isCuda() || llvm::any_of(item.madeBy->command.words, isUnguarded))
+      continue;
+    for (const Token &token : tokensIn(files, Span::whole(item.source->file)))
+      if (!token.inDirective && token.kind != Token::Kind::String &&
+          (token.text == "__global__" || token.text == "<<<"))
+        return token.span;
+  }
+  return std::nullopt;
+}
+
+/// A shared library may leave symbols undefined, which shows once a C program links it.
+bool isNeededByCProgram(const LinkGraph &graph, const Link &library) {
+  return llvm::any_of(graph.links(), [&](const Link &program) {
+    return program.step->action == Action::Executable && isLinkedAsC(program) &&
+           llvm::any_of(program.items, [&](const LinkItem &item) { return item.madeBy == library.step; });
+  });
+}
+
+std::vector<Finding> check(const Project &project) {
+  const Version since = releaseThatBrought("stubs-need-cxx-runtime");
+  if (project.settings.to < since)
+    return {};
+  std::vector<Finding> findings;
+  const LinkGraph graph(project.build, project.files);
+  for (const Link &link : graph.links()) {
+    const std::optional<Span> kernel = isLinkedAsC(link) ? findKernel(project.files, link) : std::nullopt;
+    if (!kernel)
+      continue;
+    const bool fails = link.step->action == Action::Executable || isNeededByCProgram(graph, link);
+    Finding finding{.severity = fails ? Severity::Error : Severity::Warning,
+                    .span = placeOf(*link.step, {}),
+                    .subject = "stdc++",
+                    .message =
+                        fmt::format("since CUDA {} a kernel's launch stub calls __cxa_guard_acquire, but '{}' is "
+                                    "linked as C; add -lstdc++",
+                                    since.str(), nameOf(link)),
+                    .since = since,
+                    .related = {{*kernel, "this kernel gets such a stub"}}};
+    if (const std::optional<Edit> edit = addLibrary(project.files, *link.step, "stdc++"))
+      finding.fix = Fix{Safety::Safe, "link the C++ runtime", {*edit}};
+    findings.push_back(std::move(finding.under(link.condition)));
+  }
+  return findings;
+}
+
+} // namespace
+
+Rule missingCxxRuntime() {
+  return {{.name = "missing-cxx-runtime",
+           .summary = "A C compiler links kernels, whose launch stubs now need the C++ runtime.",
+           .why = "From CUDA 13.0 the host stub of every kernel has a guarded static variable. `gcc` does not link the "
+                  "C++ runtime, so it stops with `undefined reference to __cxa_guard_acquire`. A shared library links, "
+                  "and fails in a program that does not bring that runtime: a warning, unless the build has such a "
+                  "program.\n\n"
+                  "The fix adds `-lstdc++`.",
+           .language = "make",
+           .before = "app: main.o kernels.o\n\tgcc $^ -lcudart -o $@\n",
+           .after = "app: main.o kernels.o\n\tgcc $^ -lcudart -lstdc++ -o $@\n"},
+          check};
+}
+
+} // namespace culift::rules

@@ -1,0 +1,122 @@
+#include "model/cmake_facts.h"
+#include "rules/rewrite/command_edits.h"
+#include "rules/rewrite/compile_edits.h"
+#include "rules/rewrite/link_edits.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+
+namespace culift::rules {
+namespace {
+
+using Objects = std::span<const LinkItem *const>;
+
+std::string spellSources(Objects objects) {
+  const std::string first = objects.front()->source->file.shown();
+  if (objects.size() <= 2)
+    return objects.size() == 1 ? first : fmt::format("{} and {}", first, objects.back()->source->file.shown());
+  return fmt::format("{} and {} more sources", first, objects.size() - 1);
+}
+
+void explainForCMake(Finding &finding, const Project &project, const Link &link, Objects objects) {
+  constexpr const char *kResolve = "CUDA_RESOLVE_DEVICE_SYMBOLS";
+  const CMakeTarget &target = *link.step->command.cmakeTarget;
+  if (const auto off = target.properties.find(kResolve); off != target.properties.end() && !target.usesFindCuda) {
+    finding.message =
+        fmt::format("'{}' takes relocatable device code from {}, but its {} is off, so nothing device-links it",
+                    target.name, spellSources(objects), kResolve);
+    finding.related.push_back({finding.span, "the target is declared here"});
+    finding.span = placeOf(*link.step, off->second);
+    if (const std::optional<Edit> edit = switchPropertyOn(project.files, *link.step, kResolve))
+      finding.fix = Fix{
+          Safety::Unsafe, fmt::format("turn {} on, assuming that nothing relies on its being off", kResolve), {*edit}};
+    return;
+  }
+  finding.message = fmt::format("'{}' takes relocatable device code from {}, but CMake adds a device link only for "
+                                "CUDA_SEPARABLE_COMPILATION, and not for -rdc=true",
+                                target.name, spellSources(objects));
+  Edits edits;
+  for (const LinkItem *object : objects) {
+    const Step &step = *object->madeBy;
+    const auto edit =
+        step.command.cmakeTarget ? switchPropertyOn(project.files, step, "CUDA_SEPARABLE_COMPILATION") : std::nullopt;
+    if (!edit || project.files.text(edit->span) == edit->text)
+      return;
+    addEdits(edits, {*edit});
+  }
+  finding.fix = Fix{Safety::Safe, "turn CUDA_SEPARABLE_COMPILATION on", edits};
+}
+
+void explainForCommand(Finding &finding, const Project &project, const LinkGraph &graph, const Link &link,
+                       Objects objects) {
+  const std::vector<Link> existing = deviceLinksIn(graph, link);
+  finding.message = fmt::format("'{}' takes relocatable device code from {}, {}, so __cudaRegisterLinkedBinary is "
+                                "undefined; {}",
+                                nameOf(link), spellSources(objects),
+                                existing.empty() ? "but no device link" : "which its device link leaves out",
+                                existing.empty() ? "add an `nvcc -dlink` object" : "pass every such object to -dlink");
+  for (const Link &each : existing)
+    finding.related.push_back(
+        {each.step->command.origin, fmt::format("this -dlink lacks {}", nameAsInput(*each.step, *objects.front()))});
+  if (const Option *off = link.step->option("no-device-link"); off && existing.empty()) {
+    if (const std::optional<Edits> edits = removeOption(project.files, *link.step, *off))
+      finding.fix = Fix{Safety::Safe, "drop -nodlink", *edits};
+  } else if (const std::optional<Edits> edits = deviceLinkObjects(project, graph, link, objects)) {
+    finding.fix =
+        Fix{Safety::Safe, existing.empty() ? "add a device link" : "add the objects to the device link", *edits};
+  }
+}
+
+/// A shared library may leave the registration to a device link in the program that loads it.
+bool isDeviceLinkedElsewhere(const LinkGraph &graph, const Link &link, const LinkItem &object) {
+  const auto loadsAndLinksIt = [&](const Link &program) {
+    return llvm::any_of(program.items, [&](const LinkItem &item) { return item.madeBy == link.step; }) &&
+           llvm::any_of(deviceLinksIn(graph, program), [&](const Link &each) { return holdsObject(each, object); });
+  };
+  return link.step->action == Action::SharedLibrary && llvm::any_of(graph.links(), loadsAndLinksIt);
+}
+
+std::vector<Finding> check(const Project &project) {
+  std::vector<Finding> findings;
+  const LinkGraph graph(project.build, project.files);
+  for (const Link &link : graph.links()) {
+    std::vector<const LinkItem *> objects = findNotDeviceLinked(graph, link, hasRdc);
+    std::erase_if(objects, [&](const LinkItem *object) { return isDeviceLinkedElsewhere(graph, link, *object); });
+    if (objects.empty() || hasOpaqueObjects(graph, link))
+      continue;
+    const Step &compile = *objects.front()->madeBy;
+    const Option &rdc = *compile.option(compile.option("device-c") ? "device-c" : "relocatable-device-code");
+    Finding finding{.span = placeOf(*link.step, {}), .subject = nameOf(link)};
+    if (const Span place = compile.command.words[rdc.firstWord].origin())
+      finding.related.push_back({place, "separate compilation is turned on here"});
+    if (link.step->command.cmakeTarget)
+      explainForCMake(finding, project, link, objects);
+    else
+      explainForCommand(finding, project, graph, link, objects);
+    if (!finding.fix)
+      finding.manual = "the link cannot be edited for these objects alone\npass all relocatable objects of the program "
+                       "to one `nvcc -dlink`, and link its output with them; or let nvcc do the final link";
+    findings.push_back(std::move(finding.under(link.condition)));
+  }
+  return findings;
+}
+
+} // namespace
+
+Rule missingDeviceLink() {
+  return {
+      {.name = "missing-device-link",
+       .summary = "Relocatable device code reaches a host link without passing through a device link.",
+       .why = "nvcc device-links by itself when it does the final link. The host compiler cannot, so it needs the "
+              "object that `nvcc -dlink` makes from all relocatable objects, and otherwise stops with `undefined "
+              "reference to __cudaRegisterLinkedBinary_...`. CMake adds that step for "
+              "`CUDA_SEPARABLE_COMPILATION`, but not for a bare `-rdc=true`, nor where "
+              "`CUDA_RESOLVE_DEVICE_SYMBOLS` is off.\n\n"
+              "The fix adds the step, the objects that it lacks, or the property.",
+       .language = "make",
+       .before = "app: main.o fold.o\n\t$(CXX) $^ $(LIBS) -o $@\n",
+       .after = "app: main.o fold.o\n\tnvcc $(ARCH) -dlink $^ -o $@_dlink.o\n\t$(CXX) $^ $@_dlink.o $(LIBS) -o $@\n"},
+      check};
+}
+
+} // namespace culift::rules

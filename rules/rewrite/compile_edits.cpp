@@ -1,0 +1,105 @@
+#include "rules/rewrite/compile_edits.h"
+
+#include "model/cmake_facts.h"
+#include "rules/rewrite/command_edits.h"
+#include "rules/rewrite/statement_edits.h"
+#include "rules/rewrite/written_command.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+
+namespace culift {
+namespace {
+
+std::optional<Edit> enableRdcInStudio(const Files &files, const Step &step) {
+  constexpr std::string_view kSetting = "<GenerateRelocatableDeviceCode>";
+  if (step.codeRequests.empty() || !step.codeRequests.front().arch)
+    return std::nullopt;
+  const Span beside = step.codeRequests.front().arch->digits.origin();
+  const std::optional<BuildText> text = BuildText::at(files, step, beside);
+  if (!text)
+    return std::nullopt;
+  const size_t begin = text->all().rfind("<CudaCompile", beside.offset);
+  const size_t end = text->all().find("</CudaCompile>", beside.offset);
+  if (const size_t at = text->all().find(std::string(kSetting) + "false", begin); at < end)
+    return Edit{text->between(at + kSetting.size(), at + kSetting.size() + std::string_view("false").size()), "true"};
+  return addLineAfter(*text, beside, fmt::format("{}true</{}", kSetting, kSetting.substr(1)));
+}
+
+std::optional<Edit> enableRdcInCommand(const Files &files, const Step &step) {
+  const std::optional<WrittenCommand> command = WrittenCommand::of(files, step);
+  if (!command)
+    return std::nullopt;
+  const Option *compile = step.option("compile");
+  const auto word = compile ? command->wordOf(step.command.words[compile->firstWord]) : std::nullopt;
+  if (word && (files.text(*word) == "-c" || files.text(*word) == "--compile"))
+    return Edit{*word, files.text(*word) == "-c" ? "-dc" : "--device-c"};
+  return command->addOptions("-rdc=true");
+}
+
+} // namespace
+
+std::optional<Edit> switchPropertyOn(const Files &files, const Step &step, const std::string &property) {
+  const CMakeTarget &target = *step.command.cmakeTarget;
+  if (const auto found = target.properties.find(property); found != target.properties.end() && !found->second.empty())
+    return replaceValue(files, step, found->second, "ON");
+  const std::optional<BuildText> text = BuildText::at(files, step, target.declaration);
+  if (!text)
+    return std::nullopt;
+  if (target.usesFindCuda)
+    return addLineBefore(*text, target.declaration, fmt::format("set({} ON)", property));
+  return addLineAfter(
+      *text, target.declaration,
+      fmt::format("set_target_properties({} PROPERTIES {} ON)", files.text(target.nameArgument), property));
+}
+
+std::optional<Edit> enableRdc(const Files &files, const Step &step) {
+  if (const Option *rdc = step.option("relocatable-device-code"); rdc && !step.rdc && rdc->value.verbatimOrigin())
+    return replaceValue(files, step, rdc->value, "true");
+  if (step.command.cmakeTarget)
+    return switchPropertyOn(files, step, "CUDA_SEPARABLE_COMPILATION");
+  if (step.command.system == BuildSystem::VisualStudio)
+    return enableRdcInStudio(files, step);
+  if (step.option("relocatable-device-code"))
+    return std::nullopt;
+  if (const Option *whole = step.option("device-w"))
+    return replaceValue(files, step, step.command.words[whole->firstWord], "-dc");
+  if (std::optional<Edit> edit = enableRdcInCommand(files, step))
+    return edit;
+  // setuptools and Meson need a device link that flags alone do not give.
+  const bool linksAsWritten = step.command.system != BuildSystem::SetupPy && step.command.system != BuildSystem::Meson;
+  return linksAsWritten ? addNvccOption(files, step, "-rdc=true") : std::nullopt;
+}
+
+bool sharesRdcEdit(const Step &model, const Edit &edit, const Step &step) {
+  return step.command.origin == model.command.origin || llvm::any_of(step.command.words, [&](const TracedText &word) {
+           return llvm::any_of(word.pieces(),
+                               [&](const TracedText::Piece &piece) { return piece.origin.contains(edit.span); });
+         });
+}
+
+std::optional<Edit> addNvccOption(const Files &files, const Step &step, const std::string &option) {
+  if (const auto &target = step.command.cmakeTarget) {
+    const std::optional<BuildText> text = BuildText::at(files, step, target->declaration);
+    if (!text)
+      return std::nullopt;
+    if (target->usesFindCuda)
+      return addLineBefore(*text, target->declaration, fmt::format("list(APPEND CUDA_NVCC_FLAGS {})", option));
+    return addLineAfter(*text, target->declaration,
+                        fmt::format("target_compile_options({} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:{}>)",
+                                    files.text(target->nameArgument), option));
+  }
+  if (const std::optional<WrittenCommand> command = WrittenCommand::of(files, step))
+    return command->addOptions(option);
+  // Beside an architecture, since that list can be meant for no other compiler.
+  if (!step.codeRequests.empty())
+    return addAfterOption(files, step, step.codeRequests.back().options.back(), {option});
+  if (step.command.system != BuildSystem::SetupPy && step.command.system != BuildSystem::Meson)
+    return std::nullopt;
+  for (const Option &each : llvm::reverse(step.options))
+    if (std::optional<Edit> edit = addAfterOption(files, step, each, {option}))
+      return edit;
+  return std::nullopt;
+}
+
+} // namespace culift

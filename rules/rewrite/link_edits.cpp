@@ -1,0 +1,194 @@
+#include "rules/rewrite/link_edits.h"
+
+#include "model/cmake_facts.h"
+#include "rules/analysis/device_symbols.h"
+#include "rules/rewrite/command_edits.h"
+#include "rules/rewrite/statement_edits.h"
+#include "rules/rewrite/written_command.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace culift {
+namespace {
+
+bool isPrerequisite(const Step &step, std::string_view name) {
+  const auto isIt = [&](const TracedText &each) {
+    return step.command.directory / each.str() == step.command.directory / name;
+  };
+  return step.command.makeRule && llvm::any_of(step.command.makeRule->prerequisites, isIt);
+}
+
+std::vector<std::string> namesOf(const Step &step, std::span<const LinkItem *const> objects) {
+  std::vector<std::string> names;
+  for (const LinkItem *object : objects)
+    if (std::string name = nameAsInput(step, *object); !llvm::is_contained(names, name))
+      names.push_back(std::move(name));
+  return names;
+}
+
+/// Whether the command's text serves other outputs, or the build without these switches: names must then stay out.
+bool isTemplate(const Project &project, const Step &step, const Condition &condition) {
+  return llvm::any_of(project.build.steps, [&](const Step &other) {
+    return other.command.origin == step.command.origin &&
+           (other.output != step.output || !holdsUnder(condition, other.command.condition));
+  });
+}
+
+bool arePlainWords(std::span<const std::string> names) {
+  return llvm::all_of(names,
+                      [](const std::string &name) { return !matches(R"([][:space:]$#%:;&|<>()*?"'\[])", name); });
+}
+
+std::optional<Edit> addPrerequisites(const Files &files, const Step &step, std::string_view names) {
+  const Span line = step.command.makeRule->line;
+  const std::optional<BuildText> text = BuildText::at(files, step, line);
+  if (!text)
+    return std::nullopt;
+  Span last = line.atStart();
+  for (const Span word : text->wordsIn(line)) {
+    if (text->of(word) == "|" || text->of(word) == ";")
+      break;
+    last = word;
+  }
+  return Edit{last.atEnd(), fmt::format(" {}", names)};
+}
+
+/// The inputs of a new device link that stands in the recipe of `step`.
+std::string spellInputs(const Step &step, std::span<const std::string> names) {
+  if (!llvm::all_of(names, [&](const std::string &name) { return isPrerequisite(step, name); }))
+    return llvm::join(names, " ");
+  const auto isLinkable = [](const TracedText &each) {
+    return each.str().ends_with(".o") || each.str().ends_with(".a");
+  };
+  return llvm::all_of(step.command.makeRule->prerequisites, isLinkable) ? "$^" : "$(filter %.o %.a,$^)";
+}
+
+std::string spellDeviceLinkObject(const Step &step, const WrittenCommand &command) {
+  if (step.command.makeRule && command.hasWord("$@"))
+    return step.output.extension().empty() ? "$@_dlink.o" : "$(basename $@)_dlink.o";
+  return (step.output.parent() / fmt::format("{}_dlink.o", step.output.stem())).relativeTo(step.command.directory);
+}
+
+std::optional<Edits> addDeviceLink(const Project &project, const Link &link, std::span<const LinkItem *const> objects) {
+  const Step &step = *link.step;
+  const std::optional<WrittenCommand> command = WrittenCommand::of(project.files, step);
+  // A glob would pick the new object up a second time.
+  if (!command || step.output.empty() || project.files.text(step.command.origin).find("*.o") != std::string_view::npos)
+    return std::nullopt;
+  const std::vector<std::string> names = namesOf(step, objects);
+  const std::string inputs = spellInputs(step, names);
+  const std::string output = spellDeviceLinkObject(step, *command);
+  const bool hasNames = !inputs.starts_with('$') || !output.starts_with('$');
+  if (hasNames && (isTemplate(project, step, link.condition) || !arePlainWords(names)))
+    return std::nullopt;
+  const Step &model = *objects.front()->madeBy;
+  const std::string deviceLink =
+      fmt::format("{}{}{} -dlink {} -o {}", NvccCall::like(project.files, model, step).str(),
+                  model.option("dlink-time-opt") ? " -dlto" : "",
+                  step.action == Action::SharedLibrary ? " -Xcompiler -fPIC" : "", inputs, output);
+  Edits edits = {command->precedeWith(deviceLink), command->addObjects(output)};
+  const auto isDeviceRuntime = [](const Input &input) {
+    return input.text.str().find("cudadevrt") != std::string::npos;
+  };
+  if (llvm::none_of(step.inputs, isDeviceRuntime) && findDeviceLaunch(unitsIn(StepUnits(project), link))) {
+    const std::optional<Edit> library = addLibrary(project.files, step, "cudadevrt");
+    if (library && library->span != edits.back().span)
+      edits.push_back(*library);
+  }
+  return edits;
+}
+
+} // namespace
+
+std::optional<Edit> addLibrary(const Files &files, const Step &step, const std::string &name) {
+  if (const auto &target = step.command.cmakeTarget) {
+    const std::optional<BuildText> text = BuildText::at(files, step, target->declaration);
+    if (!text || !target->usesFindCuda)
+      return std::nullopt;
+    // FindCUDA has linked the target already, and CMake refuses to mix calls with and without a keyword.
+    const bool hasKeyword = llvm::any_of(std::array{step.command.buildFile, target->declaration.file}, [&](Path file) {
+      return files.text(file).find("CUDA_LINK_LIBRARIES_KEYWORD") != std::string_view::npos;
+    });
+    return addLineAfter(*text, target->declaration,
+                        fmt::format("target_link_libraries({} {}${{CUDA_{}_LIBRARY}})",
+                                    files.text(target->nameArgument),
+                                    hasKeyword ? "${CUDA_LINK_LIBRARIES_KEYWORD} " : "", name));
+  }
+  const auto isLibraryName = [](const Input &input) { return input.kind == Input::Kind::LibraryName; };
+  const bool isToolkits = name.starts_with("cuda");
+  for (const Input &input : llvm::reverse(step.inputs)) {
+    // A runtime given by its path means that no -L leads to the toolkit.
+    const Span path = input.text.pieces().back().origin;
+    if (isToolkits && !isLibraryName(input) && input.file.name().starts_with("libcudart"))
+      if (const auto text = BuildText::at(files, step, path))
+        for (const Span word : text->wordsIn(text->contextAt(path.offset).statement))
+          if (const std::string_view spelling = text->of(word);
+              word.contains(path) && spelling.find('=') == std::string_view::npos)
+            return repeatAfter(*text, word,
+                               fmt::format("{}lib{}.a", spelling.substr(0, spelling.rfind("libcudart")), name));
+    if (!isLibraryName(input))
+      break;
+    const Option *option = optionAt(step, input.word);
+    if (option && (!isToolkits || input.text.str().starts_with("cudart")))
+      if (std::optional<Edit> edit = addAfterOption(files, step, *option, {"-l" + name}))
+        return edit;
+  }
+  const std::optional<WrittenCommand> command = WrittenCommand::of(files, step);
+  return command ? std::optional(command->append("-l" + name)) : std::nullopt;
+}
+
+std::optional<Edits> addObjects(const Project &project, const Step &step, const Condition &condition,
+                                std::span<const LinkItem *const> objects) {
+  const std::optional<WrittenCommand> command = WrittenCommand::of(project.files, step);
+  std::vector<std::string> names = namesOf(step, objects);
+  const auto hasNoFile = [](const LinkItem *object) { return object->file.empty() && object->archive.empty(); };
+  if (!command || isTemplate(project, step, condition) || !arePlainWords(names) || llvm::any_of(objects, hasNoFile))
+    return std::nullopt;
+  Edits edits;
+  const std::string all = llvm::join(names, " ");
+  // An archive has to follow the device-link object, which is what pulls its members in.
+  const bool hasArchive = llvm::any_of(objects, [](const LinkItem *object) { return !object->archive.empty(); });
+  if (!command->hasWord("$^") && !command->hasWord("$+"))
+    edits.push_back(step.driver == Driver::Archiver || (hasArchive && step.action == Action::DeviceLink)
+                        ? command->append(all)
+                        : command->addObjects(all));
+  std::erase_if(names, [&](const std::string &name) { return isPrerequisite(step, name); });
+  if (step.command.makeRule && !names.empty()) {
+    const std::optional<Edit> edit = addPrerequisites(project.files, step, llvm::join(names, " "));
+    if (!edit)
+      return std::nullopt;
+    edits.push_back(*edit);
+  }
+  return edits.empty() ? std::nullopt : std::optional(edits);
+}
+
+std::optional<Edits> deviceLinkObjects(const Project &project, const LinkGraph &graph, const Link &link,
+                                       std::span<const LinkItem *const> objects) {
+  const std::vector<Link> existing = deviceLinksIn(graph, link);
+  if (existing.empty())
+    return addDeviceLink(project, link, objects);
+  // A device link that other programs use, or that sits in a library, must not learn of this program's objects.
+  const Step &deviceLink = *existing.front().step;
+  const auto isElsewhereToo = [&](const Link &other) {
+    return other.step->output != link.step->output &&
+           llvm::any_of(other.items, [&](const LinkItem &item) { return item.madeBy == &deviceLink; }) &&
+           !llvm::all_of(objects, [&](const LinkItem *object) { return holdsObject(other, *object); });
+  };
+  if (existing.size() > 1 || llvm::any_of(graph.links(), isElsewhereToo))
+    return std::nullopt;
+  // The archive that holds the device link cannot be its input as well.
+  std::vector<LinkItem> members;
+  for (const LinkItem *object : objects) {
+    members.push_back(*object);
+    if (llvm::any_of(link.items, [&](const LinkItem &item) {
+          return item.madeBy == &deviceLink && item.archive == object->archive;
+        }))
+      members.back().archive = {};
+  }
+  return addObjects(project, deviceLink, link.condition,
+                    llvm::to_vector_of<const LinkItem *>(llvm::make_pointer_range(members)));
+}
+
+} // namespace culift

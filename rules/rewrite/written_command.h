@@ -1,0 +1,46 @@
+#pragma once
+
+#include "rules/rewrite/list_edits.h"
+
+namespace culift {
+
+/// A step's command as it stands in a recipe or a script, with its variables unexpanded.
+class WrittenCommand {
+public:
+  /// Nothing for a command that a reader made up, or that cannot be told from the others on its line.
+  static std::optional<WrittenCommand> of(const Files &files, const Step &step);
+
+  const BuildText &text() const { return text_; }
+  Span program() const { return words_[program_]; }
+  std::span<const Span> arguments() const { return std::span(words_).subspan(program_ + 1); }
+  bool hasWord(std::string_view word) const;
+  /// The written word in which that word of the step begins, unless it comes from a variable.
+  std::optional<Span> wordOf(const TracedText &word) const;
+
+  /// Adds options after those that open the command.
+  Edit addOptions(std::string_view options) const;
+  /// Adds objects where the linker meets them before the libraries.
+  Edit addObjects(std::string_view objects) const;
+  Edit append(std::string_view words) const;
+  /// Runs another command first.
+  Edit precedeWith(std::string_view command) const;
+
+private:
+  WrittenCommand(const Step &step, BuildText text, std::vector<Span> words);
+
+  const Step *step_;
+  BuildText text_;
+  std::vector<Span> words_;
+  size_t program_ = 0;
+};
+
+/// How to call nvcc at another place of the build so that it acts as in `model`: with the same variables if possible.
+struct NvccCall {
+  std::string program;
+  std::string architectureFlags;
+
+  static NvccCall like(const Files &files, const Step &model, const Step &place);
+  std::string str() const { return architectureFlags.empty() ? program : program + " " + architectureFlags; }
+};
+
+} // namespace culift
