@@ -48,6 +48,12 @@ bool holds(const Node &root, Node::Kind kind) {
   return holds(root, [&](const Node &node) { return node.kind == kind; });
 }
 
+bool isWrittenOut(const Node &node) {
+  return node.span && node.span == node.site && std::ranges::none_of(node.children, [&](const Node &child) {
+           return child.site == node.site && !isWrittenOut(child);
+         });
+}
+
 std::string_view lastName(std::string_view qualified) {
   const size_t separator = qualified.rfind("::");
   return separator == std::string_view::npos ? qualified : qualified.substr(separator + 2);
@@ -79,12 +85,53 @@ bool mentions(const Node &root, const Variable &variable) {
       root, [&](const Node &node) { return node.kind == Kind::Name && node.declaration == variable.firstDeclaration; });
 }
 
+std::vector<const Node *> writableArguments(const Node &call) {
+  std::vector<const Node *> writable;
+  if (call.children.empty() ||
+      (!call.declaration && (call.text.starts_with("__") || call.text.starts_with("cuda") ||
+                             call.text.starts_with("atomic") || call.text == "printf" || onlyComputes(call))))
+    return writable;
+  const Node &callee = call.children.front();
+  if (callee.kind == Kind::Member && !callee.children.empty())
+    writable.push_back(&callee.children.front());
+  const std::optional<std::vector<std::string_view>> parameters = parameterTypes(callee.type);
+  for (size_t index = 0; index + 1 < call.children.size(); ++index)
+    if (!parameters || parameters->size() + 1 < call.children.size() ||
+        ((*parameters)[index].ends_with('&') && !(*parameters)[index].starts_with("const ")))
+      writable.push_back(&call.children[index + 1]);
+  return writable;
+}
+
+std::optional<std::vector<std::string_view>> parameterTypes(std::string_view functionType) {
+  if (!functionType.ends_with(')'))
+    return std::nullopt;
+  std::vector<std::string_view> types;
+  size_t end = functionType.size() - 1;
+  int depth = 0;
+  for (size_t at = end; at-- > 0 && depth >= 0;) {
+    const char letter = functionType[at];
+    depth += (letter == ')' || letter == '>') - (letter == '(' || letter == '<');
+    if (depth < 0 || (depth == 0 && letter == ',')) {
+      const llvm::StringRef type = llvm::StringRef(functionType).slice(at + 1, std::exchange(end, at)).trim();
+      if (!type.empty() && type != "void")
+        types.insert(types.begin(), type);
+    }
+  }
+  return types;
+}
+
 bool mayChange(const Node &root, const Variable &variable) {
+  if (variable.type.starts_with("const ") && !variable.isPointer && !variable.isReference)
+    return false;
   return holds(root, [&](const Node &node) {
     if (const Node *target = assignedBy(node))
       return liesIn(*target, variable);
     if (node.kind == Kind::Assembly)
       return mentions(node, variable);
+    if (node.kind == Kind::Variable && node.type.ends_with('&') && !node.children.empty())
+      return liesIn(node.children.front(), variable);
+    if (node.kind == Kind::Call)
+      return std::ranges::any_of(writableArguments(node), [&](const Node *each) { return liesIn(*each, variable); });
     return node.kind == Kind::Unary && node.text == "&" && !node.children.empty() &&
            liesIn(node.children.front(), variable);
   });
@@ -94,6 +141,23 @@ bool isFreeOfEffects(const Node &root) {
   return !holds(root, [](const Node &node) {
     return assignedBy(node) || (node.kind == Kind::Call && !onlyComputes(node)) || node.kind == Kind::Launch ||
            node.kind == Kind::Assembly || node.kind == Kind::Lambda;
+  });
+}
+
+bool alwaysLeaves(const Node &statement) {
+  if (statement.kind != Kind::Block)
+    return statement.kind == Kind::Return || statement.kind == Kind::Jump;
+  return !statement.children.empty() && alwaysLeaves(statement.children.back());
+}
+
+std::vector<NodePath> pathsToCall(const Function &function, const Reference &call) {
+  return pathsTo(function.body, [&](const Node &node) {
+    if (call.kind == Reference::Kind::Assembly)
+      return node.kind == Kind::Assembly && node.site.contains(call.site);
+    if (node.kind != Kind::Call || node.text != call.name || !node.site.contains(call.site) || node.children.empty())
+      return false;
+    const Span callee = node.children.front().span;
+    return !callee || callee.contains(call.span) || callee == call.site;
   });
 }
 

@@ -18,6 +18,9 @@ std::vector<NodePath> pathsTo(const Node &root, NodeTest test);
 bool holds(const Node &root, NodeTest test);
 bool holds(const Node &root, Node::Kind kind);
 
+/// Whether the node stands in the function's own text, rather than being all or part of a macro's use.
+bool isWrittenOut(const Node &node);
+
 /// "fill" for "image::fill".
 std::string_view lastName(std::string_view qualified);
 /// Whether this calls the toolkit's function of that name, rather than one of the project's.
@@ -29,10 +32,19 @@ const Node *assignedBy(const Node &node);
 /// The name at the bottom of a.b[i].c, or null.
 const Node *baseName(const Node &node);
 bool mentions(const Node &root, const Variable &variable);
-/// Whether anything under `root` assigns to the variable itself, or takes its address.
+/// The arguments of a call that may be bound to a reference, and the object of a member function.
+std::vector<const Node *> writableArguments(const Node &call);
+/// {"int *", "int"} for "void (int *, int)".
+std::optional<std::vector<std::string_view>> parameterTypes(std::string_view functionType);
+/// Whether anything under `root` assigns to the variable itself, or lets something else do so.
 bool mayChange(const Node &root, const Variable &variable);
 /// No assignment, launch or call, but for a few functions of the toolkit that only compute.
 bool isFreeOfEffects(const Node &root);
+
+/// Whether every way through a statement ends in a return, a break, a continue or a goto.
+bool alwaysLeaves(const Node &statement);
+/// The paths to the Call or Assembly nodes that a reference of this function stands for.
+std::vector<NodePath> pathsToCall(const Function &function, const Reference &call);
 
 /// The parameter or local that a Name or a Variable node stands for, or null.
 const Variable *variableOf(const Function &function, const Node &node);

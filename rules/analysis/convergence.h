@@ -1,0 +1,49 @@
+#pragma once
+
+#include "model/source_facts.h"
+
+#include <map>
+#include <set>
+#include <vector>
+
+namespace culift {
+
+/// A stretch of a function that only some of the lanes around it may enter.
+struct Divergence {
+  enum class Kind {
+    Entry, ///< The whole function: a caller may be divergent.
+    Then,  ///< A branch of the If `node`.
+    Else,
+    Body,       ///< The body of the Loop, Switch or Lambda `node`.
+    After,      ///< What follows the statement `node`, which some lanes may jump out of.
+    Expression, ///< An operand of &&, || or ?:.
+  };
+
+  Kind kind = Kind::Entry;
+  const Node *node = nullptr;
+  /// Whether `node` stands in a block where a declaration can be put beside it.
+  bool isInBlock = false;
+};
+
+/// Finds where the lanes of a warp may part ways in a unit's device code. A value is taken to differ between lanes
+/// unless it is built from constants, kernel parameters, block indices and votes alone.
+class Convergence {
+public:
+  Convergence(const SourceFacts &sources, const Unit &unit);
+
+  /// For a Call or an Assembly node, outermost first. Empty if the whole warp arrives together.
+  std::vector<Divergence> around(const Node &node) const;
+  bool hasKnownCallers(const Function &function) const;
+
+private:
+  class Walk;
+
+  const Unit &unit_;
+  bool isOneDimensional_ = true;
+  std::set<Span> varying_; ///< Variables, by their declaration.
+  std::set<const Function *> enteredApart_;
+  std::set<const Function *> called_;
+  std::map<const Node *, std::vector<Divergence>> around_;
+};
+
+} // namespace culift

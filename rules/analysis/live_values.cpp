@@ -1,0 +1,180 @@
+#include "rules/analysis/live_values.h"
+
+#include "model/error.h"
+
+#include <algorithm>
+#include <set>
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
+
+namespace culift {
+namespace {
+
+using Kind = Node::Kind;
+using Storage = Variable::Storage;
+
+constexpr int kDeepestLookup = 16;
+
+bool isRecomputable(const Function &kernel, const Node &node, int depth) {
+  if (node.value && !holds(node, Kind::Name))
+    return true;
+  if (const Variable *variable = variableOf(kernel, node)) {
+    if (mayChange(kernel.body, *variable) || variable->isReference || depth > kDeepestLookup)
+      return false;
+    const Node *value = initializerOf(kernel, *variable);
+    return variable->storage == Storage::Parameter ||
+           (variable->storage == Storage::Automatic && value && isRecomputable(kernel, *value, depth + 1));
+  }
+  // A child may have written to any memory, so nothing may be read from it.
+  if (node.kind == Kind::Name)
+    return node.value || !node.declaration || llvm::is_contained(kernel.templateParameters, node.text);
+  if (node.kind == Kind::Unary && node.text == "&" && node.children[0].kind == Kind::Subscript)
+    return std::ranges::all_of(node.children[0].children,
+                               [&](const Node &each) { return isRecomputable(kernel, each, depth); });
+  const bool reads =
+      node.kind == Kind::Subscript || (node.kind == Kind::Unary && node.text == "*") ||
+      (node.kind == Kind::Member &&
+       (node.children[0].type.empty() ? bool(node.children[0].declaration) : node.children[0].type.ends_with('*')));
+  return !reads && node.kind != Kind::Other && isFreeOfEffects(node) &&
+         std::ranges::all_of(node.children, [&](const Node &each) { return isRecomputable(kernel, each, depth); });
+}
+
+/// Whether any value that the variable is given may be the address of local or shared memory.
+bool mayPointIntoThread(const Function &kernel, const Variable &variable, std::set<const Variable *> &seen) {
+  if (!seen.insert(&variable).second)
+    return false;
+  const std::function<bool(const Node &)> isLocalAddress = [&](const Node &node) {
+    if (node.kind == Kind::Unary && node.text == "&") {
+      const Node *name = baseName(node.children[0]);
+      const Variable *owner = name ? variableOf(kernel, *name) : nullptr;
+      return owner && (name == node.children.data() || !owner->isPointer || mayPointIntoThread(kernel, *owner, seen));
+    }
+    if (node.kind == Kind::Subscript && !node.type.ends_with('*') && !node.type.ends_with(']'))
+      return false;
+    const Variable *source = variableOf(kernel, node);
+    if (source && node.kind == Kind::Name)
+      return source->isArray || mayPointIntoThread(kernel, *source, seen);
+    return std::ranges::any_of(node.children, isLocalAddress);
+  };
+  return holds(kernel.body, [&](const Node &node) {
+    const Node *target = node.kind == Kind::Variable ? &node : assignedBy(node);
+    if (!target || node.children.empty() || (variable.isPointer && target->kind != Kind::Name && target != &node))
+      return false;
+    const Node *name = target == &node ? target : baseName(*target);
+    const bool holdsAddress =
+        variable.isPointer || target->type.ends_with('*') || node.children.back().kind == Kind::Other;
+    return name && name->declaration == variable.firstDeclaration && holdsAddress &&
+           isLocalAddress(node.children.back());
+  });
+}
+
+class Liveness {
+public:
+  Liveness(const Function &kernel, const std::vector<const Node *> &moved, Resumption resumption)
+      : kernel_(kernel), moved_(moved), resumption_(resumption) {}
+
+  llvm::Error need(const Node &root) {
+    for (const NodePath &path : pathsTo(root, [](const Node &node) { return node.kind == Kind::Name; }))
+      if (const Variable *variable = variableOf(kernel_, *path.back()); variable && seen_.insert(variable).second)
+        if (llvm::Error error = place(*variable))
+          return error;
+    return llvm::Error::success();
+  }
+
+  LiveValues take() {
+    for (auto *list : {&live_.passed, &live_.redeclared})
+      std::ranges::stable_sort(*list, {}, [](const Variable *each) { return each->nameSpan; });
+    return std::move(live_);
+  }
+
+private:
+  bool isMoved(Span span) const {
+    return std::ranges::any_of(moved_, [&](const Node *statement) { return statement->site.contains(span); });
+  }
+
+  bool isDeclaredInMovedCode(const Variable &variable) const {
+    return std::ranges::any_of(moved_, [&](const Node *statement) {
+      return holds(*statement, [&](const Node &node) {
+        return node.kind == Kind::Variable && node.declaration == variable.firstDeclaration;
+      });
+    });
+  }
+
+  bool isUsedBefore(const Variable &variable) const {
+    return holds(kernel_.body, [&](const Node &node) {
+      return node.kind == Kind::Name && node.declaration == variable.firstDeclaration && !isMoved(node.site);
+    });
+  }
+
+  llvm::Error place(const Variable &variable) {
+    if (isDeclaredInMovedCode(variable))
+      return llvm::Error::success();
+    const Node *value = initializerOf(kernel_, variable);
+    const bool isLocal = variable.storage != Storage::Parameter;
+    const bool isBlank = isLocal && !variable.isExtern && variable.storage != Storage::Static &&
+                         (!value || (value->kind == Kind::Cast && value->children.empty())) && !isUsedBefore(variable);
+    const bool isRepeatable = isLocal && value && !variable.isReference && !mayChange(kernel_.body, variable) &&
+                              canBeRecomputed(kernel_, *value);
+    const bool isConstant = value && value->value && variable.type.starts_with("const ");
+    if (isBlank || (isRepeatable && (isConstant || resumption_ == Resumption::WholeGrid))) {
+      live_.redeclared.push_back(&variable);
+      return value ? need(*value) : llvm::Error::success();
+    }
+    if (llvm::Error error = checkPassable(variable))
+      return error;
+    live_.passed.push_back(&variable);
+    return llvm::Error::success();
+  }
+
+  llvm::Error checkPassable(const Variable &variable) const {
+    const llvm::StringRef type = variable.canonicalType;
+    std::set<const Variable *> seen;
+    if (variable.storage == Storage::Shared)
+      return failure("the shared memory '{}' is live across the wait, and a new kernel starts without it",
+                     variable.name);
+    if (variable.isArray && variable.storage != Storage::Parameter)
+      return failure("the local array '{}' is live across the wait, and a new kernel starts without it", variable.name);
+    if (mayPointIntoThread(kernel_, variable, seen))
+      return failure("'{}' may point to shared or local memory, which does not outlive the kernel", variable.name);
+    if (type.contains("CUstream_st") || type.contains("CUevent_st"))
+      return failure("'{}' is used after the wait, and a stream or an event cannot be passed to another grid",
+                     variable.name);
+    if (variable.isReference || variable.storage == Storage::Static || !spellableType(variable))
+      return failure("'{}' is live across the wait and cannot be passed by value", variable.name);
+    if (resumption_ == Resumption::WholeGrid &&
+        (variable.storage != Storage::Parameter || mayChange(kernel_.body, variable)))
+      return failure("'{}' is live across the wait and may differ between threads", variable.name);
+    return llvm::Error::success();
+  }
+
+  const Function &kernel_;
+  const std::vector<const Node *> &moved_;
+  Resumption resumption_;
+  std::set<const Variable *> seen_;
+  LiveValues live_;
+};
+
+} // namespace
+
+llvm::Expected<LiveValues> liveValues(const Function &kernel, const std::vector<const Node *> &moved,
+                                      Resumption resumption) {
+  Liveness liveness(kernel, moved, resumption);
+  for (const Node *statement : moved)
+    if (llvm::Error error = liveness.need(*statement))
+      return error;
+  return liveness.take();
+}
+
+bool canBeRecomputed(const Function &kernel, const Node &expression) { return isRecomputable(kernel, expression, 0); }
+
+std::optional<std::string> spellableType(const Variable &variable) {
+  const llvm::StringRef written = variable.type;
+  const std::string &type =
+      written.contains("auto") || written.contains("decltype") ? variable.canonicalType : variable.type;
+  if (type.empty() || type.find_first_of("([") != std::string::npos || type.find("type-parameter") != std::string::npos)
+    return std::nullopt;
+  return type;
+}
+
+} // namespace culift

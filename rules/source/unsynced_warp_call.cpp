@@ -1,0 +1,135 @@
+#include "knowledge/api.h"
+#include "rules/rewrite/synced_warp_calls.h"
+#include "rules/rule.h"
+
+#include <algorithm>
+#include <map>
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+
+namespace culift::rules {
+namespace {
+
+/// The first architecture whose lanes are scheduled apart, and for which the old forms do not build.
+constexpr int kVolta = 70;
+
+bool reachesVolta(const std::vector<int> &architectures) {
+  return !architectures.empty() && architectures.back() >= kVolta;
+}
+
+/// Code that a test of __CUDA_ARCH__ keeps from the newer GPUs has been dealt with already.
+bool matters(const Unit &unit, const Reference &reference) {
+  return !reference.isUncertain && !reference.passes.architectures.empty() &&
+         reachesVolta(reference.passes.architectures) == reachesVolta(unit.architectures);
+}
+
+std::optional<Row> warpCall(const Reference &reference) {
+  if (reference.kind != Reference::Kind::Name)
+    return std::nullopt;
+  const std::vector<Row> rows = findRows("warp_calls", reference.name);
+  // "any" and "all" are everyday words, which a missing header may well define.
+  if (rows.empty() ||
+      (rows[0]["kind"] == "bool" && (!reference.onDevice || reference.arguments.size() != 1 ||
+                                     (reference.arguments[0].type != "bool" && reference.arguments[0].type != "int"))))
+    return std::nullopt;
+  return rows[0];
+}
+
+/// One asm statement in a macro may be given a different text by each use.
+std::vector<Span> spellingOf(const Reference &reference) {
+  std::vector<Span> spans = {reference.span};
+  if (reference.kind == Reference::Kind::Assembly)
+    for (const Argument &literal : reference.arguments)
+      spans.push_back(literal.span);
+  return spans;
+}
+
+struct Call {
+  Span span;
+  std::string name;
+  std::string replacement;
+};
+
+void report(const Project &project, const std::vector<WarpCallUse> &uses, const Call &call, const WarpMask &mask,
+            llvm::Expected<std::vector<Edit>> edits, std::vector<Finding> &findings) {
+  const Version successorsSince = *findApi("__shfl")->deprecated;
+  Finding finding = {.span = call.span, .subject = call.name};
+  if (edits) {
+    const bool isTooNew = project.settings.from && *project.settings.from < successorsSince;
+    std::string summary = mask.isFull()
+                              ? fmt::format("use '{}' with the full mask", call.replacement)
+                              : fmt::format("use '{}' with a derived mask: {}", call.replacement, mask.assumption);
+    if (isTooNew)
+      summary += fmt::format("; it needs CUDA {} or later", successorsSince.str());
+    finding.fix = {mask.isFull() && !isTooNew ? Safety::Safe : Safety::Unsafe, summary, std::move(*edits)};
+  } else {
+    finding.manual = fmt::format("{}\nUse '{}', and give it the mask of the lanes that take part.",
+                                 llvm::toString(edits.takeError()), call.replacement);
+  }
+  for (const auto &[unit, reference] : uses) {
+    const std::vector<int> &architectures = reference->passes.architectures;
+    const bool fails = reachesVolta(architectures);
+    finding.severity = fails ? Severity::Error : Severity::Warning;
+    finding.message =
+        fails ? fmt::format("'{}' has no lane mask and does not build for sm_{}: CUDA {} replaced it with '{}', which "
+                            "sm_{} and later require",
+                            call.name, *std::ranges::lower_bound(architectures, kVolta), successorsSince.str(),
+                            call.replacement, kVolta)
+              : fmt::format("'{}' was deprecated in CUDA {} and does not build for sm_{} or later; use '{}'", call.name,
+                            successorsSince.str(), kVolta, call.replacement);
+    findings.push_back(finding);
+    findings.back().under(unit->condition);
+  }
+}
+
+std::vector<Finding> check(const Project &project) {
+  std::map<std::vector<Span>, std::vector<WarpCallUse>> usesBySpelling;
+  for (const Unit &unit : project.sources.units)
+    for (const Reference &reference : unit.references)
+      if ((reference.kind == Reference::Kind::Assembly || warpCall(reference)) && matters(unit, reference))
+        usesBySpelling[spellingOf(reference)].push_back({&unit, &reference});
+
+  std::vector<Finding> findings;
+  WarpMasks masks(project);
+  for (const std::vector<WarpCallUse> &uses : llvm::make_second_range(usesBySpelling)) {
+    const Reference &first = *uses.front().reference;
+    if (const std::optional<Row> row = warpCall(first)) {
+      const WarpMask mask = masks.maskFor(uses);
+      report(project, uses, {first.span, first.name, std::string((*row)["replacement"])}, mask,
+             syncCall(project.files, first, *row, mask), findings);
+      continue;
+    }
+    for (const WarpInstruction &instruction : unsyncedInstructionsIn(project.files, first)) {
+      const WarpMask mask = masks.maskFor(uses);
+      const std::string synced = std::string(instruction.name).insert(instruction.opcode.length, ".sync");
+      report(project, uses, {instruction.opcode, instruction.name, synced}, mask,
+             syncInstruction(project.files, first, instruction, mask), findings);
+    }
+  }
+  return findings;
+}
+
+} // namespace
+
+Rule unsyncedWarpCall() {
+  return {{.name = "unsynced-warp-call",
+           .summary = "A warp shuffle or vote without a lane mask, which does not build for sm_70 or later.",
+           .why = "From sm_70 on, the lanes of a warp are scheduled apart, so a shuffle or a vote must name the lanes "
+                  "that it waits for. CUDA 13.0 builds for no older GPU. The same holds for `shfl` and `vote` in "
+                  "inline PTX, which ptxas rejects without naming the source line.\n\n"
+                  "Where the whole warp is sure to arrive, the fix passes the full mask and is safe. Elsewhere the "
+                  "full mask would name lanes that never come, so the fix derives one where the lanes part, and is "
+                  "unsafe.",
+           .language = "cuda",
+           .before = "if (i < n) {\n"
+                     "  found = __ballot(keys[i] == key);\n"
+                     "}\n",
+           .after = "const unsigned activeLanes = __ballot_sync(0xffffffffu, i < n);\n"
+                    "if (i < n) {\n"
+                    "  found = __ballot_sync(activeLanes, keys[i] == key);\n"
+                    "}\n"},
+          check};
+}
+
+} // namespace culift::rules
