@@ -1,9 +1,12 @@
 #include "build/read_build.h"
 
+#include "build/cmake/read_cmake.h"
 #include "build/command/parse_command.h"
-#include "build/reading.h"
+#include "build/compile_commands.h"
+#include "build/make_and_scripts.h"
 
 #include <algorithm>
+#include <array>
 #include <unordered_set>
 
 #include <llvm/ADT/STLExtras.h>
@@ -12,8 +15,7 @@ namespace culift {
 
 namespace {
 
-using Reader = Reading (*)(const BuildContext &);
-const std::vector<Reader> kReaders = {};
+constexpr std::array kReaders = {readMakeAndScripts, readCMake, readCompileCommands};
 
 void addSteps(std::vector<Command> &commands, const Files &files, BuildFacts &facts) {
   std::unordered_set<std::string> seen;
@@ -33,16 +35,14 @@ void addSteps(std::vector<Command> &commands, const Files &files, BuildFacts &fa
 
 BuildFacts readBuild(const Settings &settings, const Files &files, const Inventory &inventory) {
   const BuildContext context{settings, files, inventory};
-  BuildFacts facts;
-  std::vector<Command> commands;
-  for (const Reader read : kReaders) {
-    Reading reading = read(context);
-    std::ranges::move(reading.commands, std::back_inserter(commands));
-    llvm::append_range(facts.cmake, reading.cmake);
-    llvm::append_range(facts.gaps, reading.gaps);
-  }
-  std::ranges::stable_partition(commands, [](const Command &each) { return each.condition == Condition(); });
-  addSteps(commands, files, facts);
+  Reading reading;
+  for (const auto read : kReaders)
+    reading.append(read(context));
+  BuildFacts facts{
+      .cmake = std::move(reading.cmake), .gaps = std::move(reading.gaps), .filesRead = std::move(reading.filesRead)};
+  std::ranges::stable_partition(reading.commands, [](const Command &each) { return each.condition == Condition(); });
+  addSteps(reading.commands, files, facts);
+  dropCoveredDatabaseSteps(settings, facts.steps);
   llvm::sort(facts.gaps);
   facts.gaps.erase(llvm::unique(facts.gaps), facts.gaps.end());
   return facts;

@@ -1,8 +1,19 @@
 #include "build/reading.h"
 
+#include <algorithm>
 #include <array>
 
+#include <llvm/ADT/STLExtras.h>
+
 namespace culift {
+
+void Reading::append(Reading more) {
+  std::ranges::move(more.commands, std::back_inserter(commands));
+  llvm::append_range(cmake, more.cmake);
+  llvm::append_range(gaps, more.gaps);
+  for (auto &[buildFile, files] : more.filesRead)
+    filesRead[buildFile].merge(files);
+}
 
 std::string identityOf(const Command &command) {
   std::string identity;

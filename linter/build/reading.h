@@ -19,6 +19,9 @@ struct Reading {
   std::vector<Command> commands;
   std::vector<std::shared_ptr<const CMakeFacts>> cmake;
   std::vector<Gap> gaps;
+  std::map<Path, std::set<Path>> filesRead;
+
+  void append(Reading more);
 };
 
 /// Equal for commands that run the same words, written at the same places. Their conditions do not count.

@@ -3,8 +3,10 @@
 #include "model/finding.h"
 #include "model/traced_text.h"
 
+#include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -20,7 +22,10 @@ struct MakeRule {
   Span line; ///< "targets: prerequisites", as written.
   Span recipe;
   TracedText target;
+  /// As found through VPATH, without the order-only ones.
   std::vector<TracedText> prerequisites;
+  /// The recipe runs however new the target is: it, or something that it depends on, is phony or missing.
+  bool forced = false;
 };
 
 /// A command that the build would run. Readers of systems that have no command lines make up the equivalent one,
@@ -97,7 +102,8 @@ struct Step {
   std::vector<TracedText> defines;    ///< NAME or NAME=VALUE, less those undone by -U.
   std::optional<TracedText> standard; ///< "c++14".
   bool rdc = false;
-  /// Some word is unknown, so the absence of a flag or an input proves nothing.
+  /// Some word is unknown, so the absence of a flag or an input proves nothing. The value of a macro, the name of a
+  /// folder and, in a compile, that of a library do not count.
   bool hasUnknownWords = false;
 
   /// The last option of that name, which is the one in force.
@@ -115,6 +121,8 @@ struct BuildFacts {
   /// One for each CMake project.
   std::vector<std::shared_ptr<const CMakeFacts>> cmake;
   std::vector<Gap> gaps;
+  /// For each `Command::buildFile`, every build file that was read for it.
+  std::map<Path, std::set<Path>> filesRead;
 };
 
 } // namespace culift

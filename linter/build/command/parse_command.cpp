@@ -30,7 +30,6 @@ public:
     if (step_.driver == Driver::Nvcc)
       addFlagsOfEnvironment();
     expandResponseFiles();
-    step_.hasUnknownWords |= !llvm::all_of(words_, std::mem_fn(&TracedText::isKnown));
     if (step_.driver == Driver::Archiver)
       return readArchiver();
     for (Option &option : parseOptions(syntax_, words_, step_.programWord + 1)) {
@@ -45,6 +44,24 @@ public:
     step_.action = action();
     step_.output = output();
     return true;
+  }
+
+  void noteUnknownWords() {
+    std::vector<bool> isHarmless(words_.size());
+    for (const Option &option : step_.options)
+      if (isOneOf(option.name, {"define-macro", "include-path", "system-include", "library-path", "compiler-bindir",
+                                "threads", "dependency-output", "dependency-target-name"}) ||
+          (step_.action == Action::Compile && isOneOf(option.name, {"library", "compiler-options"})))
+        std::fill_n(isHarmless.begin() + option.firstWord, option.wordCount, true);
+    for (size_t at = step_.programWord + 1; at < words_.size(); ++at) {
+      if (isHarmless[at] || words_[at].isKnown())
+        continue;
+      step_.hasUnknownWords = true;
+      const Span cause = words_[at].substr(words_[at].str().find(TracedText::kUnknown), 1).origin();
+      if (cause && step_.driver == Driver::Nvcc && !step_.command.condition.speculative)
+        gaps_.push_back({cause, "nvcc is given a value from here that is unknown without running the build, so that "
+                                "value is not checked"});
+    }
   }
 
 private:
@@ -74,8 +91,7 @@ private:
     const Path file = resolve(name);
     const bool isTooMany = ++responseFiles_ > kMostResponseFiles;
     if (!isTooMany && !file.empty() && files_.isFile(file)) {
-      const std::string_view text = files_.text(file);
-      return splitShellWords(TracedText::written(text, file, 0).substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0));
+      return splitShellWords(writtenLines(files_.text(file), file));
     }
     step_.hasUnknownWords = true;
     if (!file.empty())
@@ -267,8 +283,10 @@ std::optional<Step> parseCommand(Command command, const Files &files, std::vecto
   if (!driver)
     return std::nullopt;
   Step step{.command = std::move(command), .driver = *driver, .programWord = programWord};
-  if (!StepBuilder(step, files, gaps).build())
+  StepBuilder builder(step, files, gaps);
+  if (!builder.build())
     return std::nullopt;
+  builder.noteUnknownWords();
   return step;
 }
 

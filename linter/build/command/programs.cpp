@@ -21,11 +21,12 @@ llvm::StringRef toolName(std::string_view word) {
 }
 
 bool hasNvccOption(std::span<const TracedText> words) {
-  return llvm::any_of(words, [](const TracedText &each) {
+  const bool compiles = llvm::any_of(words, [](const TracedText &word) { return word.str() == "-c"; });
+  return llvm::any_of(words, [&](const TracedText &each) {
     const llvm::StringRef word = each.str();
-    return word.starts_with("-gencode") || word.starts_with("--generate-code") || word.starts_with("-arch=sm_") ||
-           word.starts_with("-arch=compute_") || word.starts_with("--gpu-architecture") ||
-           word.starts_with("-Xcompiler") || word.starts_with("-ccbin");
+    return (compiles && word.ends_with(".cu")) || word.starts_with("-gencode") || word.starts_with("--generate-code") ||
+           word.starts_with("-arch=sm_") || word.starts_with("-arch=compute_") ||
+           word.starts_with("--gpu-architecture") || word.starts_with("-Xcompiler") || word.starts_with("-ccbin");
   });
 }
 
@@ -59,7 +60,9 @@ size_t findProgramWord(std::span<const TracedText> words) {
   bool launched = false;
   for (size_t at = 0; at < words.size(); ++at) {
     const std::string &word = words[at].str();
-    if (isLauncher(programName(word)))
+    const bool precedesTool = !words[at].isKnown() && word.size() == 1 && at + 1 < words.size() &&
+                              !words[at + 1].str().starts_with('-') && toolName(words[at + 1].str()) == "nvcc";
+    if (precedesTool || isLauncher(programName(word)))
       launched = true;
     else if (!isEnvironmentSetting(word) && !(launched && (word.starts_with('-') || llvm::all_of(word, llvm::isDigit))))
       return at;

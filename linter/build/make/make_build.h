@@ -1,0 +1,50 @@
+#pragma once
+
+#include "build/make/builder.h"
+
+#include <deque>
+
+namespace culift::make {
+
+/// A makefile with all that it starts: every goal, in every configuration.
+///
+/// A sub-make is first followed for the goals asked of it, under its caller's configuration. Later it is explored once
+/// by itself, for its own switches and the goals that nobody asked for. So the cost of a tree of makefiles is the sum
+/// of theirs, not the product.
+class MakeBuild {
+public:
+  static constexpr int kDeepestMake = 16;
+  static constexpr size_t kMostWork = size_t{1} << 29;
+
+  MakeBuild(const BuildContext &context, Makefiles &makefiles, Path buildFile)
+      : context_(context), makefiles_(makefiles), buildFile_(buildFile) {}
+
+  Reading exploreFrom(const Invocation &top);
+  /// Only the goals asked for, in the default configuration.
+  Reading follow(const Invocation &invocation);
+  /// The makefiles that sub-makes start from.
+  const std::set<Path> &subMakefiles() const { return subMakefiles_; }
+
+private:
+  class Run;
+
+  void explore(const Invocation &invocation);
+  Branches evaluateEveryGoal(const Invocation &invocation, const Configuration &configuration);
+  Work followRequestedGoals(const Invocation &invocation);
+  void keep(std::vector<Command> commands, const Configuration &configuration);
+  void usePatternRules(const Invocation &top);
+
+  const BuildContext &context_;
+  Makefiles &makefiles_;
+  Path buildFile_;
+  Reading reading_;
+  std::deque<Invocation> unexplored_;
+  std::set<std::string> queued_;
+  std::set<Path> subMakefiles_;
+  /// For each target of each makefile, the first invocation that made it.
+  std::unordered_map<std::string, std::string> makers_;
+  std::unordered_set<std::string> identities_, defaultIdentities_, words_;
+  size_t work_ = 0;
+};
+
+} // namespace culift::make

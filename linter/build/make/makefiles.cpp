@@ -1,0 +1,40 @@
+#include "build/make/makefiles.h"
+
+#include "model/error.h"
+
+namespace culift::make {
+
+namespace {
+
+void noteReferences(llvm::StringRef text, std::unordered_set<std::string> &names) {
+  for (size_t at = 0; (at = text.find('$', at)) != llvm::StringRef::npos; ++at) {
+    const llvm::StringRef name =
+        text.substr(at + 2).take_until([](char c) { return llvm::StringRef(")}:$ ").contains(c); });
+    if (!text.take_front(at).ends_with("$(if "))
+      names.insert(name.str());
+  }
+}
+
+} // namespace
+
+llvm::Expected<const Makefile &> Makefiles::load(Path file) {
+  if (const auto found = loaded_.find(file); found != loaded_.end())
+    return found->second;
+  llvm::Expected<std::string_view> text = files_.read(file);
+  if (!text)
+    return text.takeError();
+  if (text->find('\0') != std::string_view::npos)
+    return failure("it is not ASCII-compatible text");
+  const TracedText written = writtenLines(*text, file);
+  Makefile makefile{splitLines(preprocess_ ? preprocess_(written) : written)};
+  for (const Line &line : makefile.lines) {
+    const llvm::StringRef statement = line.statement.str();
+    const bool isTest =
+        statement.starts_with("ifeq") || statement.starts_with("ifneq") || statement.starts_with("else if");
+    if (!isTest || statement.contains("shell"))
+      noteReferences(statement, makefile.usedAsText);
+  }
+  return loaded_.emplace(file, std::move(makefile)).first->second;
+}
+
+} // namespace culift::make

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "build/words.h"
+
+#include <optional>
+
+namespace culift {
+
+/// A JSON value whose strings remember where they were written, which LLVM's parser cannot tell.
+struct TracedJson {
+  enum class Kind { Other, String, Array, Object };
+
+  Kind kind = Kind::Other;
+  Span span;
+  std::string key; ///< In an object.
+  TracedText text;
+  std::vector<TracedJson> items;
+
+  const TracedJson *member(std::string_view name, Kind wanted) const;
+};
+
+struct ParsedJson {
+  TracedJson value; ///< After an error, the items before it.
+  std::optional<Span> error;
+};
+
+ParsedJson parseTracedJson(std::string_view text, Path file);
+
+} // namespace culift
