@@ -21,7 +21,7 @@ Path makefileIn(const Files &files, Path folder) {
 }
 
 bool compilesCudaIn(const Step &step, Path folder) {
-  return compilesCuda(step) &&
+  return compilesDeviceCode(step) &&
          llvm::any_of(step.inputs, [&](const Input &input) { return input.file.isWithin(folder); });
 }
 
@@ -56,7 +56,8 @@ Condition switchForCuda(const std::vector<const Step *> &steps) {
   const Condition *first = nullptr;
   for (const Step *step : steps) {
     const Condition &condition = step->command.condition;
-    if (!compilesCuda(*step) || condition.speculative)
+    // "NAME=..." stands for a value that is not known.
+    if (!compilesDeviceCode(*step) || condition.speculative || llvm::StringRef(condition.when).contains("=..."))
       continue;
     if (condition.when.empty())
       return {};
@@ -72,7 +73,7 @@ std::string commandFor(Path buildFile, const Condition &condition, unsigned jobs
   llvm::SplitString(condition.when, switches, " ,");
   std::string settings;
   for (const llvm::StringRef each : switches)
-    if (each.contains('='))
+    if (isCMake ? each.contains('=') : each != "make") // A goal is written "make GOAL".
       settings += (isCMake ? " -D" : " ") + shellQuoted(each);
   return isCMake ? fmt::format("cmake -S . -B build{} && cmake --build build -j {}", settings, jobs)
                  : "make" + settings;

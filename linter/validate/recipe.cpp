@@ -142,7 +142,7 @@ std::vector<Recipe> recipesOf(const BuildFacts &build, const Files &files, const
   const LinkGraph graph(build, files);
   std::vector<Recipe> all;
   for (const Step *step : plan.steps)
-    if (compilesCuda(*step))
+    if (compilesDeviceCode(*step))
       all.push_back(recipeOf(*step, finalLinkOf(*step, graph, plan), observed, hasOwnCommand));
   if (all.empty())
     return {recipeOf(observed)};

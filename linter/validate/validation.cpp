@@ -85,7 +85,7 @@ private:
   }
 
   bool expectsDeviceCode() const {
-    return llvm::any_of(plan_.steps, [](const Step *step) { return compilesCuda(*step); });
+    return llvm::any_of(plan_.steps, [](const Step *step) { return compilesDeviceCode(*step); });
   }
 
   ValidationStep judgeFixes() const {
