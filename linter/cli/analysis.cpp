@@ -27,6 +27,17 @@ SourceFacts readSourcesWithProgress(const Settings &settings, const Files &files
   return sources;
 }
 
+std::vector<Finding> applyRules(const Request &request, const Project &project) {
+  std::vector<Finding> findings;
+  for (const Rule &rule : allRules())
+    if (request.runs(rule.info.name))
+      llvm::append_range(findings, runRule(rule, project));
+  for (const Rule &rule : allRules())
+    if (rule.regroup && request.runs(rule.info.name))
+      rule.regroup(project, findings);
+  return findings;
+}
+
 size_t countPartlyRead(const Project &project, const Scope &scope) {
   std::set<Path> partlyRead;
   for (const std::vector<Gap> *gaps : {&project.build.gaps, &project.sources.gaps, &project.binaries.gaps})
@@ -90,9 +101,7 @@ Analysis analyze(const Request &request, const Files &files) {
   timings.lap("read binaries");
 
   const Project project{settings, files, build, sources, binaries};
-  for (const Rule &rule : allRules())
-    if (request.runs(rule.info.name))
-      llvm::append_range(analysis.findings, runRule(rule, project));
+  analysis.findings = applyRules(request, project);
   timings.lap("apply rules");
 
   const Scope scope(request, build);

@@ -69,8 +69,8 @@ std::vector<Written> typed(std::string_view flag, const std::vector<std::string>
 }
 
 /// The flag's values if it is given, else the config's.
-std::vector<Written> either(std::vector<Written> flag, const std::vector<Written> &config) {
-  return flag.empty() ? config : std::move(flag);
+std::vector<Written> either(const std::vector<Written> &flag, const std::vector<Written> &config) {
+  return flag.empty() ? config : flag;
 }
 
 std::vector<Written> splitAtCommas(const std::vector<Written> &lists) {

@@ -27,12 +27,13 @@ Scope::Scope(const Request &request, const BuildFacts &build) : request_(request
   isWholeProject_ = isGiven(request.settings.root);
   if (isWholeProject_)
     return;
-  std::map<Path, std::set<Path>> filesOfBuild;
-  for (const Step &step : build.steps)
-    filesOfBuild[step.command.buildFile].insert({step.command.buildFile, step.command.origin.file});
-  for (const auto &[top, files] : filesOfBuild)
-    if (given_.contains(top))
-      influenced_.insert(files.begin(), files.end());
+  for (const auto &[top, files] : build.filesRead)
+    for (const Path given : llvm::make_filter_range(files, [&](Path file) { return given_.contains(file); })) {
+      // A folder's own build file has a say only below it. One that is included may have it anywhere.
+      const bool isLocal = given != top && isTopBuildFile(given);
+      llvm::copy_if(files, std::inserter(influenced_, influenced_.end()),
+                    [&](Path file) { return !isLocal || file.isWithin(given.parent()); });
+    }
 }
 
 bool Scope::isGiven(Path file) const {

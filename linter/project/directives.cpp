@@ -33,6 +33,17 @@ bool endsInsideQuotes(std::string_view text) {
   return quote != 0;
 }
 
+llvm::StringRef verbOf(llvm::StringRef body) {
+  return body.take_while([](char letter) { return llvm::isAlnum(letter) || letter == '-'; });
+}
+
+/// Prose may start with "culift:" too. A near miss of a verb, or another linter's, is meant as an order.
+bool isOrder(llvm::StringRef verb) {
+  const std::string word = verb.split('-').first.lower();
+  return llvm::StringRef(word).edit_distance("ignore") <= 2 ||
+         llvm::is_contained({"disable", "enable", "off", "noqa", "nolint", "suppress"}, word);
+}
+
 /// `version` is that of the syntax: "culift:" is short for "culift/1:".
 void readBody(Directive &directive, llvm::StringRef version, llvm::StringRef body) {
   if (!version.empty() && version != "/1") {
@@ -40,7 +51,7 @@ void readBody(Directive &directive, llvm::StringRef version, llvm::StringRef bod
         fmt::format("this culift reads version 1 of these comments, not {}", version.drop_front().str());
     return;
   }
-  const llvm::StringRef verb = body.take_while([](char letter) { return llvm::isAlnum(letter) || letter == '-'; });
+  const llvm::StringRef verb = verbOf(body);
   const auto known = std::ranges::find(kVerbs, std::string_view(verb));
   if (known == kVerbs.end()) {
     directive.mistake =
@@ -107,6 +118,8 @@ std::vector<Directive> directivesIn(const Files &files, Path file) {
     llvm::SmallVector<llvm::StringRef> parts;
     for (llvm::StringRef rest = files.text(line); pattern.match(rest, &parts);) {
       rest = rest.drop_front(parts[0].end() - rest.begin());
+      if (parts[2].empty() && !isOrder(verbOf(rest)))
+        continue;
       if (!finder)
         finder.emplace(files, file);
       const Span mark = Span::between(file, parts[1].begin() - text.data(), parts[1].end() - text.data());

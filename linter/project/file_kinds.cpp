@@ -22,8 +22,10 @@ bool isSourceFile(Path file) {
   return llvm::is_contained(kSourceExtensions, llvm::StringRef(file.extension()).lower());
 }
 
+bool isTopBuildFile(Path file) { return llvm::is_contained(kTopBuildFiles, file.name()); }
+
 bool isBuildFile(Path file) {
-  return llvm::is_contained(kTopBuildFiles, file.name()) || llvm::is_contained(kBuildExtensions, file.extension()) ||
+  return isTopBuildFile(file) || llvm::is_contained(kBuildExtensions, file.extension()) ||
          (llvm::StringRef(file.name()).starts_with_insensitive("makefile") && !isSourceFile(file));
 }
 

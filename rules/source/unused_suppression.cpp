@@ -2,6 +2,7 @@
 
 namespace culift::rules {
 
+/// It has no check: its findings depend on those of every other rule, so Suppressions makes them once all have run.
 Rule unusedSuppression() {
   return {{.name = "unused-suppression",
            .summary = "A suppression comment silences nothing, or is written wrongly.",
@@ -11,9 +12,7 @@ Rule unusedSuppression() {
                   "may need the comment. One for a rule that `--select` or `--ignore` leaves out is not reported.",
            .language = "cuda",
            .before = "void finish() {\n  cudaDeviceSynchronize(); // culift: ignore[removed-api]\n}\n",
-           .after = "void finish() {\n  cudaDeviceSynchronize();\n}\n"},
-          // These findings depend on those of every other rule, so Suppressions makes them once all have run.
-          [](const Project &) { return std::vector<Finding>(); }};
+           .after = "void finish() {\n  cudaDeviceSynchronize();\n}\n"}};
 }
 
 } // namespace culift::rules
