@@ -19,7 +19,9 @@ touch .culift.yaml
 # Aim at the toolkit that is installed, if it is one that the example must be changed for and culift knows.
 to=$(nvcc --version 2>/dev/null | sed -n 's/.*release \(1[3-9]\.[0-9]*\),.*/\1/p')
 has_nvcc=yes
-if [ -z "$to" ] || ! "$culift" fix --diff --to "$to" --select removed-api 2>/dev/null | grep -q .; then
+status=0
+"$culift" check --to "${to:-none}" >/dev/null 2>&1 || status=$?
+if [ $status != 1 ]; then
   to=13.0
   has_nvcc=no
 fi

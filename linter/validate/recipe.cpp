@@ -31,7 +31,7 @@ Flags usable(const std::vector<std::pair<std::string, bool>> &flags) {
 
 /// Nothing if the build files do not settle them.
 std::optional<Flags> architecturesOf(const Step &step) {
-  if (mayHideWords(step))
+  if (step.hasUnknownWords)
     return std::nullopt;
   std::vector<std::pair<std::string, bool>> flags;
   for (const CodeRequest &request : step.codeRequests) {
@@ -77,13 +77,19 @@ Flags hostCompilerOf(const Step &step) {
   return flags;
 }
 
-/// The first program or shared library that what `step` compiles goes into.
-const Link *finalLinkOf(const Step &step, const LinkGraph &graph, const BuildPlan &plan) {
-  const auto found = llvm::find_if(graph.links(), [&](const Link &link) {
-    return link.isFinal() && llvm::is_contained(plan.steps, link.step) &&
-           llvm::any_of(link.items, [&](const LinkItem &item) { return item.madeBy == &step; });
-  });
-  return found == graph.links().end() ? nullptr : &*found;
+/// The first program or shared library that what `step` compiles goes into; failing that, the first device link.
+const Link *linkOf(const Step &step, const LinkGraph &graph, const BuildPlan &plan) {
+  const Link *deviceLink = nullptr;
+  for (const Link &link : graph.links()) {
+    if (llvm::none_of(link.items, [&](const LinkItem &item) { return item.madeBy == &step; }) ||
+        !llvm::is_contained(plan.steps, link.step))
+      continue;
+    if (link.isFinal())
+      return &link;
+    if (link.step->action == Action::DeviceLink && !deviceLink)
+      deviceLink = &link;
+  }
+  return deviceLink;
 }
 
 const Step *deviceLinkOf(const Link &link) {
@@ -108,7 +114,7 @@ Recipe recipeOf(const Step &step, const Link *link, const DeviceCode &observed, 
     recipe.linkArchitectures = architecturesOf(*deviceLink).value_or(recipe.architectures);
   if (link && link->step->action == Action::SharedLibrary)
     recipe.linking = Recipe::Linking::SharedLibrary;
-  else if (link && link->step->driver != Driver::Nvcc)
+  else if (link && (link->step->driver != Driver::Nvcc || link->step->action == Action::DeviceLink))
     recipe.linking = Recipe::Linking::HostCompiler;
   return recipe;
 }
@@ -143,7 +149,7 @@ std::vector<Recipe> recipesOf(const BuildFacts &build, const Files &files, const
   std::vector<Recipe> all;
   for (const Step *step : plan.steps)
     if (compilesDeviceCode(*step))
-      all.push_back(recipeOf(*step, finalLinkOf(*step, graph, plan), observed, hasOwnCommand));
+      all.push_back(recipeOf(*step, linkOf(*step, graph, plan), observed, hasOwnCommand));
   if (all.empty())
     return {recipeOf(observed)};
 
