@@ -64,6 +64,8 @@ std::string adviceToUse(const Successor &successor) {
 
 } // namespace
 
+std::string_view Api::kindName() const { return kKinds.at(static_cast<size_t>(kind)); }
+
 bool Api::isRemovalExact() const {
   return lastSeen &&
          std::ranges::none_of(releases(), [&](const Release &each) { return mayBeRemovedIn(each.version); });

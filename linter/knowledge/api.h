@@ -25,6 +25,7 @@ struct Api {
   std::optional<Version> unexported; ///< The first release whose shared library lacks the symbol.
   std::string_view alias;            ///< What a removed macro stood for.
 
+  std::string_view kindName() const;
   bool isRemovedIn(Version release) const { return removed && *removed <= release; }
   /// Whether `release` lies in the stretch where the removal happened, and was not measured.
   bool mayBeRemovedIn(Version release) const {

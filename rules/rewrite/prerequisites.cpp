@@ -152,7 +152,7 @@ private:
     const std::string_view text = files_.text(file);
     const std::string code = indented(helper.code, shape.indentation);
     const size_t present =
-        text.find(helper.name.empty() ? withLineEndingsAt(files_, *uses.begin(), code) : helper.name + "(");
+        text.find(helper.name.empty() ? withLineEndingsAt(files_, *uses.begin(), code) : helper.name);
     std::erase_if(uses, [&](Span use) { return present < use.offset; });
     const auto slotFor = [&](Span use, const Branches &branches) { return slotsAbove(shape, use, branches).back(); };
     const std::vector<Placement> placements = place(shape, uses, slotFor);

@@ -9,8 +9,8 @@ namespace culift {
 
 /// Code at file scope that a fix relies on.
 struct Helper {
-  /// The function that it defines, which must be unusual enough not to be the project's own. Empty for macros and
-  /// aliases, which may be repeated.
+  /// The function or type that it defines, which must be unusual enough not to be the project's own. Empty for macros
+  /// and aliases, which may be repeated.
   std::string name;
   std::string code;   ///< Whole lines. A tab stands for one level of the file's indentation.
   std::string header; ///< Declares what the code uses. Added only above a macro, where it may not be included yet.

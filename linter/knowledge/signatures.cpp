@@ -1,0 +1,50 @@
+#include "knowledge/signatures.h"
+
+#include "knowledge/table.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace culift {
+namespace {
+
+OldSignature::Scope scopeOf(std::string_view cell) {
+  if (cell == "all")
+    return OldSignature::Scope::All;
+  return cell == "c" ? OldSignature::Scope::C : OldSignature::Scope::CApi;
+}
+
+Wrapper::Parameter parameterFrom(llvm::StringRef text) {
+  const auto [declaration, defaultValue] = text.split(" = ");
+  return {declaration, declaration.substr(declaration.find_last_of(" *") + 1), defaultValue};
+}
+
+} // namespace
+
+std::vector<OldSignature> oldSignatures(std::string_view function) {
+  std::vector<OldSignature> all;
+  for (const Row &row : findRows("signatures", function))
+    all.push_back({row["library"], *row.version("changed"), scopeOf(row["scope"]), row.number("count"),
+                   row["position"] == "last" ? OldSignature::kLast : row.number("position"), row["old_type"]});
+  return all;
+}
+
+bool Wrapper::accepts(size_t argumentCount) const {
+  return argumentCount == parameters.size() ||
+         (argumentCount < parameters.size() && !parameters[argumentCount].defaultValue.empty());
+}
+
+std::vector<Wrapper> wrappersFor(std::string_view function) {
+  std::vector<Wrapper> all;
+  for (const Row &row : findRows("wrappers", function)) {
+    if (all.empty() || all.back().name != row["wrapper"]) {
+      all.push_back({row["wrapper"], row["result"]});
+      for (const std::string_view parameter : row.list("parameters"))
+        all.back().parameters.push_back(parameterFrom(parameter));
+    }
+    const auto statements = llvm::split(row["body"], "; ");
+    all.back().bodies.push_back({*row.version("since"), {statements.begin(), statements.end()}});
+  }
+  return all;
+}
+
+} // namespace culift

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "model/source_facts.h"
+#include "rules/rule.h"
+
+#include <string_view>
+#include <vector>
+
+namespace culift {
+
+/// What a unit includes from outside the project.
+struct UnitHeaders {
+  std::vector<std::string_view> toolkit; ///< With cuda_runtime.h, if nvcc includes it unasked.
+  bool hasUnknown = false;               ///< A missing or third-party header, which may include anything.
+
+  /// Whether one of the toolkit's headers defines the macro.
+  bool define(std::string_view macro) const;
+};
+
+UnitHeaders headersOf(const Unit &unit);
+
+/// The unit's own file, and the files of the project that it includes.
+std::vector<Path> filesOf(const Unit &unit);
+
+/// Whether the unit's command line or one of its files may define the macro.
+bool mayDefine(const Project &project, const Unit &unit, std::string_view macro);
+
+} // namespace culift

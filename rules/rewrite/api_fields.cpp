@@ -1,0 +1,129 @@
+#include "rules/analysis/device_ordinal.h"
+#include "rules/rewrite/api_fixes.h"
+#include "text/placeholders.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+
+namespace culift {
+namespace {
+
+const Helper kByOrdinal = {"deviceAttributeOf",
+                           "static inline int deviceAttributeOf(enum cudaDeviceAttr attribute, int device)\n"
+                           "{\n"
+                           "\tint value = 0;\n"
+                           "\tcudaDeviceGetAttribute(&value, attribute, device);\n"
+                           "\treturn value;\n"
+                           "}\n",
+                           "cuda_runtime_api.h"};
+
+const Helper kByProperties = {
+    "describedDeviceAttribute",
+    "/* Asks the device that has the PCI address in `properties`, or else the current device. */\n"
+    "static inline int describedDeviceAttribute(enum cudaDeviceAttr attribute, struct cudaDeviceProp properties)\n"
+    "{\n"
+    "\tint count = 0, device, domain = 0, bus = 0, slot = 0, value = 0;\n"
+    "\tcudaGetDeviceCount(&count);\n"
+    "\tfor (device = 0; device < count; ++device) {\n"
+    "\t\tcudaDeviceGetAttribute(&domain, cudaDevAttrPciDomainId, device);\n"
+    "\t\tcudaDeviceGetAttribute(&bus, cudaDevAttrPciBusId, device);\n"
+    "\t\tcudaDeviceGetAttribute(&slot, cudaDevAttrPciDeviceId, device);\n"
+    "\t\tif (domain == properties.pciDomainID && bus == properties.pciBusID && slot == properties.pciDeviceID)\n"
+    "\t\t\tbreak;\n"
+    "\t}\n"
+    "\tif (device == count)\n"
+    "\t\tcudaGetDevice(&device);\n"
+    "\tcudaDeviceGetAttribute(&value, attribute, device);\n"
+    "\treturn value;\n"
+    "}\n",
+    "cuda_runtime_api.h"};
+
+/// `object.field` or `object->field`, as written.
+struct Access {
+  Span whole;
+  Span object;
+  bool isArrow = false;
+  bool hasEffects = false;
+};
+
+bool isWritten(NearbyTokens &tokens, Span access) {
+  const llvm::StringRef next = tokens.next(access);
+  const llvm::StringRef previous = tokens.previous(access);
+  const bool isAssigned = next.ends_with("=") && !llvm::is_contained({"==", "!=", "<=", ">="}, next);
+  const bool isAddress = previous == "&" && llvm::is_contained({"(", ")", ",", "=", "{", "return"},
+                                                               llvm::StringRef(tokens.previous(access, 1)));
+  return isAssigned || isAddress || llvm::is_contained({"++", "--"}, next) ||
+         llvm::is_contained({"++", "--"}, previous);
+}
+
+std::optional<Access> readAccess(const ApiFixer &fixer) {
+  const Span whole = fixer.use.reference.qualified;
+  const std::span<const Token> tokens = fixer.tokens.within(whole);
+  if (tokens.size() < 3) {
+    fixer.decline("the object is not written beside the field, as when a macro or a derived class supplies it");
+    return std::nullopt;
+  }
+  if (isWritten(fixer.tokens, whole)) {
+    fixer.decline("the field is written to, so keep that value in a variable of your own");
+    return std::nullopt;
+  }
+  const std::span<const Token> object = tokens.first(tokens.size() - 2);
+  const bool hasEffects = std::ranges::any_of(object, [&](const Token &token) {
+    return token.text == "++" || token.text == "--" || (token.text == "(" && &token != &object.front());
+  });
+  return Access{whole, object.front().span.through(object.back().span), tokens[tokens.size() - 2].text == "->",
+                hasEffects};
+}
+
+/// Whether any expression may stand there without parentheses.
+bool isSetApart(NearbyTokens &tokens, Span span) {
+  const std::span<const Token> above = tokens.before(span);
+  // A macro need not put its parameter in parentheses, so only a condition's own are trusted.
+  const bool isCondition = tokens.previous(span) == "(" && tokens.next(span) == ")" &&
+                           llvm::is_contained({"if", "while", "switch"}, llvm::StringRef(tokens.previous(span, 1)));
+  const bool isWholeValue =
+      llvm::is_contained({"=", "return"}, llvm::StringRef(tokens.previous(span))) && tokens.next(span) == ";";
+  return !above.empty() && (isCondition || isWholeValue);
+}
+
+} // namespace
+
+void fixByQueryingAttribute(const ApiFixer &fixer) {
+  const auto &[unit, reference, api, successor] = fixer.use;
+  if (reference.onDevice)
+    return fixer.decline("this is device code, so query the attribute on the host and pass its value in");
+  const std::optional<Access> access = readAccess(fixer);
+  if (!access)
+    return;
+  const std::string &attribute = successor.replacement;
+  if (const auto ordinal = access->hasEffects ? std::nullopt : tracedOrdinal(fixer.project.files, unit, reference)) {
+    fixer.propose(fmt::format("query {} of the device given to cudaGetDeviceProperties", attribute),
+                  {{access->whole, fmt::format("{}({}, {})", kByOrdinal.name, attribute, *ordinal)}});
+    fixer.draft.helpers.emplace_back(reference.span, kByOrdinal);
+    return;
+  }
+  fixer.propose(
+      fmt::format("query {} of the device at the struct's PCI address, or else of the current device", attribute),
+      {{access->whole, fmt::format("{}({}, {}{})", kByProperties.name, attribute, access->isArrow ? "*" : "",
+                                   fixer.text(access->object))}});
+  fixer.assume("cudaGetDeviceProperties filled it in on this machine, since the device ordinal could not be traced");
+  fixer.draft.helpers.emplace_back(reference.span, kByProperties);
+}
+
+void fixByReadingMember(const ApiFixer &fixer) {
+  const std::optional<Access> access = readAccess(fixer);
+  if (!access)
+    return;
+  const llvm::StringRef pattern = fixer.use.successor.replacement;
+  if (access->hasEffects && pattern.count("$object") != 1)
+    return fixer.decline("the object comes from a call, so put it in a variable first");
+  std::string value =
+      fillPlaceholders(pattern, {{"object", std::string(fixer.text(access->object)) + (access->isArrow ? "->" : ".")}});
+  if (pattern.contains(' ') && !isSetApart(fixer.tokens, access->whole))
+    value = "(" + value + ")";
+  fixer.propose(fmt::format("write {}", value), {{access->whole, value}});
+}
+
+} // namespace culift

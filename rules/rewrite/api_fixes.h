@@ -1,0 +1,40 @@
+#pragma once
+
+#include "rules/analysis/api_uses.h"
+#include "rules/analysis/nearby_tokens.h"
+#include "rules/rewrite/prerequisites.h"
+
+namespace culift {
+
+/// What the fixes of one use of a removed or deprecated name work from.
+struct ApiFixer {
+  const Project &project;
+  NearbyTokens &tokens;
+  const ApiUse &use;
+  Draft &draft;
+
+  std::string_view text(Span span) const { return project.files.text(span); }
+  /// Sets the fix, which is unsafe if the successor states an assumption.
+  void propose(std::string summary, std::vector<Edit> edits) const;
+  /// Makes the fix unsafe, and says why.
+  void assume(std::string_view assumption) const;
+  void decline(std::string reason) const { draft.finding.manual = std::move(reason); }
+};
+
+/// Gives the draft the fix that the successor's row asks for, or the reason why there is none.
+void proposeFix(const ApiFixer &fixer);
+
+// One for each kind of Successor::Fix that edits a use, grouped by the file that defines it.
+void fixByRenaming(const ApiFixer &fixer);
+void fixByRewritingCall(const ApiFixer &fixer);
+void fixIdentity(const ApiFixer &fixer);
+
+void fixByDefining(const ApiFixer &fixer);
+void fixCaseLabel(const ApiFixer &fixer);
+
+void fixByQueryingAttribute(const ApiFixer &fixer);
+void fixByReadingMember(const ApiFixer &fixer);
+
+void fixBaseClass(const ApiFixer &fixer);
+
+} // namespace culift

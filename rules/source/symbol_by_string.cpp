@@ -1,0 +1,117 @@
+#include "knowledge/table.h"
+#include "model/source_facts.h"
+#include "rules/analysis/api_uses.h"
+#include "rules/analysis/syntax_queries.h"
+#include "rules/rule.h"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+
+namespace culift::rules {
+namespace {
+
+constexpr std::string_view kName = "symbol-by-string";
+constexpr Version kSince = {5, 0};
+
+const Argument *symbolArgument(const Reference &call) {
+  const std::vector<Row> rows = findRows("watched", call.name);
+  const size_t position = !rows.empty() && rows.front()["rule"] == kName ? rows.front().number("argument") : 0;
+  return position > 0 && position <= call.arguments.size() ? &call.arguments[position - 1] : nullptr;
+}
+
+const Variable *localNamed(const Unit &unit, const Reference &call, std::string_view name) {
+  if (call.function < 0)
+    return nullptr;
+  const Function &function = unit.functions[call.function];
+  for (const Variable &each : llvm::concat<const Variable>(function.parameters, function.locals))
+    if (each.name == name)
+      return &each;
+  return nullptr;
+}
+
+/// A name that is only known at run time: the text of a std::string, or a parameter that a wrapper was given.
+bool isRunTimeString(const Project &project, const Unit &unit, const Reference &call, const Argument &argument) {
+  const std::string_view text = project.files.text(argument.span);
+  const bool takesAddress = !unit.isC && call.name.find("Symbol") != std::string::npos;
+  return text.ends_with(".c_str()") ||
+         (takesAddress && argument.type == "const char *" && localNamed(unit, call, text));
+}
+
+/// How to write the one variable or kernel of this unit that the string names, if it is declared by then.
+std::optional<std::string> symbolNamed(const Unit &unit, const Reference &call, std::string_view name) {
+  std::set<std::string> found;
+  const auto consider = [&](const std::string &symbol, Span declaration) {
+    const bool isLater = declaration.file == call.site.file && declaration.offset > call.site.offset;
+    if (!isLater && (symbol == name || lastName(symbol) == name))
+      found.insert(symbol);
+  };
+  for (const Variable &variable : unit.variables)
+    consider(variable.name, variable.nameSpan);
+  for (const DeviceSymbol &symbol : unit.deviceDefinitions)
+    if (symbol.kind == DeviceSymbol::Kind::Kernel)
+      consider(symbol.name, symbol.span);
+  if (found.size() != 1)
+    return std::nullopt;
+  return (localNamed(unit, call, *found.begin()) ? "::" : "") + *found.begin();
+}
+
+void proposeFix(const Project &project, const Unit &unit, const Reference &call, const Argument &argument,
+                Finding &finding) {
+  llvm::StringRef name = project.files.text(argument.span);
+  const bool isLiteral = name.consume_front("\"") && name.consume_back("\"");
+  const std::optional<std::string> symbol = isLiteral && unit.isCuda ? symbolNamed(unit, call, name) : std::nullopt;
+  if (!symbol) {
+    finding.manual =
+        isLiteral
+            ? fmt::format("'{}' is not declared above this call, so move the call to the .cu file that defines it",
+                          name.str())
+            : "the name is not written at the call, so pass the variable down instead: a wrapper can take it as `const "
+              "T &symbol`";
+    return;
+  }
+  finding.fix = {Safety::Safe, fmt::format("pass {} itself", *symbol), {{argument.span, *symbol}}};
+  if (!call.call.contains(argument.span)) {
+    finding.fix->safety = Safety::Unsafe;
+    finding.fix->summary += ", assuming that the macro has no other use for the string";
+  }
+}
+
+std::vector<Finding> check(const Project &project) {
+  std::vector<Finding> findings;
+  for (const Unit &unit : project.sources.units)
+    for (const Reference &call : unit.references) {
+      const Argument *argument = symbolArgument(call);
+      if (!argument || !(argument->isString || isRunTimeString(project, unit, call, *argument)))
+        continue;
+      Finding finding = {.span = argument->span ? argument->span : call.span,
+                         .subject = call.name,
+                         .message = fmt::format("'{}' has not looked up a symbol by its name since CUDA {}, and fails "
+                                                "at run time; pass the symbol itself",
+                                                call.name, kSince.str()),
+                         .since = kSince};
+      proposeFix(project, unit, call, *argument, finding);
+      weighCertainty(call, finding);
+      findings.push_back(finding.under(unit.condition));
+    }
+  return findings;
+}
+
+} // namespace
+
+Rule symbolByString() {
+  return {{.name = kName,
+           .summary = "A device variable or a kernel is named by a string, which the runtime no longer looks up.",
+           .why = "The call still compiles, since the string passes for an address. At run time it returns "
+                  "`cudaErrorInvalidSymbol`, and a program that ignores the status goes on with data that was never "
+                  "copied.\n\n"
+                  "The fix drops the quotes if the file declares the symbol above the call.",
+           .language = "cuda",
+           .before = "cudaMemcpyToSymbol(\"weights\", host, sizeof host);\n",
+           .after = "cudaMemcpyToSymbol(weights, host, sizeof host);\n"},
+          check};
+}
+
+} // namespace culift::rules

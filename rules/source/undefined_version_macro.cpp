@@ -1,0 +1,102 @@
+#include "knowledge/declaring_headers.h"
+#include "knowledge/table.h"
+#include "model/source_facts.h"
+#include "rules/analysis/unit_headers.h"
+#include "rules/rewrite/prerequisites.h"
+#include "rules/rule.h"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+
+namespace culift::rules {
+namespace {
+
+constexpr std::string_view kName = "undefined-version-macro";
+
+bool isVersionMacro(std::string_view name) {
+  const std::vector<Row> rows = findRows("watched", name);
+  return !rows.empty() && rows.front()["rule"] == kName;
+}
+
+/// Whether the project asks anywhere in that file if the macro is defined, and so expects that it may not be.
+bool isAskedAbout(const Unit &unit, const MacroTest &test) {
+  return std::ranges::any_of(unit.macroTests, [&](const MacroTest &other) {
+    return other.name == test.name && other.span.file == test.span.file && !other.usesValue;
+  });
+}
+
+/// The toolkit's headers that may have been read before the test. Order is only known within the test's own file.
+std::vector<std::string_view> headersBefore(const Unit &unit, const MacroTest &test, const UnitHeaders &all) {
+  std::vector<std::string_view> headers = all.toolkit;
+  for (const Include &include : unit.includes)
+    if (include.span.file == test.span.file && include.span.offset > test.span.offset)
+      if (const auto late = std::ranges::find(headers, include.name); late != headers.end())
+        headers.erase(late);
+  return headers;
+}
+
+Draft report(const Unit &unit, const MacroTest &test, std::string_view header) {
+  Draft draft = {{.severity = Severity::Warning,
+                  .span = test.span,
+                  .subject = test.name,
+                  .message = fmt::format(
+                      "'{}' is not defined here, so this test takes every toolkit for version 0; include <{}> first",
+                      test.name, header)}};
+  const std::string_view assumption = "assuming that the branch for this toolkit, which was never compiled, is right";
+  if (test.name == "CUDA_VERSION" && unit.isCuda && test.span.file.extension().starts_with(".cu")) {
+    draft.finding.message += ", or test CUDART_VERSION";
+    draft.finding.fix = {
+        Safety::Unsafe, fmt::format("test CUDART_VERSION, {}", assumption), {{test.span, "CUDART_VERSION"}}};
+  } else {
+    draft.finding.fix = {Safety::Unsafe, fmt::format("include <{}>, {}", header, assumption)};
+    draft.includes.emplace_back(test.directive, header);
+  }
+  draft.finding.under(unit.condition);
+  return draft;
+}
+
+std::vector<Finding> check(const Project &project) {
+  const Version target = project.settings.to;
+  std::set<Span> definedSomewhere;
+  for (const Unit &unit : project.sources.units)
+    for (const MacroTest &test : unit.macroTests)
+      if (test.isDefined)
+        definedSomewhere.insert(test.span);
+
+  std::vector<Draft> drafts;
+  for (const Unit &unit : project.sources.units)
+    for (const MacroTest &test : unit.macroTests) {
+      if (test.isDefined || !test.usesValue || !isVersionMacro(test.name))
+        continue;
+      // A header that is shared with code which does not use CUDA tests the macro in order to find that out.
+      const UnitHeaders headers = headersOf(unit);
+      const bool isExpected =
+          headers.toolkit.empty() || (isAskedAbout(unit, test) && definedSomewhere.contains(test.span));
+      if (isExpected || headers.hasUnknown || mayDefine(project, unit, test.name) ||
+          !isSurelyUndeclared(test.name, headersBefore(unit, test, headers), target))
+        continue;
+      drafts.push_back(report(unit, test, declaringHeader(test.name, target)));
+    }
+  return addPrerequisites(project, std::move(drafts));
+}
+
+} // namespace
+
+Rule undefinedVersionMacro() {
+  return {{.name = kName,
+           .summary = "A version test reads a macro that is not defined at that point.",
+           .why = "`CUDA_VERSION` comes from `cuda.h`, which nvcc does not include, and `CUDART_VERSION` from the "
+                  "runtime's header, which only `.cu` files get unasked. The preprocessor takes an undefined macro "
+                  "for 0 and says nothing, so the branch for old toolkits is compiled on every toolkit. Whatever "
+                  "breaks in that branch is reported by the other rules.\n\n"
+                  "The fix defines the macro or tests one that is defined. It is unsafe, because it turns on a branch "
+                  "that has never been compiled.",
+           .language = "cuda",
+           .before = "#include <cuda_runtime.h>\n\n#if CUDA_VERSION >= 13000\n",
+           .after = "#include <cuda_runtime.h>\n\n#if CUDART_VERSION >= 13000\n"},
+          check};
+}
+
+} // namespace culift::rules
