@@ -1,7 +1,6 @@
 #include "rules/analysis/device_links.h"
 
 #include "model/cmake_facts.h"
-#include "rules/analysis/gpu_code.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -42,8 +41,8 @@ std::vector<const LinkItem *> findNotDeviceLinked(const LinkGraph &graph, const 
 
 bool hasOpaqueObjects(const LinkGraph &graph, const Link &link) {
   const auto isOpaque = [](const Link &each) {
-    return mayHideWords(*each.step) || llvm::any_of(each.items, [](const LinkItem &item) {
-             return item.kind == LinkItem::Kind::Archive ? item.madeBy && mayHideWords(*item.madeBy)
+    return each.step->hasUnknownWords || llvm::any_of(each.items, [](const LinkItem &item) {
+             return item.kind == LinkItem::Kind::Archive ? item.madeBy && item.madeBy->hasUnknownWords
                                                          : item.kind == LinkItem::Kind::Object && !item.madeBy;
            });
   };

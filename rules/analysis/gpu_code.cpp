@@ -30,7 +30,7 @@ std::vector<GpuCode> codeOf(const CodeRequest &request) {
 }
 
 std::optional<std::vector<GpuCode>> codeOf(const Step &step, Version toolkit) {
-  if (mayHideWords(step) || llvm::any_of(step.codeRequests, [](const CodeRequest &each) { return !each.arch; }))
+  if (step.hasUnknownWords || llvm::any_of(step.codeRequests, [](const CodeRequest &each) { return !each.arch; }))
     return std::nullopt;
   std::vector<GpuCode> code;
   for (const CodeRequest &request : step.codeRequests)
@@ -60,19 +60,7 @@ Span siteOf(const ArchitectureName &name) {
   return isDotted ? first.through(last) : first;
 }
 
-bool mayHideWords(const Step &step) {
-  const auto arguments = llvm::drop_begin(step.command.words, step.programWord + 1);
-  if (!step.hasUnknownWords || llvm::all_of(step.command.words, std::mem_fn(&TracedText::isKnown)))
-    return step.hasUnknownWords;
-  const auto isHarmless = [&](const TracedText &word) {
-    return word.isKnown() || llvm::any_of(step.options, [&](const Option &option) {
-             const bool takesFolder = option.name.ends_with("-path") || option.name == "system-include";
-             return &step.command.words[option.firstWord + option.wordCount - 1] == &word &&
-                    (takesFolder || option.name == "define-macro" || option.name == "compiler-bindir");
-           });
-  };
-  return !llvm::all_of(arguments, isHarmless);
-}
+bool mayHideWords(const Step &step) { return step.hasUnknownWords; }
 
 bool compilesDeviceCode(const Step &step) {
   return step.driver == Driver::Nvcc && step.action != Action::Other &&

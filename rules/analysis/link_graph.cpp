@@ -1,7 +1,5 @@
 #include "rules/analysis/link_graph.h"
 
-#include "rules/analysis/gpu_code.h"
-
 #include <algorithm>
 #include <map>
 #include <set>
@@ -68,8 +66,8 @@ Path objectOf(const Step &step, const Input &source) {
 }
 
 bool Link::isFullyKnown() const {
-  return !mayHideWords(*step) && std::ranges::all_of(items, [](const LinkItem &item) {
-    return item.kind == LinkItem::Kind::LibraryName || (item.madeBy && (item.source || !mayHideWords(*item.madeBy)));
+  return !step->hasUnknownWords && std::ranges::all_of(items, [](const LinkItem &item) {
+    return item.kind == LinkItem::Kind::LibraryName || (item.madeBy && (item.source || !item.madeBy->hasUnknownWords));
   });
 }
 

@@ -1,4 +1,3 @@
-#include "rules/analysis/gpu_code.h"
 #include "rules/rewrite/command_edits.h"
 #include "rules/rewrite/written_command.h"
 #include "rules/rule.h"
@@ -99,7 +98,7 @@ std::vector<Finding> check(const Project &project) {
     for (const Input &input : step.inputs) {
       const bool isNvcc = step.driver == Driver::Nvcc;
       if (input.kind != Input::Kind::Source || input.language == Language::Cuda || input.file.empty() ||
-          step.action == Action::Other || mayHideWords(step))
+          step.action == Action::Other || step.hasUnknownWords)
         continue;
       if (!syntax.contains(input.file))
         syntax[input.file] = findCudaSyntax(project.files, step, input.file);

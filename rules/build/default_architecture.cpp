@@ -45,7 +45,7 @@ std::vector<Finding> check(const Project &project) {
     return {};
   std::map<Path, Finding> builds;
   for (const Step &step : project.build.steps) {
-    if (!compilesDeviceCode(step) || mayHideWords(step) || !step.codeRequests.empty() || !step.command.origin)
+    if (!compilesDeviceCode(step) || step.hasUnknownWords || !step.codeRequests.empty() || !step.command.origin)
       continue;
     const auto found = builds.find(step.command.buildFile);
     const RelatedPlace place{step.command.origin, "none is named here either"};

@@ -1,7 +1,6 @@
 #include "knowledge/build_changes.h"
 #include "model/cmake_facts.h"
 #include "model/source_facts.h"
-#include "rules/analysis/gpu_code.h"
 #include "rules/rewrite/command_edits.h"
 #include "rules/rewrite/statement_edits.h"
 #include "rules/rule.h"
@@ -15,7 +14,9 @@ namespace {
 
 bool hasOwnCcclFolder(const Step &step) {
   return llvm::any_of(step.includeFolders, [](const SearchFolder &each) {
-    return matches("(^|/)(cccl|thrust|cub|libcudacxx)[-0-9.]*(/include)?/?$", llvm::StringRef(each.text.str()).lower());
+    // A variable that is not set leaves just "/cccl".
+    return each.text.str() != "/cccl" &&
+           matches("(^|/)(cccl|thrust|cub|libcudacxx)[-0-9.]*(/include)?/?$", llvm::StringRef(each.text.str()).lower());
   });
 }
 
@@ -39,6 +40,20 @@ Edit repeatWithSubfolder(const BuildText &text, Span word) {
   return repeatAfter(text, item, copy.insert(end, copy[end - 1] == '/' ? "cccl" : "/cccl"));
 }
 
+/// Each of CMake's three ways to find the toolkit sets a variable of its own.
+std::string_view includeVariableFor(const Files &files, const Step &step) {
+  const CMakeTarget &target = *step.command.cmakeTarget;
+  const auto finds = [&](std::string_view package) {
+    return llvm::any_of(std::array{step.command.buildFile, target.declaration.file}, [&](Path file) {
+      return matches(fmt::format(R"(find_package *\( *{}[ )])", package), llvm::StringRef(files.text(file)).lower());
+    });
+  };
+  if (finds("cudatoolkit") ||
+      llvm::any_of(target.linkItems, [](const TracedText &item) { return item.str().starts_with("CUDA::"); }))
+    return "CUDAToolkit_INCLUDE_DIRS";
+  return target.usesFindCuda || finds("cuda") ? "CUDA_TOOLKIT_INCLUDE" : "CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES";
+}
+
 std::optional<Edit> addFolderToTarget(const Files &files, const Step &step, const SearchFolder &folder) {
   const Span last = folder.text.pieces().back().origin;
   if (const auto text = BuildText::at(files, step, last)) {
@@ -52,14 +67,9 @@ std::optional<Edit> addFolderToTarget(const Files &files, const Step &step, cons
   const std::optional<BuildText> text = BuildText::at(files, step, target.declaration);
   if (!text)
     return std::nullopt;
-  const bool findsCudaModule =
-      llvm::any_of(std::array{step.command.buildFile, target.declaration.file}, [&](Path file) {
-        return matches(R"(find_package *\( *cuda[ )])", llvm::StringRef(files.text(file)).lower());
-      });
-  return addLineAfter(
-      *text, target.declaration,
-      fmt::format("target_include_directories({} SYSTEM PRIVATE ${{{}}}/cccl)", files.text(target.nameArgument),
-                  target.usesFindCuda || findsCudaModule ? "CUDA_TOOLKIT_INCLUDE" : "CUDAToolkit_INCLUDE_DIRS"));
+  return addLineAfter(*text, target.declaration,
+                      fmt::format("target_include_directories({} SYSTEM PRIVATE ${{{}}}/cccl)",
+                                  files.text(target.nameArgument), includeVariableFor(files, step)));
 }
 
 std::optional<Edit> addFolder(const Files &files, const Step &step, const SearchFolder &folder) {
@@ -111,7 +121,7 @@ std::vector<Finding> check(const Project &project) {
     for (const size_t index : unit.steps) {
       const Step &step = project.build.steps[index];
       const SearchFolder *folder = step.driver == Driver::Nvcc ? nullptr : findToolkitFolder(project, step);
-      if (!folder || hasOwnCcclFolder(step) || mayHideWords(step))
+      if (!folder || hasOwnCcclFolder(step) || step.hasUnknownWords)
         continue;
       const Condition &condition = unit.condition.when.empty() ? step.command.condition : unit.condition;
       Finding finding = report(project, step, *folder, *include).under(condition);

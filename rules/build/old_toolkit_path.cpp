@@ -1,3 +1,4 @@
+#include "model/binary_facts.h"
 #include "rules/analysis/toolkit_paths.h"
 #include "rules/rewrite/command_edits.h"
 #include "rules/rewrite/statement_edits.h"
@@ -34,13 +35,20 @@ bool needsThisFolder(const Step &step, const SearchFolder &folder) {
          llvm::none_of(step.libraryFolders, isAnotherToolkit);
 }
 
+/// Where the folder really exists, its files win over those of nvcc's own toolkit.
+bool holdsOtherMajorHere(const Project &project, const TracedText &path) {
+  return llvm::any_of(project.binaries.toolkitUses, [&](const ToolkitUse &use) {
+    return use.text.str() == path.str() && use.parts.front().release.major != project.settings.to.major;
+  });
+}
+
 std::vector<Pin> pinsOf(const Project &project, const Step &step) {
   std::vector<Pin> pins;
   const auto consider = [&](const TracedText &path, llvm::function_ref<bool()> breaksBuild) {
     const std::optional<NamedToolkit> toolkit = toolkitNamedIn(path.str());
     if (!toolkit || !toolkit->isOlderThan(project.settings.to))
       return;
-    const Pin pin{&step, path, *toolkit, breaksBuild()};
+    const Pin pin{&step, path, *toolkit, breaksBuild() || holdsOtherMajorHere(project, path)};
     const Path root = step.command.directory / pin.root().str();
     const bool isProjectFolder = root.isWithin(project.settings.root) && project.files.isFolder(root);
     // A path from the environment is the machine's setting, and not the project's.

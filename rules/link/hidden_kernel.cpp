@@ -1,7 +1,6 @@
 #include "knowledge/build_changes.h"
 #include "rules/analysis/device_links.h"
 #include "rules/analysis/device_symbols.h"
-#include "rules/analysis/gpu_code.h"
 #include "rules/rewrite/declaration_edits.h"
 
 #include <fmt/format.h>
@@ -13,7 +12,7 @@ namespace {
 bool isHidden(const Definition &definition) {
   const Option *option = definition.in.step->option("device-entity-has-hidden-visibility");
   return !definition.symbol->hasDefaultVisibility && !(option && option->value.str() == "false") &&
-         !mayHideWords(*definition.in.step);
+         !definition.in.step->hasUnknownWords;
 }
 
 bool usesSharedRuntime(const Step &step) {

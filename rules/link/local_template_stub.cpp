@@ -16,7 +16,7 @@ namespace {
 constexpr std::string_view kOption = "static-global-template-stub";
 
 bool hasLocalStubs(const Step &step, Version target) {
-  if (hasRdc(step) || mayHideWords(step))
+  if (hasRdc(step) || step.hasUnknownWords)
     return false;
   const Option *option = step.option(kOption);
   return option ? option->value.str() == "true" : target >= releaseThatBrought("local-template-stubs");

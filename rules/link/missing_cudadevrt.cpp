@@ -1,5 +1,4 @@
 #include "rules/analysis/device_symbols.h"
-#include "rules/analysis/gpu_code.h"
 #include "rules/rewrite/command_edits.h"
 #include "rules/rewrite/link_edits.h"
 
@@ -34,7 +33,7 @@ std::vector<Finding> check(const Project &project) {
   for (const Link &link : graph.links()) {
     const Step &step = *link.step;
     const Option *refusal = runsDeviceLinker(step) ? findRefusal(link) : nullptr;
-    if ((!refusal && !hostLinkLacksIt(link)) || mayHideWords(step))
+    if ((!refusal && !hostLinkLacksIt(link)) || step.hasUnknownWords)
       continue;
     const DeviceNeed *launch = findDeviceLaunch(unitsIn(units, link));
     if (!launch)

@@ -1,5 +1,4 @@
 #include "knowledge/build_changes.h"
-#include "rules/analysis/gpu_code.h"
 #include "rules/rewrite/command_edits.h"
 #include "rules/rewrite/link_edits.h"
 #include "text/tokens.h"
@@ -14,7 +13,7 @@ bool isLinkedAsC(const Link &link) {
   const auto isCxxRuntime = [](const TracedText &word) { return matches(R"((^-l:?|lib)(std|sup)?c\+\+)", word.str()); };
   const bool isC = link.step->driver == Driver::HostC || link.step->driver == Driver::Linker;
   // CMake picks the linker and the runtimes from the languages of all that it links.
-  return link.isFinal() && isC && !link.step->command.cmakeTarget && !mayHideWords(*link.step) &&
+  return link.isFinal() && isC && !link.step->command.cmakeTarget && !link.step->hasUnknownWords &&
          llvm::none_of(link.step->command.words, isCxxRuntime) &&
          llvm::none_of(link.step->inputs, [](const Input &input) { return input.text.str() == "stdc++"; });
 }

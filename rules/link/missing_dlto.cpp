@@ -1,5 +1,4 @@
 #include "rules/analysis/device_links.h"
-#include "rules/analysis/gpu_code.h"
 #include "rules/rewrite/command_edits.h"
 #include "rules/rewrite/written_command.h"
 #include "rules/rule.h"
@@ -24,7 +23,7 @@ std::vector<Finding> check(const Project &project) {
   const LinkGraph graph(project.build, project.files);
   for (const Link &link : graph.links()) {
     const Step &step = *link.step;
-    if (!runsDeviceLinker(step) || step.option("dlink-time-opt") || step.option("lto") || mayHideWords(step) ||
+    if (!runsDeviceLinker(step) || step.option("dlink-time-opt") || step.option("lto") || step.hasUnknownWords ||
         step.command.cmakeTarget)
       continue;
     const auto object = llvm::find_if(link.items, holdsOnlyLto);

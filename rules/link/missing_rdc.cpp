@@ -72,7 +72,7 @@ private:
   bool isKnownToLackRdc(const CompiledUnit &each) const {
     const Step &step = *each.step;
     // PTX is written to be linked when it is loaded.
-    if (hasRdc(step) || mayHideWords(step) || step.option("ptx") || step.option("optix-ir"))
+    if (hasRdc(step) || step.hasUnknownWords || step.option("ptx") || step.option("optix-ir"))
       return false;
     const Condition &condition = step.command.condition;
     const auto hasRdcWithoutSwitch = [&](const Step &other) {

@@ -3,6 +3,7 @@
 #include "knowledge/releases.h"
 #include "rules/rewrite/command_edits.h"
 #include "rules/rewrite/statement_edits.h"
+#include "text/lines.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
@@ -48,7 +49,15 @@ bool hasNeighbour(const BuildText &text, Span item) {
     return (statement.contains(place) || statement.length <= item.length + 2) && llvm::isAlnum(text[offset]) &&
            looksLikeArchitecture(text.of(itemAround(text, place)));
   };
-  return isItemAt(text.skipSpace(item.end(), separators)) || isItemAt(text.skipSpaceBack(item.offset, separators) - 1);
+  size_t next = text.skipSpace(item.end(), separators);
+  while (text[next] == '#')
+    next = text.skipSpace(lineAround(text.files(), text.between(next, next)).end(), separators);
+  const size_t previous = text.skipSpaceBack(item.offset, separators) - 1;
+  // The line above may end in a comment.
+  const size_t startOfLineAbove = lineAround(text.files(), text.between(previous, previous)).offset;
+  const bool isListedBelow = previous < lineAround(text.files(), item).offset;
+  return isItemAt(next) || isItemAt(previous) ||
+         (isListedBelow && isItemAt(text.skipSpace(startOfLineAbove, separators)));
 }
 
 bool holdsSitesOf(Span span, const CodeRequest &request) {

@@ -85,7 +85,7 @@ Span cutFromList(const BuildText &text, Span item, std::string_view separators) 
                : text.between(item.offset, text.skipBlanks(after + 1));
   }
   const size_t previousEnd = text.skipBlanksBack(item.offset);
-  if (isAnyOf(text[previousEnd - 1], separators) && (after == item.end() || text.hasListSyntax()))
+  if (isAnyOf(text[previousEnd - 1], separators))
     return text.between(previousEnd - 1, item.end());
   return cutFromWords(text, item);
 }

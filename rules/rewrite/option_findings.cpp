@@ -38,6 +38,11 @@ std::string spellingOf(const OldOption &old) {
   return old.option.wordCount == 1 ? first : fmt::format("{} {}", first, old.value.str());
 }
 
+const Option *findM32(const Step &step) {
+  const auto word = llvm::find_if(step.command.words, [](const TracedText &each) { return each.str() == "-m32"; });
+  return optionAt(step, word - step.command.words.begin());
+}
+
 /// 64-bit device code cannot be linked with host objects that stay at 32 bits.
 bool dropFromHostCommands(const Project &project, const Step &step, Edits &edits) {
   const LinkGraph graph(project.build, project.files);
@@ -48,8 +53,8 @@ bool dropFromHostCommands(const Project &project, const Step &step, Edits &edits
     if (!llvm::is_contained(steps, &step))
       continue;
     for (const Step *each : steps) {
-      const Option *machine = each && each->driver != Driver::Nvcc ? each->option("machine") : nullptr;
-      if (!machine || machine->value.str() != "32")
+      const Option *machine = each && each->driver != Driver::Nvcc ? findM32(*each) : nullptr;
+      if (!machine)
         continue;
       const std::optional<Edits> more = removeOption(project.files, *each, *machine);
       if (!more)
