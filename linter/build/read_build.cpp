@@ -1,9 +1,13 @@
 #include "build/read_build.h"
 
+#include "build/autoconf/read_autoconf.h"
 #include "build/cmake/read_cmake.h"
 #include "build/command/parse_command.h"
 #include "build/compile_commands.h"
 #include "build/make_and_scripts.h"
+#include "build/meson/read_meson.h"
+#include "build/msbuild/read_visual_studio.h"
+#include "build/python/read_setup_py.h"
 
 #include <algorithm>
 #include <array>
@@ -15,7 +19,8 @@ namespace culift {
 
 namespace {
 
-constexpr std::array kReaders = {readMakeAndScripts, readCMake, readCompileCommands};
+constexpr std::array kReaders = {readMakeAndScripts, readCMake,        readSetupPy,        readMeson,
+                                 readAutoconf,       readVisualStudio, readCompileCommands};
 
 void addSteps(std::vector<Command> &commands, const Files &files, BuildFacts &facts) {
   std::unordered_set<std::string> seen;

@@ -99,6 +99,7 @@ private:
   void noteFiles(const std::set<Path> &files) {
     for (const Path file : files) {
       reached_.insert(file);
+      reading_.filesRead[topFile_].insert(file);
       const llvm::StringRef text = isAboutCuda_ ? "" : workspace_.context().files.text(file);
       isAboutCuda_ = isAboutCuda_ || text.contains_insensitive("cuda") || text.contains_insensitive("gpu") ||
                      text.contains_insensitive("nvcc");

@@ -68,12 +68,12 @@ TracedText toolkitRoot(Interpreter &cmake) {
   for (const std::string_view variable : {"CUDA_TOOLKIT_ROOT_DIR", "CUDAToolkit_ROOT"})
     if (TracedText named = cmake.get(variable); named.isKnown() && named.str().starts_with('/'))
       return named;
-  return TracedText(kToolkitRoot);
+  return TracedText(kToolkitFolder);
 }
 
 void defineVariables(Interpreter &cmake, std::string_view event) {
   const Version toolkit = cmake.context().settings.to;
-  const TracedText root = event.starts_with("Find") ? toolkitRoot(cmake) : TracedText(kToolkitRoot);
+  const TracedText root = event.starts_with("Find") ? toolkitRoot(cmake) : TracedText(kToolkitFolder);
   for (const Definition &definition : definitions()) {
     if (definition.event != event)
       continue;
@@ -128,13 +128,6 @@ Properties generatorVariables(Interpreter &cmake) {
   return kept;
 }
 
-bool isSurelyInToolkit(Path path) {
-  const Path root(kToolkitRoot);
-  return path.isWithin(root) &&
-         llvm::is_contained({".", "bin", "bin/nvcc", "include", "include/cuda.h", "include/cuda_runtime.h", "lib64"},
-                            path.relativeTo(root));
-}
-
 Truth toolkitHasLibrary(Version toolkit, std::string_view name) {
   const Row *row = findLibrary(name);
   if (!row)
@@ -152,7 +145,7 @@ std::optional<TracedText> toolkitLibraryVariable(Interpreter &cmake, std::string
     return std::nullopt;
   const TracedText library = libraryOfToolkitTarget(TracedText(name));
   if (*isPresent)
-    return TracedText(fmt::format("{}/lib64/lib{}.{}", kToolkitRoot, library.str(),
+    return TracedText(fmt::format("{}/lib64/lib{}.{}", kToolkitFolder, library.str(),
                                   name.ends_with(kStatic) || name == "cudadevrt" ? "a" : "so"));
   cmake.project.missingLibraries[std::string(variable)] = library;
   return TracedText(fmt::format("{}-NOTFOUND", variable));

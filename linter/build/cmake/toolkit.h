@@ -3,12 +3,11 @@
 // The machine that a project is taken to be configured on: Linux x86-64, GCC and the target toolkit.
 
 #include "build/cmake/project.h"
+#include "build/target_machine.h"
 
 namespace culift::cmake {
 
 class Interpreter;
-
-constexpr std::string_view kToolkitRoot = "/usr/local/cuda";
 
 /// Defines the variables that rules/data/cmake_variables.tsv lists for the event.
 void defineVariables(Interpreter &cmake, std::string_view event);
@@ -18,7 +17,7 @@ Properties generatorVariables(Interpreter &cmake);
 
 /// The toolkit's folder: the one that the project names, if it does.
 TracedText toolkitRoot(Interpreter &cmake);
-bool isSurelyInToolkit(Path path);
+
 /// Whether the target toolkit has the library. Missing if that is no name of a toolkit library.
 Truth toolkitHasLibrary(Version toolkit, std::string_view name);
 /// The value of CUDA_name_LIBRARY, once a module that sets it has been loaded.

@@ -1,7 +1,7 @@
 // The macros of FindCUDA. They call nvcc in custom commands, with the flags as they stand at the call, and hand the
 // objects to an ordinary target.
 
-#include "build/cmake/capabilities.h"
+#include "build/capabilities.h"
 #include "build/cmake/commands/commands.h"
 #include "build/cmake/toolkit.h"
 

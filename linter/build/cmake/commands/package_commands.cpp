@@ -42,11 +42,11 @@ void findPackage(Interpreter &cmake, Values arguments) {
   const bool isRequired = Keywords(arguments, {"REQUIRED"}).has("REQUIRED");
   const bool isToolkit = name == "CUDA" || name == "CUDAToolkit";
   const std::string disabler = "CMAKE_DISABLE_FIND_PACKAGE_" + name;
-  if (namesOtherPlatform(name) && isRequired) {
+  if (namesOtherVendor(name) && isRequired) {
     cmake.isForOtherPlatform = cmake.isForOtherPlatform || cmake.branch() == 0;
     cmake.refuse();
   }
-  if (namesOtherPlatform(name) || truthOf(cmake.get(disabler)) == true ||
+  if (namesOtherVendor(name) || truthOf(cmake.get(disabler)) == true ||
       (isToolkit && !isRequired && !acceptsToolkit(arguments, cmake.context().settings.to)))
     return setFound(cmake, name, false);
   if (!isRequired && !isToolkit && isName(name))
@@ -117,14 +117,15 @@ TracedText library(Interpreter &cmake, const Search &search, const TracedText &n
     return {};
   const bool isArchive = bare.ends_with("_static") || bare == "cudadevrt";
   const TracedText file = isFileName ? name : TracedText("lib") + name + TracedText(isArchive ? ".a" : ".so");
-  return isInToolkit ? TracedText(fmt::format("{}/lib64/", kToolkitRoot)) + file : elsewhere(cmake, file);
+  return isInToolkit ? TracedText(fmt::format("{}/lib64/", kToolkitFolder)) + file : elsewhere(cmake, file);
 }
 
 TracedText folderOfFile(Interpreter &cmake, const Search &search, const TracedText &name) {
   if (const Path folder = search.folderInProject(cmake, name.str()); !folder.empty())
     return TracedText(folder.str(), name.origin());
-  const Path headers = Path(kToolkitRoot) / "include";
-  return isSurelyInToolkit(headers / name.str()) ? TracedText(headers.str()) : TracedText("/") + cmake.unknown();
+  const Path headers = Path(kToolkitFolder) / "include";
+  return presenceOf(cmake.context(), headers / name.str()) == Presence::File ? TracedText(headers.str())
+                                                                             : TracedText("/") + cmake.unknown();
 }
 
 TracedText wholeFile(Interpreter &cmake, const Search &search, const TracedText &name) {
@@ -133,8 +134,8 @@ TracedText wholeFile(Interpreter &cmake, const Search &search, const TracedText 
 
 TracedText program(Interpreter &cmake, const Search &, const TracedText &name) {
   if (name.str() == "nvcc")
-    return TracedText(fmt::format("{}/bin/nvcc", kToolkitRoot));
-  return namesOtherPlatform(name.str()) ? TracedText() : elsewhere(cmake, name);
+    return TracedText(fmt::format("{}/bin/nvcc", kToolkitFolder));
+  return namesOtherVendor(name.str()) ? TracedText() : elsewhere(cmake, name);
 }
 
 template <Finder find>

@@ -86,9 +86,9 @@ void checkLanguage(Interpreter &cmake, Values arguments) {
   const std::string variable = fmt::format("CMAKE_{}_COMPILER", arguments[0].str());
   if (cmake.find(variable))
     return;
-  cmake.cache(variable, arguments[0].str() == "CUDA"             ? TracedText(fmt::format("{}/bin/nvcc", kToolkitRoot))
-                        : namesOtherPlatform(arguments[0].str()) ? TracedText("NOTFOUND")
-                                                                 : TracedText("/") + cmake.unknown());
+  cmake.cache(variable, arguments[0].str() == "CUDA"           ? TracedText(fmt::format("{}/bin/nvcc", kToolkitFolder))
+                        : namesOtherVendor(arguments[0].str()) ? TracedText("NOTFOUND")
+                                                               : TracedText("/") + cmake.unknown());
 }
 
 void runIncluded(Interpreter &cmake, Path file, bool sharesPolicies) {

@@ -146,11 +146,13 @@ private:
     const Path path = cmake_.sourcePath(text);
     if (cmake_.written.contains(path))
       return !asFolder;
-    if (!cmake_.isInSourceTree(path))
-      return isSurelyInToolkit(path) ? Truth(true) : std::nullopt;
-    const Files &files = cmake_.context().files;
-    if (files.isFolder(path) || (!asFolder && files.isFile(path)))
-      return true;
+    const bool isOwn = cmake_.isInSourceTree(path);
+    const Presence presence =
+        isOwn || isOfSystem(cmake_.context(), path) ? presenceOf(cmake_.context(), path) : Presence::Unknown;
+    if (presence == Presence::Unknown)
+      return std::nullopt;
+    if (presence != Presence::Missing)
+      return !asFolder || presence == Presence::Folder;
     cmake_.missedFile = true;
     return text.str().starts_with('/') ? Truth(false) : std::nullopt;
   }

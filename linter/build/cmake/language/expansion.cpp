@@ -3,8 +3,6 @@
 #include "build/cmake/language/interpreter.h"
 #include "build/cmake/toolkit.h"
 
-#include <cstdlib>
-
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 
@@ -121,8 +119,7 @@ void Interpreter::append(std::string_view name, std::string_view separator, cons
 std::optional<TracedText> Interpreter::environment(const std::string &name) const {
   if (const Variables::Value *changed = variables.find(Variables::kEnvironment, name))
     return *changed;
-  const char *value = std::getenv(name.c_str());
-  return value ? std::optional(TracedText(value)) : std::nullopt;
+  return findInEnvironment({}, name);
 }
 
 void Interpreter::setMatches(Values groups) {
@@ -135,7 +132,7 @@ void Interpreter::setMatches(Values groups) {
 }
 
 void Interpreter::offerSwitch(std::string_view name, std::string_view value, Switch::Kind kind) {
-  if (!namesOtherPlatform(name) && !namesOtherPlatform(value))
+  if (!namesOtherVendor(name) && !namesOtherVendor(value))
     observations.switches.insert({kind, std::string(name), std::string(value), here()});
 }
 

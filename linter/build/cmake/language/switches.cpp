@@ -6,7 +6,7 @@
 
 namespace culift::cmake {
 
-bool namesOtherPlatform(std::string_view name) {
+bool namesOtherVendor(std::string_view name) {
   static const llvm::StringSet<> platforms = {"hip",  "hipcc",     "hipblas", "rocm", "rocblas",     "amd",  "amdgpu",
                                               "sycl", "intelsycl", "dpcpp",   "musa", "musatoolkit", "metal"};
   const std::string lower = llvm::StringRef(name).lower();

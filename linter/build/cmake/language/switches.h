@@ -33,7 +33,7 @@ struct Configuration {
 };
 
 /// Whether the name is of a package or switch for another vendor's GPUs. Code behind it never meets nvcc.
-bool namesOtherPlatform(std::string_view name);
+bool namesOtherVendor(std::string_view name);
 /// Whether CMake or the machine decides the variable, and not the person who configures.
 bool isPlatformVariable(std::string_view name);
 /// Whether the text mentions CUDA, GPUs or architectures.

@@ -1,4 +1,4 @@
-#include "build/cmake/capabilities.h"
+#include "build/capabilities.h"
 
 #include "knowledge/table.h"
 

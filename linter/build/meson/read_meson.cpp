@@ -1,0 +1,341 @@
+#include "build/meson/read_meson.h"
+
+#include "build/cmake/language/switches.h"
+#include "build/cmake/language/values.h"
+#include "build/cmake/toolkit.h"
+#include "build/python/evaluator.h"
+#include "build/shell/query.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+namespace culift {
+
+namespace {
+
+using python::Call;
+using python::Value;
+using Kind = Value::Kind;
+
+/// Whether `version` meets a requirement such as ">=11.0".
+python::Truth meets(const TracedText &version, const TracedText &requirement) {
+  const size_t digits = requirement.str().find_first_of("0123456789");
+  if (!version.isKnown() || digits == std::string::npos)
+    return std::nullopt;
+  const llvm::StringRef relation = llvm::StringRef(requirement.str()).take_front(digits).trim();
+  const std::strong_ordering order = cmake::compareVersions(version.str(), requirement.str().substr(digits));
+  if (std::is_eq(order))
+    return relation != "<" && relation != ">" && relation != "!=";
+  return relation == "!=" || relation.starts_with(std::is_lt(order) ? "<" : ">");
+}
+
+/// Dependencies, compilers and programs are all dictionaries here, of what their methods return.
+class MesonProject : public python::Evaluator {
+public:
+  explicit MesonProject(const Setup &setup) : Evaluator(setup, python::Dialect::Meson), folder_(topFile().parent()) {}
+
+  void run() override {
+    for (const char *name : {"meson_options.txt", "meson.options"})
+      if (context().files.isFile(folder_ / name))
+        runFile(folder_ / name, newScope(nullptr));
+    runFile(topFile(), scope_);
+  }
+
+private:
+  Value object(std::initializer_list<std::pair<std::string_view, Value>> members) {
+    Value made = dict();
+    for (const auto &[name, value] : members)
+      store(made, Value::string(name), value);
+    return made;
+  }
+
+  Value toolkitVersion() const { return Value::string(context().settings.to.str() + ".88"); }
+
+  /// The paths among the values, taken from the current folder.
+  Words paths(std::vector<Value> values) {
+    Words words = wordsOf(list(std::move(values)));
+    for (TracedText &word : words)
+      if (word.isKnown() && !word.str().starts_with('/'))
+        word = TracedText(folder_.str() + "/") + word;
+    return words;
+  }
+
+  /// Takes "cuda_std=c++14" and the like, as a list or a dictionary.
+  static void setOptions(std::map<std::string, Value> &options, const Value &settings) {
+    if (settings.is(Kind::Dict))
+      for (const auto [key, value] : llvm::zip(settings.container->keys, settings.container->items))
+        options[key.text.str()] = value;
+    for (const TracedText &setting : wordsOf(settings))
+      if (const size_t equals = setting.str().find('='); equals != std::string::npos)
+        options[setting.str().substr(0, equals)] = Value::string(setting.substr(equals + 1));
+  }
+
+  void declareOption(const Call &call) {
+    const std::string type = call["type"].text.str();
+    Value value = call["value"];
+    if (value.is(Kind::None))
+      value = type == "boolean" ? Value::of(true)
+              : type == "array" ? call["choices"]
+              : type == "combo" ? itemsOf(call["choices"]).empty() ? Value() : itemsOf(call["choices"]).front()
+                                : Value::string(type == "feature" ? "auto" : "");
+    options_[call(0).text.str()] = value;
+  }
+
+  Value option(const std::string &name) {
+    const auto declared = options_.find(name);
+    Value value = declared == options_.end() ? Value() : declared->second;
+    if (const std::optional<std::string> text = chosen(name))
+      value = Value::string(*text);
+    if (value.is(Kind::String) && (value.text.str() == "true" || value.text.str() == "false"))
+      value = Value::of(value.text.str() == "true");
+    value.setting = name;
+    return value;
+  }
+
+  Value dependency(const Call &call) {
+    const std::string name = call(0).text.str();
+    if (cmake::namesOtherVendor(name))
+      return object({{"found", Value::of(false)}});
+    Words libraries;
+    for (const TracedText &module : name == "cuda" ? wordsOf(call["modules"]) : Words())
+      libraries.push_back(TracedText("-l") + module);
+    return object({{"found", Value::of(true)},
+                   {"version", name == "cuda" ? toolkitVersion() : Value()},
+                   {"link_args", list(libraries)}});
+  }
+
+  /// A library that may be missing is linked only if the toolkit has it.
+  Value library(const Call &call) {
+    const bool isFound = call["required"].truth() != false || call["required"].is(Kind::None) ||
+                         cmake::toolkitHasLibrary(context().settings.to, call(0).text.str()) != false;
+    return object({{"found", Value::of(isFound)},
+                   {"link_args", isFound ? Value::string(TracedText("-l") + call(0).toText()) : Value::none()}});
+  }
+
+  /// The argument of that name, and the same of each dependency and of theirs.
+  Words gathered(const Call &call, std::string_view name) {
+    Words words = wordsOf(call[name]);
+    std::vector<Value> pending{call["dependencies"]};
+    std::set<const python::Container *> seen;
+    while (!pending.empty()) {
+      const Value next = std::move(pending.back());
+      pending.pop_back();
+      if (!next.container || !seen.insert(next.container).second)
+        continue;
+      if (next.is(Kind::List))
+        llvm::append_range(pending, itemsOf(next));
+      if (const Value *own = next.container->find(name))
+        llvm::append_range(words, wordsOf(*own));
+      if (const Value *inner = next.container->find("dependencies"))
+        pending.push_back(*inner);
+    }
+    return words;
+  }
+
+  Words compileFlags(const Call &call, const std::string &language) {
+    Words words{TracedText(language == "cuda" ? "nvcc" : language == "c" ? "cc" : "c++")};
+    std::map<std::string, Value> options = options_;
+    setOptions(options, call["override_options"]);
+    if (const auto dialect = options.find(language + "_std");
+        dialect != options.end() && dialect->second.text.str() != "none")
+      words.push_back(TracedText("-std=") + dialect->second.toText());
+    if (const auto extra = options.find(language + "_args"); extra != options.end())
+      llvm::append_range(words, splitShellWords(join(wordsOf(extra->second))));
+    words.emplace_back("-I" + folder_.str());
+    for (const TracedText &folder : paths({list(gathered(call, "include_directories"))}))
+      words.push_back(TracedText("-I") + folder);
+    llvm::append_range(words, projectFlags_[language]);
+    llvm::append_range(words, gathered(call, "compile_args"));
+    llvm::append_range(words, splitShellWords(join(wordsOf(call[language + "_args"]))));
+    return words;
+  }
+
+  void buildTarget(const Call &call, bool isProgram) {
+    const std::string output =
+        (topFile().parent() / "build" / folder_.relativeTo(topFile().parent()) / call(0).text.str()).str();
+    std::vector<Value> sources(call.positional.begin() + 1, call.positional.end());
+    sources.push_back(call["sources"]);
+    Words objects;
+    bool hasCuda = false;
+    for (const TracedText &source : paths(std::move(sources))) {
+      const llvm::StringRef extension = llvm::StringRef(source.str()).rsplit('.').second;
+      if (!llvm::is_contained({"cu", "c", "cpp", "cc", "cxx"}, extension))
+        continue;
+      hasCuda = hasCuda || extension == "cu";
+      Words words = compileFlags(call, extension == "cu" ? "cuda" : extension == "c" ? "c" : "cpp");
+      objects.emplace_back(fmt::format("{}.p/{}.o", output, objects.size()));
+      llvm::append_range(words, Words{TracedText("-c"), source, TracedText("-o"), objects.back()});
+      addCommand(BuildSystem::Meson, folder_, call.span, std::move(words));
+    }
+    // The link is not modelled in full: other targets and dependencies add to it.
+    Words words{TracedText(hasCuda ? "nvcc" : "c++"), TracedText::unknown(), TracedText("-o"), TracedText(output)};
+    if (!isProgram)
+      words.emplace_back("-shared");
+    llvm::append_range(words, llvm::concat<TracedText>(objects, projectFlags_[hasCuda ? "link cuda" : "link cpp"]));
+    llvm::append_range(words, gathered(call, "link_args"));
+    addCommand(BuildSystem::Meson, folder_, call.span, std::move(words));
+  }
+
+  static TracedText commandWord(const Value &value) {
+    const Value *path = value.is(Kind::Dict) ? value.container->find("full_path") : nullptr;
+    return (path ? *path : value).toText();
+  }
+
+  Words commandWords(const std::vector<Value> &values) {
+    Words words;
+    for (const Value &value : values)
+      llvm::append_range(words, value.is(Kind::List) ? wordsOf(value) : Words{commandWord(value)});
+    return words;
+  }
+
+  void customCommand(const Words &words, const Words &inputs, Span origin) {
+    Words expanded;
+    for (const TracedText &word : words) {
+      if (word.str() == "@INPUT@")
+        llvm::append_range(expanded, inputs);
+      else
+        expanded.push_back(word.str().starts_with('@') ? TracedText::unknown() : word);
+    }
+    if (!expanded.empty())
+      addCommand(BuildSystem::Meson, folder_, origin, std::move(expanded));
+  }
+
+  Value runCommand(const Call &call) {
+    const Words words = commandWords(call.positional);
+    steps += 50;
+    const ShellAnswer answer =
+        words.empty() ? ShellAnswer{TracedText::unknown()} : answerPipeline(context(), folder_, {words});
+    return object({{"stdout", Value::string(answer.output)},
+                   {"returncode", answer.status ? Value::number(*answer.status) : Value()}});
+  }
+
+  void addProjectFlags(const Call &call, const std::string &prefix) {
+    const Value flags = list(call.positional);
+    for (const TracedText &language : wordsOf(call["language"]))
+      llvm::append_range(projectFlags_[prefix + language.str()],
+                         wordsOf(isInDoubt() ? doubted(Value::none(), flags) : flags));
+  }
+
+  void enter(const Value &name) {
+    const llvm::SaveAndRestore inner(folder_, folder_ / name.text.str());
+    if (context().files.isFile(folder_ / "meson.build"))
+      runFile(folder_ / "meson.build", scope_);
+  }
+
+  /// The functions that return nothing of use.
+  void perform(llvm::StringRef name, const Call &call) {
+    if (name == "project")
+      setOptions(options_, call["default_options"]);
+    else if (name == "option")
+      declareOption(call);
+    else if (name == "subdir")
+      enter(call(0));
+    else if (name == "subdir_done")
+      leave();
+    else if (name == "error")
+      refuse();
+    else if (name == "set_variable")
+      scope_.variables[call(0).text.str()] = {isInDoubt() ? Value() : call(1)};
+    else if (name.starts_with("add_") && name.ends_with("_arguments"))
+      addProjectFlags(call, name.contains("link") ? "link " : "");
+    else if (name == "custom_target")
+      customCommand(commandWords(itemsOf(call["command"])), paths({call["input"]}), call.span);
+    else if (!call.positional.empty() &&
+             (name == "executable" || name.ends_with("library") || name.ends_with("_module") ||
+              name == "both_libraries" || name == "build_target"))
+      buildTarget(call, name == "executable");
+  }
+
+  Value callSymbol(const std::string &name, const Call &call) override {
+    const std::string first = call(0).text.str();
+    if (name == "get_option")
+      return option(first);
+    if (name == "files" || name == "include_directories")
+      return list(paths(call.positional));
+    if (name == "join_paths")
+      return Value::string(join(wordsOf(list(call.positional)), "/"));
+    if (name == "dependency")
+      return dependency(call);
+    if (name == "run_command")
+      return runCommand(call);
+    if (name == "add_languages")
+      return Value::of(true);
+    if (name == "import")
+      return Value::symbol(first);
+    if (name == "declare_dependency")
+      return object({{"found", Value::of(true)},
+                     {"compile_args", call["compile_args"]},
+                     {"link_args", call["link_args"]},
+                     {"dependencies", call["dependencies"]},
+                     {"include_directories", list(paths({call["include_directories"]}))}});
+    if (name == "find_program" || name == "meson.get_compiler") {
+      const bool isNvcc = first == "cuda" || first.ends_with("nvcc");
+      return object({{"found", Value::of(!cmake::namesOtherVendor(first))},
+                     {"full_path", first == "cuda" ? Value::string("nvcc") : call(0)},
+                     {"version", isNvcc ? toolkitVersion() : Value()},
+                     {"get_id", Value::string(isNvcc ? "nvcc" : "gcc")}});
+    }
+    if (name == "generator")
+      return object({{"command", list(commandWords({call(0), call["arguments"]}))}});
+    if (name.starts_with("meson.") && name.find("source_") != std::string::npos)
+      return Value::string((name.ends_with("_dir") ? folder_ : topFile().parent()).str());
+    if (name.ends_with("_machine.system") || name.ends_with("_machine.cpu_family"))
+      return Value::string(name.ends_with("system") ? "linux" : "x86_64");
+    // Meson's CUDA module leaves out what the toolkit cannot build.
+    if (name.ends_with("nvcc_arch_flags"))
+      return list(Words{TracedText("-gencode"), TracedText::unknown()});
+    perform(name, call);
+    return Value::unknown(call.span);
+  }
+
+  Value callMethod(const Value &receiver, const std::string &name, const Call &call) override {
+    if (name == "version_compare")
+      return Value::of(meets(receiver.toText(), call(0).toText()));
+    if (name == "to_string" || name == "to_int")
+      return {name == "to_int" ? Kind::Number : Kind::String, receiver.toText()};
+    if (name == "find_library")
+      return library(call);
+    if (receiver.isKnownString() && llvm::is_contained({"enabled", "disabled", "auto", "allowed"}, name)) {
+      if (!receiver.setting.empty())
+        offer(receiver.setting, "enabled");
+      return Value::of(name == "allowed" ? receiver.text.str() != "disabled" : receiver.text.str() == name);
+    }
+    const Value *member = !receiver.is(Kind::Dict) ? nullptr
+                                                   : receiver.container->find(name == "process" ? "command"
+                                                                              : name == "path"  ? "full_path"
+                                                                                                : name);
+    if (!member)
+      return Value::unknown(call.span);
+    if (name == "process")
+      for (const TracedText &input : paths(call.positional))
+        customCommand(wordsOf(*member), {input}, call.span);
+    return name == "process" ? Value::none() : *member;
+  }
+
+  Path folder_;
+  python::Scope &scope_ = newScope(nullptr);
+  std::map<std::string, Value> options_;
+  /// By language. Those for the linker have "link " before it.
+  std::map<std::string, Words> projectFlags_;
+};
+
+} // namespace
+
+Reading readMeson(const BuildContext &context) {
+  Reading reading;
+  for (const Path file : context.inventory.files) {
+    if (file.name() != "meson.build")
+      continue;
+    const python::Script script = python::parseScript(TracedText(context.files.text(file)), python::Dialect::Meson);
+    const python::Node *first = &script.body;
+    while (!first->children.empty())
+      first = &first->children.front();
+    // Only a top file starts with project().
+    if (first->text.str() == "project")
+      python::explore(context, file, [](const auto &setup) { return std::make_unique<MesonProject>(setup); }, reading);
+  }
+  return reading;
+}
+
+} // namespace culift

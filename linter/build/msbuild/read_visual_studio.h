@@ -1,0 +1,11 @@
+#pragma once
+
+#include "build/reading.h"
+
+namespace culift {
+
+/// The nvcc commands of each .vcxproj file and the property sheets that it imports, for each configuration.
+/// A project that imports "CUDA 11.4.props" has the program "CUDA/v11.4/bin/nvcc", with the number traced.
+Reading readVisualStudio(const BuildContext &context);
+
+} // namespace culift

@@ -1,0 +1,440 @@
+#include "build/python/evaluator.h"
+
+#include "build/cmake/language/switches.h"
+#include "build/cmake/language/values.h"
+
+#include <fmt/format.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+namespace culift::python {
+
+namespace {
+
+using Kind = Node::Kind;
+
+constexpr unsigned kDeepestNesting = 400;
+
+bool isSame(const Value &one, const Value &other) {
+  return one.kind == other.kind && one.container == other.container && one.text.str() == other.text.str();
+}
+
+} // namespace
+
+bool Evaluator::spend(size_t count, Span site) {
+  steps += count;
+  if ((steps > kMostSteps || depth_ > kDeepestNesting) && flow_ != Flow::Exhausted) {
+    reading.gaps.push_back({site ? site : Span::whole(topFile()),
+                            steps > kMostSteps
+                                ? fmt::format("evaluation stopped here after {} steps", kMostSteps)
+                                : fmt::format("evaluation is nested more than {} deep", kDeepestNesting)});
+    flow_ = Flow::Exhausted;
+  }
+  return flow_ != Flow::Exhausted;
+}
+
+void Evaluator::runFile(Path file, Scope &scope) {
+  reading.filesRead[topFile()].insert(file);
+  const auto [script, isNew] = setup_.scripts.try_emplace(file);
+  if (isNew)
+    script->second = parseScript(TracedText::written(context().files.text(file), file, 0), dialect_);
+  for (const Span statement : script->second.skipped)
+    if (cmake::mentionsGpu(context().files.text(statement)))
+      reading.gaps.push_back({statement, "this statement was not understood, so its flags are not checked"});
+  const llvm::SaveAndRestore entered(scope_, &scope);
+  evaluate(script->second.body);
+  if (flow_ < Flow::Refused)
+    flow_ = Flow::Next;
+}
+
+Value Evaluator::list(std::vector<Value> items) {
+  spend(items.size(), {});
+  return {Value::Kind::List, TracedText::unknown(),
+          &containers_.emplace_back(Container{{}, std::move(items), branch_})};
+}
+
+Value Evaluator::list(const Words &words) {
+  std::vector<Value> items;
+  for (const TracedText &word : words)
+    items.push_back(word.size() == 1 && !word.isKnown() ? Value::unknown(word.origin()) : Value::string(word));
+  return list(std::move(items));
+}
+
+Value Evaluator::dict() {
+  Value made = list(Words());
+  made.kind = Value::Kind::Dict;
+  return made;
+}
+
+void Evaluator::store(const Value &dict, const Value &key, const Value &value) {
+  Container &container = *dict.container;
+  spend(container.keys.size() / 16, {});
+  Value *existing = container.find(key.text.str());
+  const Value stored =
+      isInDoubt() && container.branch != branch_ ? doubted(existing ? *existing : Value::none(), value) : value;
+  if (existing) {
+    *existing = stored;
+    return;
+  }
+  container.keys.push_back(key);
+  container.items.push_back(stored);
+}
+
+void Evaluator::extend(const Value &list, const std::vector<Value> &items) {
+  const bool isSure = !isInDoubt() || list.container->branch == branch_;
+  for (const Value &item : items)
+    if (spend(1, {}))
+      list.container->items.push_back(isSure ? item : doubted(Value::none(), item));
+}
+
+std::vector<Value> Evaluator::itemsOf(const Value &value) {
+  if (!value.container || !spend(value.container->items.size(), {}))
+    return {Value::unknown(value.text.origin())};
+  return value.is(Value::Kind::Dict) ? value.container->keys : value.container->items;
+}
+
+Value Evaluator::doubted(const Value &before, const Value &after, unsigned depth) {
+  if (isSame(before, after) || after.is(Value::Kind::Symbol) || after.is(Value::Kind::Function) ||
+      after.is(Value::Kind::Dict))
+    return after;
+  if (after.is(Value::Kind::List) && depth == 0) {
+    const std::vector<Value> old = before.is(Value::Kind::List) ? itemsOf(before) : std::vector<Value>();
+    std::vector<Value> items = itemsOf(after);
+    items.resize(std::max(items.size(), old.size()));
+    for (size_t index = 0; index < items.size(); ++index)
+      items[index] = doubted(index < old.size() ? old[index] : Value::none(), items[index], depth + 1);
+    return list(std::move(items));
+  }
+  const llvm::StringRef text = after.text.str();
+  if (after.isKnownString() && (cmake::isHarmlessFlag(text) || text.ends_with(".cu") || text.ends_with(".cpp")))
+    return after;
+  for (const char *outcome : {"True", "False"})
+    offered.insert({"", outcome, branchSite_});
+  return Value::unknown(cmake::mentionsGpu(before.text.str() + text.str()) ? branchSite_ : Span());
+}
+
+std::optional<std::string> Evaluator::chosen(std::string_view setting) const {
+  const auto found = std::ranges::find(setup_.choices, setting, &Choice::setting);
+  return found == setup_.choices.end() ? std::nullopt : std::optional(found->value);
+}
+
+void Evaluator::refuse() {
+  // Where the error is certain the rest is read all the same, since its cause may lie in this machine.
+  if (isInDoubt())
+    flow_ = std::max(flow_, Flow::Refused);
+  else
+    isRefused = true;
+}
+
+void Evaluator::addCommand(BuildSystem system, Path directory, Span origin, Words words) {
+  if (spend(words.size() / 8, origin))
+    reading.commands.push_back({system, topFile(), directory, {}, origin, std::move(words)});
+}
+
+Value Evaluator::evaluate(const Node &node) {
+  const llvm::SaveAndRestore deeper(depth_, depth_ + 1);
+  if (!spend(1, node.span))
+    return {};
+  Value value = evaluateKind(node);
+  spend(value.text.size() / 64, node.span);
+  return value.text.size() > kLargestText ? Value::unknown(node.span) : value;
+}
+
+Value Evaluator::evaluateKind(const Node &node) {
+  const auto child = [&](size_t index) { return evaluate(node.children[index]); };
+  switch (node.kind) {
+  case Kind::Name:
+    return variable(node);
+  case Kind::Number:
+  case Kind::String:
+    return {node.kind == Kind::Number ? Value::Kind::Number : Value::Kind::String, node.text};
+  case Kind::Concatenation:
+  case Kind::List:
+  case Kind::Dict:
+  case Kind::Comprehension:
+    return display(node);
+  case Kind::Attribute:
+    return attribute(child(0), node);
+  case Kind::Index:
+    return index(child(0), child(1), node.span);
+  case Kind::Slice:
+    return slice(child(0), node.children[1].kind == Kind::Missing ? Value::none() : child(1),
+                 node.children[2].kind == Kind::Missing ? Value::none() : child(2), node.span);
+  case Kind::Call:
+    return call(node);
+  case Kind::Operation:
+    return operation(node);
+  case Kind::Assignment:
+    return assignment(node);
+  case Kind::If:
+    return branches(node);
+  case Kind::Function:
+    if (node.text.empty())
+      return {Value::Kind::Function, TracedText::unknown(), nullptr, &node, scope_};
+    [[fallthrough]];
+  case Kind::Class:
+  case Kind::Import:
+    define(node);
+    break;
+  case Kind::Block:
+    for (size_t index = 0; index < node.children.size() && flow_ == Flow::Next; ++index)
+      child(index);
+    break;
+  case Kind::For:
+    loop(node);
+    break;
+  case Kind::Jump:
+    jump(node);
+    break;
+  default:
+    break;
+  }
+  return Value::unknown(node.span);
+}
+
+Value Evaluator::variable(const Node &node) {
+  const std::string &name = node.text.str();
+  for (const Scope *scope = scope_; scope; scope = scope->parent)
+    if (const auto found = scope->variables.find(name); found != scope->variables.end())
+      return found->second.value;
+  if (name == "True" || name == "False" || name == "true" || name == "false")
+    return Value::of(name.ends_with("rue"));
+  if (name == "__file__")
+    return Value::string(node.span.file.str());
+  return name == "None" ? Value::none() : lookUp(name);
+}
+
+Value Evaluator::display(const Node &node) {
+  if (node.kind == Kind::Concatenation) {
+    TracedText text;
+    for (const Node &part : node.children)
+      text += evaluate(part).toText();
+    return Value::string(std::move(text));
+  }
+  Value result = node.kind == Kind::Dict ? dict() : list(Words());
+  if (node.kind == Kind::Comprehension) {
+    const llvm::SaveAndRestore inner(scope_, &newScope(scope_));
+    comprehend(node, 1, result);
+    return result;
+  }
+  for (size_t index = 0; index < node.children.size(); ++index) {
+    const Node &item = node.children[index];
+    const Value value = evaluate(item.kind == Kind::Star ? item.children[0] : item);
+    if (node.kind == Kind::List)
+      extend(result, item.kind == Kind::Star ? itemsOf(value) : std::vector{value});
+    else if (++index < node.children.size() && item.kind != Kind::Star)
+      store(result, value, evaluate(node.children[index]));
+    else
+      containerMethod(result, "update", {node.span, {value}, {}});
+  }
+  return result;
+}
+
+void Evaluator::comprehend(const Node &node, size_t clause, const Value &result) {
+  if (clause == node.children.size())
+    return extend(result, {evaluate(node.children[0])});
+  const Node &current = node.children[clause];
+  if (current.kind == Kind::For) {
+    for (const Value &item : itemsOf(evaluate(current.children[1]))) {
+      assign(current.children[0], item);
+      comprehend(node, clause + 1, result);
+    }
+  } else if (const Truth truth = test(current); truth == true) {
+    comprehend(node, clause + 1, result);
+  } else if (Flow exit{}; !truth) {
+    inDoubt(current.span, [&] { return comprehend(node, clause + 1, result), Value(); }, exit);
+  }
+}
+
+Truth Evaluator::test(const Node &condition) {
+  const Value value = evaluate(condition);
+  const Truth truth = value.truth();
+  if (!value.setting.empty() && truth && (value.is(Value::Kind::Bool) || !*truth))
+    offer(value.setting, dialect_ == Dialect::Python ? "1" : *truth ? "false" : "true");
+  return truth;
+}
+
+Value Evaluator::inDoubt(Span site, llvm::function_ref<Value()> side, Flow &exit) {
+  const llvm::SaveAndRestore inside(branch_, ++branchCount_);
+  const llvm::SaveAndRestore innermost(branchSite_, site);
+  Value value = side();
+  exit = flow_ == Flow::Exhausted ? flow_ : std::exchange(flow_, Flow::Next);
+  return value;
+}
+
+Value Evaluator::branches(const Node &node) {
+  Truth truth = test(node.children[0]);
+  for (const Choice &choice : setup_.choices)
+    if (!truth && choice.setting.empty() && choice.condition == node.span)
+      truth = choice.value == "True";
+  if (truth)
+    return evaluate(node.children[*truth ? 1 : 2]);
+  Flow first{};
+  Flow second{};
+  const Value one = inDoubt(node.span, [&] { return evaluate(node.children[1]); }, first);
+  Value either = inDoubt(
+      node.span,
+      [&] {
+        const Value other = evaluate(node.children[2]);
+        return node.children[1].kind == Kind::Block ? other : doubted(other, one);
+      },
+      second);
+  // The side that gets further decides what is run next.
+  flow_ = std::max(flow_, std::min(first, second));
+  if (flow_ == Flow::Refused && !isInDoubt())
+    flow_ = Flow::Next;
+  return either;
+}
+
+void Evaluator::loop(const Node &node) {
+  const Value sequence = evaluate(node.children[1]);
+  const bool takesPairs = sequence.is(Value::Kind::Dict) && dialect_ == Dialect::Meson;
+  for (const Value &item : itemsOf(takesPairs ? *containerMethod(sequence, "items", {}) : sequence)) {
+    assign(node.children[0], item);
+    evaluate(node.children[2]);
+    const bool goesOn = flow_ == Flow::Next || flow_ == Flow::Continue;
+    if (flow_ < Flow::Return)
+      flow_ = Flow::Next;
+    if (!goesOn)
+      break;
+  }
+}
+
+void Evaluator::jump(const Node &node) {
+  const std::string &keyword = node.text.str();
+  if (keyword == "raise")
+    return refuse();
+  if (keyword == "return") {
+    const Value value = evaluate(node.children[0]);
+    // `return None` after a search that may fail is the exception.
+    if (!returned_ || returned_->is(Value::Kind::None))
+      returned_ = value;
+    else if (!value.is(Value::Kind::None))
+      returned_ = doubted(*returned_, value);
+  }
+  flow_ = std::max(flow_, keyword == "return" ? Flow::Return : keyword == "break" ? Flow::Break : Flow::Continue);
+}
+
+void Evaluator::define(const Node &node) {
+  if (node.kind == Kind::Function)
+    return assignName(node.text.str(), {Value::Kind::Function, node.text, nullptr, &node, scope_});
+  if (node.kind == Kind::Class) {
+    for (const Node &member : node.children[0].children)
+      if (member.kind == Kind::Function)
+        methods_.push_back({Value::Kind::Function, member.text, nullptr, &member, scope_});
+    return assignName(node.text.str(), Value::symbol(node.text.str()));
+  }
+  const Value imported = importModule(node.text.str());
+  if (node.children[0].text.str() != "*")
+    return assignName(node.children[0].text.str(), imported);
+  if (imported.is(Value::Kind::Dict))
+    for (const auto [name, value] : llvm::zip(imported.container->keys, imported.container->items))
+      assignName(name.text.str(), value);
+}
+
+Value Evaluator::assignment(const Node &node) {
+  Value value = evaluate(node.children.back());
+  if (node.text.str() != "=") {
+    Value before = evaluate(node.children[0]);
+    if (before.is(Value::Kind::List) && node.text.str() == "+=" && dialect_ == Dialect::Python) {
+      extend(before, itemsOf(value));
+      return before;
+    }
+    value = arithmetic(node.text.str().substr(0, 1), before, value, node.span);
+  }
+  for (const Node &target : llvm::drop_end(node.children))
+    assign(target, value);
+  return value;
+}
+
+void Evaluator::assignName(const std::string &name, const Value &value) {
+  const auto [entry, isNew] = scope_->variables.try_emplace(name, Scope::Variable{value, branch_});
+  Scope::Variable &variable = entry->second;
+  if (!isNew && isInDoubt() && variable.branch != branch_)
+    variable.value = doubted(variable.value, value);
+  else
+    variable = {value, branch_};
+}
+
+void Evaluator::assign(const Node &target, const Value &value) {
+  if (target.kind == Kind::Name) {
+    assignName(target.text.str(), value);
+  } else if (target.kind == Kind::List) {
+    const std::vector<Value> items = itemsOf(value);
+    for (size_t index = 0; index < target.children.size(); ++index)
+      assign(target.children[index], index < items.size() ? items[index] : Value::unknown(target.span));
+  } else if (target.kind == Kind::Index || target.kind == Kind::Attribute) {
+    const Value owner = evaluate(target.children[0]);
+    const Value key = target.kind == Kind::Index ? evaluate(target.children[1]) : Value::string(target.text);
+    if (owner.is(Value::Kind::Dict))
+      store(owner, key, value);
+    else if (owner.is(Value::Kind::Symbol))
+      storeInSymbol(owner.text.str(), key, value);
+    else if (const std::optional<double> at = key.toNumber(); owner.container && at && *at >= -1 &&
+                                                              *at < owner.container->items.size() &&
+                                                              !owner.container->items.empty())
+      (*at < 0 ? owner.container->items.back() : owner.container->items[*at]) = isInDoubt() ? Value() : value;
+  }
+}
+
+Value Evaluator::call(const Node &node) {
+  const Node &callee = node.children[0];
+  const bool isMethod = callee.kind == Kind::Attribute;
+  const Value object = evaluate(isMethod ? callee.children[0] : callee);
+  Call call{node.span};
+  for (const Node &argument : llvm::drop_begin(node.children)) {
+    const Value value =
+        evaluate(argument.kind == Kind::Keyword || argument.kind == Kind::Star ? argument.children[0] : argument);
+    if (argument.kind == Kind::Keyword)
+      call.keywords[argument.text.str()] = value;
+    else if (argument.kind != Kind::Star)
+      call.positional.push_back(value);
+    else if (!value.is(Value::Kind::Dict))
+      llvm::append_range(call.positional, itemsOf(value));
+    else
+      for (const auto [key, item] : llvm::zip(value.container->keys, value.container->items))
+        call.keywords[key.text.str()] = item;
+  }
+  if (flow_ == Flow::Exhausted)
+    return {};
+  const std::string &name = callee.text.str();
+  if (object.is(Value::Kind::Symbol))
+    return callSymbol(isMethod ? object.text.str() + "." + name : object.text.str(), call);
+  if (!isMethod)
+    return callFunction(object, call);
+  if (const Value *member = object.is(Value::Kind::Dict) ? object.container->find(name) : nullptr;
+      member && member->function)
+    return callFunction(Value(*member), call);
+  std::optional<Value> result = object.container                 ? containerMethod(object, name, call)
+                                : object.is(Value::Kind::String) ? stringMethod(object.text, name, call)
+                                                                 : std::nullopt;
+  if (result && result->is(Value::Kind::String))
+    result->setting = object.setting;
+  return result ? *result : callMethod(object, name, call);
+}
+
+Value Evaluator::callFunction(const Value &function, const Call &call) {
+  if (!function.function)
+    return Value::unknown(call.span);
+  const llvm::SaveAndRestore inner(scope_, &newScope(function.closure));
+  const llvm::SaveAndRestore outer(returned_, {});
+  const std::vector<Node> &parts = function.function->children;
+  for (size_t index = 0; index + 1 < parts.size(); ++index) {
+    const Node &parameter = parts[index];
+    const std::string &name = (parameter.kind == Kind::Star ? parameter.children[0] : parameter).text.str();
+    if (parameter.kind == Kind::Star)
+      assignName(name, name.starts_with("kw")
+                           ? Value()
+                           : list(std::vector(call.positional.begin() + std::min(index, call.positional.size()),
+                                              call.positional.end())));
+    else if (index < call.positional.size() || call.keywords.contains(name))
+      assignName(name, call(index, name));
+    else
+      assignName(name, parameter.kind == Kind::Keyword ? evaluate(parameter.children[0]) : Value());
+  }
+  evaluate(parts.back());
+  if (flow_ < Flow::Refused)
+    flow_ = Flow::Next;
+  return returned_.value_or(Value::none());
+}
+
+} // namespace culift::python

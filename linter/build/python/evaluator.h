@@ -1,0 +1,135 @@
+#pragma once
+
+#include "build/python/value.h"
+#include "build/reading.h"
+
+#include <deque>
+#include <set>
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+namespace culift::python {
+
+/// One way to run a script differently: a setting with its value, or the outcome of an unknown condition.
+struct Choice {
+  std::string setting;
+  std::string value;
+  Span condition;
+
+  auto operator<=>(const Choice &) const = default;
+};
+using Choices = std::set<Choice>;
+
+/// Parsed files, kept across the runs of one reader.
+using Scripts = std::map<Path, Script>;
+
+/// Runs a build script in memory. A subclass supplies what the script calls, and collects the commands.
+/// Both sides of an unknown condition are run, and what they change outside themselves becomes unknown.
+class Evaluator {
+public:
+  static constexpr size_t kMostSteps = 200'000;
+  static constexpr size_t kLargestText = size_t{1} << 16;
+
+  struct Setup {
+    const BuildContext &context;
+    Scripts &scripts;
+    Path topFile;
+    const Choices &choices;
+  };
+
+  Evaluator(const Setup &setup, Dialect dialect) : setup_(setup), dialect_(dialect) {}
+  virtual ~Evaluator() = default;
+
+  virtual void run() = 0;
+
+  Reading reading;
+  /// What this run would have done otherwise.
+  Choices offered;
+  /// Whether the script is sure to have ended with an error.
+  bool isRefused = false;
+  size_t steps = 0;
+
+protected:
+  /// The value of a dotted name that the script does not define. By default, a symbol.
+  virtual Value lookUp(const std::string &name) { return Value::symbol(name); }
+  virtual Value callSymbol(const std::string &name, const Call &call) = 0;
+  /// For the methods that strings, lists and dictionaries do not have by themselves.
+  virtual Value callMethod(const Value &receiver, const std::string &name, const Call &call) = 0;
+  virtual Value importModule(const std::string &name) { return lookUp(name); }
+  /// `symbol[key] = value`.
+  virtual void storeInSymbol(const std::string &, const Value &, const Value &) {}
+
+  void runFile(Path file, Scope &scope);
+  Scope &newScope(Scope *parent) { return scopes_.emplace_back(Scope{parent, {}}); }
+  Value callFunction(const Value &function, const Call &call);
+  Value list(std::vector<Value> items);
+  Value list(const Words &words);
+  Value dict();
+  void store(const Value &dict, const Value &key, const Value &value);
+  /// What a loop over the value would see.
+  std::vector<Value> itemsOf(const Value &value);
+  /// The value as it is known outside the branch being run.
+  Value doubted(const Value &before, const Value &after, unsigned depth = 0);
+  /// The value that this run gives a setting.
+  std::optional<std::string> chosen(std::string_view setting) const;
+  void offer(const std::string &setting, std::string value) { offered.insert({setting, std::move(value), {}}); }
+  /// Ends the script with an error, or only the branch if that is in doubt.
+  void refuse();
+  void leave() { flow_ = Flow::Return; }
+  void addCommand(BuildSystem system, Path directory, Span origin, Words words);
+  bool isInDoubt() const { return branch_ != 0; }
+  const BuildContext &context() const { return setup_.context; }
+  Path topFile() const { return setup_.topFile; }
+
+  /// The functions that class definitions hold.
+  std::vector<Value> methods_;
+
+private:
+  enum class Flow { Next, Break, Continue, Return, Refused, Exhausted };
+
+  bool spend(size_t count, Span site);
+  Value evaluate(const Node &node);
+  Value evaluateKind(const Node &node);
+  Truth test(const Node &condition);
+  Value branches(const Node &node);
+  Value inDoubt(Span site, llvm::function_ref<Value()> side, Flow &exit);
+  void loop(const Node &node);
+  void comprehend(const Node &node, size_t clause, const Value &result);
+  void jump(const Node &node);
+  void define(const Node &node);
+  Value assignment(const Node &node);
+  void assign(const Node &target, const Value &value);
+  void assignName(const std::string &name, const Value &value);
+  Value variable(const Node &node);
+  Value display(const Node &node);
+  Value call(const Node &node);
+
+  Value operation(const Node &node);
+  Value arithmetic(std::string_view name, const Value &left, const Value &right, Span site);
+  Value comparison(std::string_view name, const Value &left, const Value &right);
+  Value attribute(const Value &object, const Node &node);
+  Value index(const Value &object, const Value &key, Span site);
+  Value slice(const Value &object, const Value &start, const Value &end, Span site);
+  void extend(const Value &list, const std::vector<Value> &items);
+  std::optional<Value> stringMethod(const TracedText &text, const std::string &name, const Call &call);
+  std::optional<Value> containerMethod(const Value &receiver, const std::string &name, const Call &call);
+
+  Setup setup_;
+  Dialect dialect_;
+  std::deque<Scope> scopes_;
+  std::deque<Container> containers_;
+  Scope *scope_ = nullptr;
+  Flow flow_ = Flow::Next;
+  /// What the function being run returns, or may have returned already.
+  std::optional<Value> returned_;
+  unsigned depth_ = 0;
+  Branch branch_ = 0;
+  Branch branchCount_ = 0;
+  Span branchSite_;
+};
+
+/// Runs a script by default and with the choices that it offers, and adds what the runs find to `reading`.
+void explore(const BuildContext &context, Path topFile,
+             llvm::function_ref<std::unique_ptr<Evaluator>(const Evaluator::Setup &)> makeEvaluator, Reading &reading);
+
+} // namespace culift::python

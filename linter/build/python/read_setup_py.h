@@ -1,0 +1,10 @@
+#pragma once
+
+#include "build/reading.h"
+
+namespace culift {
+
+/// The commands behind the extensions of setup.py, and behind the ones that PyTorch builds when a script is run.
+Reading readSetupPy(const BuildContext &context);
+
+} // namespace culift
