@@ -27,7 +27,7 @@ bool BuildOutputs::isUpToDate(Path file, const Step &producer) const {
   const Path folder = producer.command.directory;
   const std::optional<int64_t> made = files_.modified(file);
   // What a recipe makes besides its target is made again whenever anything uses it.
-  if (!made || folder / rule.target.str() != file)
+  if (!made || rule.forced || folder / rule.target.str() != file)
     return false;
   return std::ranges::none_of(rule.prerequisites, [&](const TracedText &prerequisite) {
     if (!prerequisite.isKnown())

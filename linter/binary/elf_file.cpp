@@ -7,6 +7,7 @@
 
 #include <cstdlib>
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Object/ELF.h>
 
 namespace culift {

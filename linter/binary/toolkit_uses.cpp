@@ -29,11 +29,14 @@ TracedText toolkitFolderIn(const TracedText &path) {
   return {};
 }
 
-/// Where a build file spells that folder, unless it is one whose contents an upgrade replaces.
-Span pinnedAt(const TracedText &folder) {
-  if (llvm::is_contained({"..", "cuda", "usr", "local", "nvidia-cuda-toolkit", "current", "latest", "default"},
-                         llvm::StringRef(folder.str())))
-    return {};
+/// Whether a folder of that name gets new contents in an upgrade.
+bool isMovedByUpgrade(llvm::StringRef folder) {
+  return llvm::is_contained({"..", "cuda", "usr", "local", "nvidia-cuda-toolkit", "current", "latest", "default"},
+                            folder);
+}
+
+/// Nowhere if all of it comes from the environment or from a command.
+Span writtenAt(const TracedText &folder) {
   const auto written = llvm::find_if(llvm::reverse(folder.pieces()), [](const auto &piece) { return piece.verbatim; });
   return written == folder.pieces().rend() ? Span() : written->origin;
 }
@@ -115,19 +118,20 @@ private:
     return entry->second;
   }
 
-  /// False if there is no toolkit at `path`.
+  /// False if the search for a toolkit goes on past `path`.
   bool add(Role role, const Step &step, size_t index, const TracedText &text, Path path) {
     if (path.empty())
       return false;
     const TracedText folder = toolkitFolderIn(text);
-    const Span pinned = pinnedAt(folder);
-    const bool isPinned = pinned || path.isWithin(settings_.root);
-    if (role == Role::Compiler && !isPinned)
-      return false;
+    const Span written = writtenAt(folder);
+    const bool isPinned = (written && !isMovedByUpgrade(folder.str())) || path.isWithin(settings_.root);
+    // The readers of build files put /usr/local/cuda for CUDA_HOME and for where nvcc is, whatever the disk holds.
+    if (!isPinned && (role == Role::Compiler || (!written && folder.str() == "cuda")))
+      return true;
     const std::vector<ToolkitPart> &parts = partsAt(role, path);
     if (parts.empty())
       return false;
-    const Span origin = pinned ? pinned : folder.origin() ? folder.origin() : text.origin();
+    const Span origin = written ? written : folder.origin() ? folder.origin() : text.origin();
     if (isPinned || (parts.front().release != settings_.to && compilesWithTarget(step)))
       uses_.push_back({role, index, text, path, origin ? origin : step.command.origin, isPinned, parts});
     return true;

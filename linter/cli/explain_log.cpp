@@ -18,6 +18,7 @@ namespace {
 constexpr int kSchema = 1;
 constexpr size_t kMostListed = 5;
 constexpr size_t kLongestQuote = 300;
+constexpr std::array<std::string_view, 3> kToolkitRules = {"mixed-toolkits", "old-toolkit-path", "stale-cmake-cache"};
 
 struct Explained {
   LogCause cause;
@@ -53,8 +54,7 @@ std::vector<const Finding *> findingsFor(const LogCause &cause, const std::vecto
     if (mentions(finding, cause))
       named.push_back(&finding);
     // A finding about the toolkit in use cannot name what the log does.
-    const bool namesNothing =
-        cause.details.empty() || finding.rule == "mixed-toolkits" || finding.rule == "stale-cmake-cache";
+    const bool namesNothing = cause.details.empty() || llvm::is_contained(kToolkitRules, finding.rule);
     if (finding.severity != Severity::Note && namesNothing)
       others.push_back(&finding);
   }

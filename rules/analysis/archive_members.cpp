@@ -1,6 +1,5 @@
 #include "rules/analysis/archive_members.h"
 
-#include "model/source_facts.h"
 #include "text/tokens.h"
 
 #include <algorithm>
@@ -31,24 +30,48 @@ std::string wordFor(const std::string &symbol) {
 
 using Names = std::unordered_set<std::string_view>;
 
+/// The project's own header that an #include names, whatever conditions it stands under.
+Path includedFile(const Project &project, const Token &directive, const Step &step) {
+  const llvm::StringRef rest = project.files.text(directive.span.file).substr(directive.span.end());
+  const llvm::StringRef name =
+      rest.ltrim(" \t").substr(1).take_until([](char c) { return c == '"' || c == '>' || c == '\n'; });
+  std::vector<Path> folders{directive.span.file.parent()};
+  for (const SearchFolder &search : step.includeFolders)
+    if (!search.folder.empty())
+      folders.push_back(search.folder);
+  for (const Path folder : folders)
+    if (const Path file = folder / name; file.isWithin(project.settings.root) && project.files.isFile(file))
+      return file;
+  return {};
+}
+
 /// A header declares all of a library, so there only a second mention is a use.
 Names wordsOfSources(const Project &project, const Link &link) {
-  std::set<Path> sources;
+  struct Pending {
+    Path file;
+    const Step *step;
+    bool isHeader;
+  };
+  std::vector<Pending> pending;
   for (const LinkItem &item : link.items)
     if (item.source && !item.source->file.empty())
-      sources.insert(item.source->file);
-  std::set<Path> headers;
-  for (const Unit &unit : project.sources.units)
-    for (const Include &include : unit.includes)
-      if (sources.contains(unit.file) && !include.resolved.empty())
-        headers.insert(include.resolved);
+      pending.push_back({item.source->file, item.madeBy, false});
 
+  std::set<Path> seen;
   Names words;
   Names declared;
-  for (const Path file : llvm::concat<const Path>(sources, headers))
-    for (const Token &token : tokensIn(project.files, Span::whole(file)))
-      if (token.kind == Token::Kind::Word && (sources.contains(file) || !declared.insert(token.text).second))
+  for (size_t next = 0; next < pending.size(); ++next) {
+    const auto [file, step, isHeader] = pending[next];
+    if (file.empty() || !seen.insert(file).second)
+      continue;
+    for (const Token &token : tokensIn(project.files, Span::whole(file))) {
+      if (token.inDirective && token.text == "include")
+        pending.push_back({includedFile(project, token, *step), step, true});
+      else if (token.kind == Token::Kind::Word &&
+               (!isHeader || token.inDirective || !declared.insert(token.text).second))
         words.insert(token.text);
+    }
+  }
   return words;
 }
 

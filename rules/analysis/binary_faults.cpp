@@ -87,6 +87,7 @@ void addRemedy(const Project &project, const std::vector<const FaultyFile *> &gr
       steps.push_back(each->use->madeBy);
     finding.message += fmt::format("; make will reuse it, so {}rebuild it with CUDA {}: {}", firstStep,
                                    project.settings.to.str(), remakeCommand(steps));
+    finding.curedByCleanBuild = true;
     return;
   }
   finding.message += fmt::format("; {}rebuild it with CUDA {}", firstStep, project.settings.to.str());

@@ -18,9 +18,18 @@ const Step *makeRecipe(const Step *step) { return step && step->command.makeRule
 bool isLoadedAtRunTime(const Project &project, Path file, const BinaryFile &binary) {
   if (binary.kind != BinaryKind::Cubin && binary.kind != BinaryKind::Fatbin && binary.kind != BinaryKind::Ptx)
     return false;
-  return std::ranges::any_of(project.sources.units, [&](const Unit &unit) {
-    const llvm::StringRef text = project.files.text(unit.file);
-    return text.contains(fmt::format("\"{}\"", file.name())) || text.contains(fmt::format("/{}\"", file.name()));
+  std::set<Path> sources;
+  for (const Unit &unit : project.sources.units)
+    sources.insert(unit.file);
+  for (const Step &step : project.build.steps)
+    for (const Input &input : step.inputs)
+      if (input.kind == Input::Kind::Source && !input.file.empty())
+        sources.insert(input.file);
+  const std::string quoted = fmt::format("\"{}\"", file.name());
+  const std::string inFolder = fmt::format("/{}\"", file.name());
+  return std::ranges::any_of(sources, [&](Path source) {
+    const llvm::StringRef text = project.files.text(source);
+    return text.contains(quoted) || text.contains(inFolder);
   });
 }
 

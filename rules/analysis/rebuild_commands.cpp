@@ -18,10 +18,13 @@ std::string makeCommand(const Command &command, const std::set<std::string> &tar
   if (!llvm::is_contained({"Makefile", "makefile", "GNUmakefile"}, llvm::StringRef(command.buildFile.name())))
     text += " -f " + shellQuotedPath(command.buildFile.name());
   llvm::SmallVector<llvm::StringRef> switches;
-  llvm::SplitString(command.condition.when, switches, " ,");
+  llvm::SplitString(command.condition.when, switches);
   for (const llvm::StringRef each : switches)
     if (each.contains('='))
       text += " " + shellQuoted(each);
+  // Only that goal gives the targets these flags.
+  if (switches.size() >= 2 && switches[switches.size() - 2] == "make")
+    return text + " " + shellQuotedPath(switches.back());
   for (const std::string &target : targets)
     text += " " + shellQuotedPath(target);
   return text;

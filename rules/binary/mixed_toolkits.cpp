@@ -1,5 +1,6 @@
 #include "knowledge/binary_interface.h"
 #include "model/build_facts.h"
+#include "rules/analysis/toolkit_paths.h"
 #include "rules/rule.h"
 
 #include <algorithm>
@@ -53,6 +54,13 @@ std::optional<Finding> halfUpgraded(const ToolkitUse &use) {
                                         use.text.str(), own.str(), listOfParts(odd), own.str())};
 }
 
+/// old-toolkit-path reports these from their text, and can fix them.
+bool isEvidentFromText(const ToolkitUse &use, const Settings &settings) {
+  const std::optional<NamedToolkit> named = toolkitNamedIn(use.text.str());
+  return named && named->isOlderThan(settings.to) && use.text.substr(named->start, named->length).origin() &&
+         !use.path.isWithin(settings.root);
+}
+
 std::vector<Finding> check(const Project &project) {
   const Version target = project.settings.to;
   // One variable usually gives the compiler, the headers and the libraries.
@@ -61,7 +69,7 @@ std::vector<Finding> check(const Project &project) {
     const Step &step = project.build.steps[use.step];
     std::optional<Finding> finding =
         use.parts.front().release == target ? halfUpgraded(use) : otherRelease(use, target);
-    if (!finding)
+    if (!finding || isEvidentFromText(use, project.settings))
       continue;
     finding->under(step.command.condition);
     const auto [entry, isNew] = findings.try_emplace({finding->span, finding->subject}, *finding);
@@ -86,7 +94,7 @@ Rule mixedToolkits() {
                   "parameters differ. A toolkit folder that was upgraded in part fails in the same ways, as when its "
                   "ptxas cannot read the PTX that its compiler writes.\n\n"
                   "The release is read from the files; nothing is run. A path that an upgrade moves, such as "
-                  "`/usr/local/cuda` or `$(CUDA_HOME)` from the environment, is reported only once the build's nvcc "
+                  "`/usr/local/cuda` or a value from the environment, is reported only once the build's nvcc "
                   "is the target's, and then as a warning.",
            .language = "make",
            .before = "app: main.o\n\t$(CXX) -o $@ main.o -L/opt/gpu-sdk/lib64 -lcudart\n",

@@ -30,6 +30,7 @@ Finding report(const Project &project, const CMakeCache &cache) {
 
   Finding finding{.severity = isInUse ? Severity::Error : Severity::Note, .span = first.span, .subject = first.name};
   finding.message = fmt::format("this build folder remembers CUDA {} in {}", first.release.str(), first.name);
+  finding.curedByCleanBuild = true;
   if (!isInUse) {
     finding.message += "; the build does not seem to use what it remembers";
     return finding;
