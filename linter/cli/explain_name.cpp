@@ -65,6 +65,8 @@ std::string changeOf(const OldSignature &old) {
                          old.oldType == "integer" ? "an integer" : fmt::format("'{}'", old.oldType), old.position);
   if (old.scope == OldSignature::Scope::All)
     return change;
+  if (old.scope == OldSignature::Scope::Host)
+    return change + ", except in CUDA files";
   return change +
          (old.scope == OldSignature::Scope::C ? ", in C" : ", except through the C++ overload in cuda_runtime.h");
 }

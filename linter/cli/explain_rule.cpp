@@ -13,7 +13,7 @@ namespace {
 
 constexpr size_t kWidth = 80;
 constexpr std::string_view kGeneratedMark =
-    "<!-- Written by docs/generate-rule-pages from the rules' source files. -->\n";
+    "<!-- Written by docs/generate-rule-pages.sh from the rules' source files. -->\n";
 
 void writeExample(llvm::raw_ostream &out, std::string_view title, const RuleInfo &rule, llvm::StringRef code,
                   Markup markup) {

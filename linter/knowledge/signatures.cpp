@@ -3,14 +3,14 @@
 #include "knowledge/table.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSwitch.h>
 
 namespace culift {
 namespace {
 
 OldSignature::Scope scopeOf(std::string_view cell) {
-  if (cell == "all")
-    return OldSignature::Scope::All;
-  return cell == "c" ? OldSignature::Scope::C : OldSignature::Scope::CApi;
+  using enum OldSignature::Scope;
+  return llvm::StringSwitch<OldSignature::Scope>(cell).Case("c", C).Case("c-api", CApi).Case("host", Host).Default(All);
 }
 
 Wrapper::Parameter parameterFrom(llvm::StringRef text) {

@@ -9,8 +9,9 @@ namespace culift {
 
 /// A form of call that stops compiling although the function remains: a row of rules/data/signatures.tsv.
 struct OldSignature {
-  /// Who is affected. C++ is spared by default arguments, or by the overloads in cuda_runtime.h.
-  enum class Scope { All, C, CApi };
+  /// Who is affected. C++ is spared by a default argument (C), an overload in cuda_runtime.h (CApi), or one
+  /// there that only CUDA files see (Host).
+  enum class Scope { All, C, CApi, Host };
   static constexpr int kLast = -1;
 
   std::string_view library;

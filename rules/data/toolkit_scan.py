@@ -90,7 +90,9 @@ class Toolkit:
         self.libraries = {library_of(header) for header in self.headers}
 
     def thrust_version(self) -> int:
-        texts = [path.read_text() for top in self.folders if (path := top / "thrust/version.h").exists()]
+        texts = [
+            path.read_text() for top in self.folders if (path := top / "thrust/version.h").exists()
+        ]
         found = re.search(r"#define THRUST_VERSION (\d+)", "".join(texts))
         return int(found[1]) if found else 0
 
@@ -100,14 +102,24 @@ class Toolkit:
 
     def run(self, *arguments: str) -> subprocess.CompletedProcess[str]:
         try:
-            return subprocess.run([self.nvcc, *arguments], capture_output=True, text=True, errors="replace")
+            return subprocess.run(
+                [self.nvcc, *arguments],
+                check=False,
+                capture_output=True,
+                text=True,
+                errors="replace",
+            )
         except OSError as error:
             raise ToolkitError(f"cannot run {self.nvcc}: {error.strerror}") from error
 
     def header_name(self, path: Path) -> str:
-        return next((str(path.relative_to(top)) for top in self.folders if path.is_relative_to(top)), "")
+        return next(
+            (str(path.relative_to(top)) for top in self.folders if path.is_relative_to(top)), ""
+        )
 
-    def compile(self, headers: list[str], code: str, *options: str) -> subprocess.CompletedProcess[str]:
+    def compile(
+        self, headers: list[str], code: str, *options: str
+    ) -> subprocess.CompletedProcess[str]:
         with tempfile.TemporaryDirectory() as folder:
             for header in FOREIGN_HEADERS:
                 (Path(folder) / header).parent.mkdir(exist_ok=True)
@@ -116,12 +128,22 @@ class Toolkit:
             lines = [f"{reset}#include <{header}>\n" for header in headers]
             source = Path(folder) / "probe.cu"
             source.write_text("".join(lines) + code)
-            return self.run("-std=c++17", "-arch=sm_75", f"-I{folder}", "--keep-dir", folder, *options, str(source))
+            return self.run(
+                "-std=c++17",
+                "-arch=sm_75",
+                f"-I{folder}",
+                "--keep-dir",
+                folder,
+                *options,
+                str(source),
+            )
 
     def scan(self) -> Scan:
         result = self.compile(self.headers, "", "-E", "-Xcompiler", "-dI,-dD")
         if result.returncode:
-            raise ToolkitError(f"the headers of {self.release} do not preprocess:\n{result.stderr[-2000:]}")
+            raise ToolkitError(
+                f"the headers of {self.release} do not preprocess:\n{result.stderr[-2000:]}"
+            )
         scan = Scan()
         Parser(scan).read(self.tokens(result.stdout, scan))
         return scan
@@ -135,7 +157,9 @@ class Toolkit:
             elif not file:
                 continue
             elif include := re.match(r'#include [<"](.*)[>"]', line):
-                beside = self.header_name((self.folders[-1] / file).parent.joinpath(include[1]).resolve())
+                beside = self.header_name(
+                    (self.folders[-1] / file).parent.joinpath(include[1]).resolve()
+                )
                 scan.includes[file].add(beside if beside in self.files else include[1])
             elif macro := re.match(r"#define (\w+)(?: (\w+)$)?", line):
                 scan.add(macro[1], "macro", file).alias = macro[2] or ""
@@ -227,7 +251,11 @@ class Parser:
             name = next((x for x in words if x not in ("class", "struct")), "")
             self.add(name, "type", deprecated)
             is_plain_enum = keyword == "enum" and "class" not in words
-            scope = Scope("enum" if keyword == "enum" else "struct", "" if is_plain_enum else name or "_", head)
+            scope = Scope(
+                "enum" if keyword == "enum" else "struct",
+                "" if is_plain_enum else name or "_",
+                head,
+            )
         else:
             self.finish()
         self.scopes.append(scope)
@@ -253,7 +281,11 @@ class Parser:
             self.add(pointer[1] if pointer else tokens[-1], "type", deprecated)
         elif "(" in tokens and "=" not in tokens[: (opening := tokens.index("("))]:
             is_qualified = tokens[opening - 2 : opening - 1] == ["::"]
-            if opening > 1 and not is_qualified and (found := self.add(tokens[opening - 1], "function", deprecated)):
+            if (
+                opening > 1
+                and not is_qualified
+                and (found := self.add(tokens[opening - 1], "function", deprecated))
+            ):
                 found.arities |= arities(tokens[opening + 1 : skip_group(tokens, opening) - 1])
         elif len(tokens) > 2 or tokens[0] not in ("struct", "class", "union", "enum"):
             end = next((at for at, token in enumerate(tokens) if token in "=[:"), len(tokens))

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
@@ -231,11 +232,14 @@ std::vector<Finding> addPrerequisites(const Project &project, std::vector<Draft>
 
   std::vector<Finding> findings;
   for (Draft &draft : drafts) {
-    if (draft.finding.fix) {
+    if (std::optional<Fix> &fix = draft.finding.fix) {
+      // Insertions at one place keep their order, and the fix's own may rely on these.
+      const std::vector<Edit> own = std::exchange(fix->edits, {});
       for (const auto &[use, header] : draft.includes)
-        planner.addEdit(use, header, *draft.finding.fix);
+        planner.addEdit(use, header, *fix);
       for (const auto &[use, helper] : draft.helpers)
-        planner.addEdit(use, helper.code, *draft.finding.fix);
+        planner.addEdit(use, helper.code, *fix);
+      llvm::append_range(fix->edits, own);
     }
     findings.push_back(std::move(draft.finding));
   }

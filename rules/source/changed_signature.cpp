@@ -24,6 +24,8 @@ bool isInteger(llvm::StringRef type) {
 bool affects(const OldSignature &old, const Unit &unit) {
   if (old.scope == OldSignature::Scope::All || unit.isC)
     return true;
+  if (old.scope == OldSignature::Scope::Host)
+    return !unit.isCuda;
   const UnitHeaders headers = headersOf(unit);
   return old.scope == OldSignature::Scope::CApi && !headers.hasUnknown && !headers.define("__CUDA_RUNTIME_H__");
 }

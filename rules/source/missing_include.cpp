@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -81,10 +82,24 @@ void checkUnit(const Project &project, const Unit &unit, std::vector<Draft> &dra
   }
 }
 
+/// Each fix adds all that its file lacks. One header alone might happen to bring another, until the next release.
+void shareIncludes(std::vector<Draft> &drafts) {
+  std::map<Path, std::set<std::pair<std::string, Span>>> byFile;
+  for (const Draft &draft : drafts)
+    for (const auto &[use, header] : draft.includes)
+      byFile[use.file].emplace(header, use);
+  for (Draft &draft : drafts) {
+    draft.includes.clear();
+    for (const auto &[header, use] : byFile[draft.finding.span.file])
+      draft.includes.emplace_back(use, header);
+  }
+}
+
 std::vector<Finding> check(const Project &project) {
   std::vector<Draft> drafts;
   for (const Unit &unit : project.sources.units)
     checkUnit(project, unit, drafts);
+  shareIncludes(drafts);
   return addPrerequisites(project, std::move(drafts));
 }
 

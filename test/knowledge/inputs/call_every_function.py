@@ -2,7 +2,6 @@
 
 import csv
 import json
-import re
 import subprocess
 import sys
 from collections import defaultdict
@@ -14,12 +13,12 @@ ON_DEVICE = "device"
 MAKEFILE = "calls.o: calls.cu\n\tnvcc -rdc=true -c calls.cu\n"
 
 
-def order(release):
+def order(release: str) -> tuple[int, ...]:
     return tuple(map(int, release.split(".")))
 
 
-def errors_at(release, rows, folder):
-    """The text of all errors, for one use of each of `rows`."""
+def errors_at(release: str, rows: list[dict[str, str]], folder: Path) -> set[str]:
+    """The names that get an error, given one call of each of `rows`."""
     folder.mkdir(parents=True)
     (folder / ".culift.yaml").touch()
     (folder / "Makefile").write_text(MAKEFILE)
@@ -28,7 +27,7 @@ def errors_at(release, rows, folder):
         calls = [f"  {row['name']}(1);" for row in rows if (row["library"] == ON_DEVICE) == on_device]
         lines += [f"{qualifier} void calls{int(on_device)}() {{", *calls, "}"]
     (folder / "calls.cu").write_text("\n".join(lines).replace("Synchronize(1)", "Synchronize()") + "\n")
-    command = ["culift", "check", "--to", release, "--format", "json", "--no-cache"]
+    command = ["culift", "check", "--to", release, "--format", "json", "--ignore", "missing-include"]
     report = json.loads(subprocess.run(command, cwd=folder, capture_output=True, check=False).stdout)
     places = [
         place
@@ -36,10 +35,10 @@ def errors_at(release, rows, folder):
         if finding["severity"] == "error"
         for place in (finding, *finding.get("related", []))
     ]
-    return {re.match(r"\s*([\w:]*)", lines[place["line"] - 1])[1] for place in places}
+    return {lines[place["line"] - 1].strip().split("(")[0] for place in places}
 
 
-def main():
+def main() -> int:
     table, top = Path(sys.argv[1]), Path(sys.argv[2])
     text = [line for line in table.read_text().splitlines() if not line.startswith("#")]
     removed = [row for row in csv.DictReader(text, delimiter="\t") if row["kind"] == "function" and row["removed"]]

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Writes a page for each rule, and their index, from the text that `culift explain` prints.
-# Usage: generate-rule-pages [CULIFT [FOLDER]]
+# Usage: generate-rule-pages.sh [CULIFT [FOLDER]]
 set -euo pipefail
 docs=$(dirname "${BASH_SOURCE[0]}")
 culift=${1:-$docs/../build/bin/culift}
