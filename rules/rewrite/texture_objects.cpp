@@ -43,6 +43,13 @@ bool isBuiltAsOldCxx(const Project &project, const Unit &unit) {
   });
 }
 
+bool mayBind(const TextureSite &site, const TextureReference &texture) {
+  if (site.edits.empty() || (!site.owner.empty() && site.owner != lastName(texture.name)))
+    return false;
+  const std::string &call = site.edits.front().text;
+  return call.starts_with("tex_compat::bind") && call.ends_with("Surface") == texture.isSurface;
+}
+
 std::string sketchFor(const TextureReference &texture) {
   const std::string_view name = texture.name.empty() ? "object" : lastName(texture.name);
   if (texture.isSurface)
@@ -151,10 +158,9 @@ Fix TextureRewriter::fixFor(const Family &family, const TextureReference &textur
     if (!site->assumption.empty())
       assumptions.insert(site->assumption);
   }
-  const bool isBound =
-      std::ranges::any_of(fix.edits, [](const Edit &edit) { return edit.text.starts_with("tex_compat::bind"); });
   for (const TextureReference *member : family.members) {
-    if (member->isRead && !isBound)
+    if (member->isRead &&
+        std::ranges::none_of(family.sites, [&](const TextureSite *site) { return mayBind(*site, *member); }))
       assumptions.insert("nothing outside these sources, such as PyCUDA or JCuda, binds it by name");
     for (const Unit *unit : member->units)
       if (hasReference(*unit, [](const Reference &each) { return each.name == "cudaStreamBeginCapture"; }))

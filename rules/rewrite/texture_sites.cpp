@@ -1,5 +1,6 @@
 #include "rules/rewrite/texture_sites.h"
 
+#include "knowledge/watched_names.h"
 #include "rules/analysis/file_outline.h"
 #include "rules/analysis/syntax_queries.h"
 #include "rules/analysis/texture_mode_order.h"
@@ -91,7 +92,7 @@ private:
 
   /// Whether a declaration since the last function's end gives the name another meaning.
   bool isShadowed(size_t at) const {
-    for (size_t before = at; before-- > 0 && !(text(before) == "}" && startsItsLine(before));) {
+    for (size_t before = at; before-- > 0 && !endsFunction(before);) {
       const size_t type = text(before - 1) == "*" || text(before - 1) == "&" ? before - 2 : before - 1;
       if (text(before) == text(at) && text(type).ends_with("Desc"))
         return true;
@@ -99,8 +100,9 @@ private:
     return false;
   }
 
-  bool startsItsLine(size_t at) const {
-    return lineAround(project_.files, tokens_[at].span).offset == tokens_[at].span.offset;
+  /// A closing brace in the first column.
+  bool endsFunction(size_t at) const {
+    return text(at) == "}" && lineAround(project_.files, tokens_[at].span).offset == tokens_[at].span.offset;
   }
 
   bool namesTexture(size_t at) const {
@@ -245,13 +247,21 @@ private:
     return false;
   }
 
+  /// The last token of the argument that names the reference, if a call that takes one starts at `at`.
+  const Token *referenceArgument(size_t at) const {
+    const std::optional<Row> row = findTextureCall(text(at));
+    if (!row || text(at + 1) != "(")
+      return nullptr;
+    const std::vector<std::span<const Token>> arguments = argumentsAt(tokens_, at + 1);
+    const size_t position = row->number("argument");
+    return position < arguments.size() ? &tokens_[&arguments[position].back() - tokens_.data()] : nullptr;
+  }
+
   void addCall(size_t at, const Row &row) {
-    const auto arguments = text(at + 1) == "(" ? argumentsAt(tokens_, at + 1) : std::vector<std::span<const Token>>();
-    const size_t position = row.number("argument");
     std::string_view owner;
     std::vector<Edit> edits = {renamed(at, row)};
-    if (position < arguments.size()) {
-      const Token &last = arguments[position].back();
+    if (const Token *given = referenceArgument(at)) {
+      const Token &last = *given;
       direct_.insert(last.span.offset);
       if (namesTexture(&last - tokens_.data()))
         owner = last.text;
@@ -273,7 +283,17 @@ private:
       return false;
     if (const auto found = seen_.find(tokens_[at].span.offset); found != seen_.end())
       return isTextureMode(*found->second.front().reference);
-    return text(at - 1) == "." && namesTexture(at - 2);
+    return text(at - 1) == "." && (namesTexture(at - 2) || isModeOfParameter(at));
+  }
+
+  /// In a template or a macro the object has no type, but a bind further down shows what it is.
+  bool isModeOfParameter(size_t field) const {
+    if (!isWatchedName(fmt::format("textureReference::{}", text(field))))
+      return false;
+    for (size_t at = field; at < tokens_.size() && !endsFunction(at); ++at)
+      if (const Token *given = referenceArgument(at); given && given->text == text(field - 2))
+        return true;
+    return false;
   }
 
   /// The first token of the object whose member is named at `field`.
@@ -300,7 +320,7 @@ private:
 
   /// In a branch that was not compiled, a bind is told by the texture being some call's argument.
   bool isPassedOnBeforeLaunch(size_t field) const {
-    for (size_t at = field; at < tokens_.size() && text(at) != "<<<" && !(text(at) == "}" && startsItsLine(at)); ++at)
+    for (size_t at = field; at < tokens_.size() && text(at) != "<<<" && !endsFunction(at); ++at)
       if (text(at) == text(field - 2) && text(at + 1) == ",")
         return true;
     return false;

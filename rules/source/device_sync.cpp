@@ -101,7 +101,8 @@ std::vector<Finding> findWaits(const Project &project, const Api &api) {
 /// The macro hides cudaStreamTailLaunch and keeps the waits building, so it goes when all of them can.
 void addLegacyMode(const Project &project, const Api &api, std::vector<Finding> &findings) {
   const bool hasWaits = !findings.empty();
-  const bool canAllGo = std::ranges::all_of(findings, [](const Finding &each) { return each.fix.has_value(); });
+  const bool canAllGo =
+      std::ranges::all_of(findings, [](const Finding &each) { return each.fix || each.severity == Severity::Note; });
   for (const Step &step : project.build.steps) {
     const TracedText *macro = legacyModeIn(step);
     if (!macro)
