@@ -8,6 +8,7 @@
 #include "binary/linker_script.h"
 #include "binary/lto_ir.h"
 #include "binary/ptx.h"
+#include "knowledge/binary_interface.h"
 #include "model/error.h"
 
 #include <algorithm>
@@ -120,8 +121,14 @@ private:
   }
 
   void keep(ObjectFacts object) {
-    if (object.kind != BinaryKind::Other && object.kind != BinaryKind::LinkerScript)
-      file_.objects.push_back(std::move(object));
+    if (object.kind == BinaryKind::Other || object.kind == BinaryKind::LinkerScript)
+      return;
+    for (const Version release : object.releases())
+      file_.releases.insert(release);
+    for (const std::string &symbol : object.defined)
+      if (isToolkitSymbol(symbol))
+        file_.definedToolkitSymbols.insert(symbol);
+    file_.objects.push_back(std::move(object));
   }
 
   void readMember(const ArchiveMember &member) {

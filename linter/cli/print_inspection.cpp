@@ -32,18 +32,9 @@ std::string jsonNameOf(BinaryKind kind) {
   return name;
 }
 
-/// Of the runtime, the driver and the toolkit's libraries.
-bool isCudaSymbol(llvm::StringRef symbol) {
-  if (symbol.starts_with("cu") && symbol.size() > 2 && llvm::isUpper(symbol[2]))
-    return true;
-  return llvm::any_of(std::array{"cuda", "__cuda", "__fatbinwrap", "cublas", "cusparse", "cusolver", "cufft", "curand",
-                                 "cudnn", "npp", "nvrtc", "nvjpeg", "nvtx", "nccl"},
-                      [&](const char *prefix) { return symbol.starts_with(prefix); });
-}
-
 Names hostNeeds(const ObjectFacts &object, bool allSymbols) {
   Names names = object.undefined;
-  std::erase_if(names, [&](const std::string &name) { return !allSymbols && !isCudaSymbol(name); });
+  std::erase_if(names, [&](const std::string &name) { return !allSymbols && !isToolkitSymbol(name); });
   return names;
 }
 

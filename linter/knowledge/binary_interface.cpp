@@ -47,6 +47,13 @@ std::optional<Version> releaseAfter(Version version) {
 
 } // namespace
 
+bool isToolkitSymbol(std::string_view symbol) {
+  constexpr std::array kPrefixes = {"cuda",   "__cuda", "__fatbinwrap", "cublas", "cusparse", "cusolver", "cufft",
+                                    "curand", "cudnn",  "npp",          "nvrtc",  "nvjpeg",   "nvtx",     "nccl"};
+  const bool isOfDriver = symbol.starts_with("cu") && symbol.size() > 2 && llvm::isUpper(symbol[2]);
+  return isOfDriver || std::ranges::any_of(kPrefixes, [&](const char *prefix) { return symbol.starts_with(prefix); });
+}
+
 std::optional<Lifetime> lifetimeOfRuntimeSymbol(std::string_view symbol) {
   return couldBeRuntimeSymbol(symbol) ? findLifetime("runtime_exports", symbol) : std::nullopt;
 }
@@ -54,7 +61,7 @@ std::optional<Lifetime> lifetimeOfRuntimeSymbol(std::string_view symbol) {
 std::optional<Lifetime> lifetimeOfSymbol(std::string_view symbol) {
   if (couldBeRuntimeSymbol(symbol))
     return lifetimeOfRuntimeSymbol(symbol);
-  if (!symbol.starts_with("cu") && !symbol.starts_with("npp") && !symbol.starts_with("nv"))
+  if (!isToolkitSymbol(symbol))
     return std::nullopt;
   const std::optional<Api> api = findApi(symbol);
   if (!api || !api->unexported)

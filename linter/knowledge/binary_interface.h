@@ -21,6 +21,9 @@ struct Lifetime {
   bool isMissingFrom(Version release) const { return isGoneBy(release) || isNotYetIn(release); }
 };
 
+/// By its spelling: of the runtime, the driver or one of NVIDIA's libraries.
+bool isToolkitSymbol(std::string_view symbol);
+
 /// Nothing for a symbol that every release of the runtime exports, or none.
 std::optional<Lifetime> lifetimeOfRuntimeSymbol(std::string_view symbol);
 /// The same for the runtime and for cuSPARSE, NPP and the toolkit's other libraries.

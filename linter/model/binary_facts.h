@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -63,6 +64,9 @@ struct ObjectFacts {
 struct BinaryFile {
   BinaryKind kind = BinaryKind::Other;
   std::vector<ObjectFacts> objects;
+  /// Over all objects, so that a question about an archive needs no walk of its members.
+  std::set<Version> releases;
+  std::set<std::string> definedToolkitSymbols;
   std::vector<std::string> scriptInputs; ///< What a linker script names: paths and -l options.
   /// Why some or all of it was not read. What came before the damage is kept.
   std::string problem;

@@ -33,7 +33,7 @@ bool isLoadedAtRunTime(const Project &project, Path file, const BinaryFile &bina
   });
 }
 
-void addLinked(const BinaryFacts &facts, Path file, const BinaryUse &pattern, std::vector<BinaryUse> &uses) {
+void addWithScriptTargets(const BinaryFacts &facts, Path file, const BinaryUse &pattern, std::vector<BinaryUse> &uses) {
   std::vector<Path> reached{file};
   for (size_t next = 0; next < reached.size(); ++next) {
     const Path each = reached[next];
@@ -49,9 +49,47 @@ void addLinked(const BinaryFacts &facts, Path file, const BinaryUse &pattern, st
   }
 }
 
-bool defines(const BinaryFile &binary, const std::string &symbol) {
-  return std::ranges::any_of(
-      binary.objects, [&](const ObjectFacts &object) { return std::ranges::binary_search(object.defined, symbol); });
+std::set<int> architecturesOf(const Link &link, Version target) {
+  std::set<int> numbers = architecturesAskedBy(*link.step, target);
+  for (const LinkItem &item : link.items)
+    if (item.madeBy)
+      numbers.merge(architecturesAskedBy(*item.madeBy, target));
+  return numbers;
+}
+
+void addLinkedUses(const Project &project, const Link &link, std::vector<BinaryUse> &uses) {
+  BinaryUse pattern{.role = Role::Linked,
+                    .link = &link,
+                    .condition = link.condition,
+                    .architectures = architecturesOf(link, project.settings.to)};
+  for (const LinkItem &item : link.items) {
+    pattern.input = item.input;
+    pattern.madeBy = makeRecipe(item.madeBy);
+    const bool isRemadeByScript =
+        item.madeBy && !pattern.madeBy && item.madeBy->command.buildFile == link.step->command.buildFile;
+    if (!isRemadeByScript)
+      addWithScriptTargets(project.binaries, item.file, pattern, uses);
+  }
+}
+
+void addKeptUses(const Project &project, std::set<const BinaryFile *> &seen, std::vector<BinaryUse> &uses) {
+  const auto add = [&](Path file, const Step &step, const Input *input) {
+    const auto found = project.binaries.files.find(file);
+    if (found != project.binaries.files.end() && seen.insert(found->second.get()).second)
+      uses.push_back({Role::Kept, file, found->second.get(), nullptr, input, input ? nullptr : &step,
+                      step.command.condition, architecturesAskedBy(step, project.settings.to)});
+  };
+  for (const Step &step : project.build.steps) {
+    if (!makeRecipe(&step))
+      continue;
+    add(step.output, step, nullptr);
+    for (const Input &input : step.inputs)
+      add(objectOf(step, input), step, nullptr);
+  }
+  // What goes into a library that the project ships without linking it.
+  for (const Step &step : project.build.steps)
+    for (const Input &input : step.inputs)
+      add(input.file, step, &input);
 }
 
 } // namespace
@@ -63,46 +101,19 @@ const Step *BinaryUse::deviceLink() const {
 }
 
 std::vector<BinaryUse> findBinaryUses(const Project &project, const LinkGraph &graph) {
-  const BinaryFacts &facts = project.binaries;
   std::vector<BinaryUse> uses;
-  for (const Link &link : graph.links()) {
-    if (link.step->action == Action::Archive)
-      continue;
-    for (const LinkItem &item : link.items) {
-      const bool isRemadeByScript =
-          item.madeBy && !makeRecipe(item.madeBy) && item.madeBy->command.buildFile == link.step->command.buildFile;
-      if (!isRemadeByScript)
-        addLinked(facts, item.file,
-                  {Role::Linked, {}, nullptr, &link, item.input, makeRecipe(item.madeBy), link.condition}, uses);
-    }
-  }
-
+  for (const Link &link : graph.links())
+    if (link.step->action != Action::Archive)
+      addLinkedUses(project, link, uses);
   std::set<const BinaryFile *> seen;
   for (const BinaryUse &use : uses)
     seen.insert(use.binary);
-  const auto addKept = [&](Path file, const Step *madeBy, const Input *input, const Condition &condition) {
-    if (const auto found = facts.files.find(file);
-        found != facts.files.end() && seen.insert(found->second.get()).second)
-      uses.push_back({Role::Kept, file, found->second.get(), nullptr, input, madeBy, condition});
-  };
-  for (const Step &step : project.build.steps) {
-    if (!makeRecipe(&step))
-      continue;
-    addKept(step.output, &step, nullptr, step.command.condition);
-    for (const Input &input : step.inputs)
-      addKept(objectOf(step, input), &step, nullptr, step.command.condition);
-  }
-  // What goes into a library that the project ships without linking it.
-  for (const Step &step : project.build.steps)
-    for (const Input &input : step.inputs)
-      addKept(input.file, nullptr, &input, step.command.condition);
+  addKeptUses(project, seen, uses);
 
-  for (const auto &[file, binary] : facts.files)
+  const Role unnamed = project.build.steps.empty() ? Role::Unknown : Role::Stray;
+  for (const auto &[file, binary] : project.binaries.files)
     if (seen.insert(binary.get()).second)
-      uses.push_back({isLoadedAtRunTime(project, file, *binary) ? Role::Loaded
-                      : project.build.steps.empty()             ? Role::Unknown
-                                                                : Role::Stray,
-                      file, binary.get()});
+      uses.push_back({isLoadedAtRunTime(project, file, *binary) ? Role::Loaded : unnamed, file, binary.get()});
   return uses;
 }
 
@@ -121,30 +132,17 @@ std::set<int> architecturesAskedBy(const Step &step, Version target) {
   return numbers;
 }
 
-std::set<int> architecturesAround(const BinaryUse &use, Version target) {
-  std::set<const Step *> steps{use.madeBy};
-  if (use.link) {
-    steps.insert(use.link->step);
-    for (const LinkItem &item : use.link->items)
-      steps.insert(item.madeBy);
-  }
-  std::set<int> numbers;
-  for (const Step *step : steps)
-    if (step)
-      numbers.merge(architecturesAskedBy(*step, target));
-  return numbers;
-}
-
 bool isDefinedNearby(const Project &project, const BinaryUse &use, const std::string &symbol) {
   const auto isDefinedByItem = [&](const LinkItem &item) {
     const auto found = project.binaries.files.find(item.file);
-    return found != project.binaries.files.end() && defines(*found->second, symbol);
+    return found != project.binaries.files.end() && found->second->definedToolkitSymbols.contains(symbol);
   };
   const auto isDefinedByUnit = [&](const Unit &unit) {
     return std::ranges::any_of(unit.functions,
                                [&](const Function &each) { return each.name == symbol && !each.isInternal; });
   };
-  return defines(*use.binary, symbol) || (use.link && std::ranges::any_of(use.link->items, isDefinedByItem)) ||
+  return use.binary->definedToolkitSymbols.contains(symbol) ||
+         (use.link && std::ranges::any_of(use.link->items, isDefinedByItem)) ||
          std::ranges::any_of(project.sources.units, isDefinedByUnit);
 }
 

@@ -26,6 +26,8 @@ struct BinaryUse {
   const Input *input = nullptr; ///< Where a command names it.
   const Step *madeBy = nullptr; ///< The Make recipe that can remake it.
   Condition condition;
+  /// What the link, and all that is compiled for it, asks for and the target still builds.
+  std::set<int> architectures;
 
   /// The step whose device linker reads it, if one does. For an object that is only kept, its own compile stands in.
   const Step *deviceLink() const;
@@ -36,10 +38,8 @@ std::vector<BinaryUse> findBinaryUses(const Project &project, const LinkGraph &g
 
 /// The architectures that an nvcc command asks for and the target still builds. Empty if it names none.
 std::set<int> architecturesAskedBy(const Step &step, Version target);
-/// Those of the link and of all that is compiled for it.
-std::set<int> architecturesAround(const BinaryUse &use, Version target);
 
-/// Whether the binary itself, another in its link or one of the project's sources defines that host symbol.
+/// Whether the binary itself, another in its link or one of the project's sources defines that symbol of the toolkit.
 bool isDefinedNearby(const Project &project, const BinaryUse &use, const std::string &symbol);
 
 } // namespace culift

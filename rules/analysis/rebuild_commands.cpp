@@ -31,7 +31,7 @@ std::string makeCommand(const Command &command, const std::set<std::string> &tar
 }
 
 std::string architectureFlags(const Project &project, const BinaryUse &use) {
-  std::set<int> numbers = architecturesAround(use, project.settings.to);
+  std::set<int> numbers = use.architectures;
   numbers.insert(project.settings.gpus.begin(), project.settings.gpus.end());
   if (numbers.empty() || numbers.size() > kMostNamedFiles)
     return " -arch=all-major";

@@ -9,7 +9,7 @@
 namespace culift::rules {
 namespace {
 
-enum class Side { Before, After, Unknown };
+enum class Side { Before, ProbablyBefore, After, Unknown };
 
 /// Of several releases in one file, one on the other side from the target is enough.
 Side sideOf(const Age &age, Version change, Version target) {
@@ -20,36 +20,59 @@ Side sideOf(const Age &age, Version change, Version target) {
   return age.oldest >= change ? Side::After : Side::Unknown;
 }
 
-/// An object without device code carries no release, but the members of an archive are built together.
-Side sideOf(const BinaryUse &use, const ObjectFacts &object, Version change, Version target) {
-  if (const Side own = sideOf(ageOf(object), change, target); own != Side::Unknown)
+/// Toolkits only get newer: what make built before an old object is old too, and what it built after a new one is new.
+Side sideAmongOutputs(const Project &project, const BinaryUse &use, Version change) {
+  if (!use.madeBy || !use.link)
+    return Side::Unknown;
+  const std::optional<int64_t> own = project.files.modified(use.file);
+  Side side = Side::Unknown;
+  for (const LinkItem &item : use.link->items) {
+    const auto other = project.binaries.files.find(item.file);
+    if (!item.madeBy || other == project.binaries.files.end() || other->second->releases.size() != 1)
+      continue;
+    const bool isOld = *other->second->releases.begin() < change;
+    const std::optional<int64_t> made = project.files.modified(item.file);
+    if (isOld ? made >= own : made <= own)
+      return isOld ? Side::Before : Side::After;
+    if (isOld)
+      side = Side::ProbablyBefore;
+  }
+  return side;
+}
+
+/// An object without device code carries no release, but its symbols or its neighbours may.
+Side sideOf(const Project &project, const BinaryUse &use, const ObjectFacts &object, Version change) {
+  if (const Side own = sideOf(ageOf(object), change, project.settings.to); own != Side::Unknown)
     return own;
-  std::set<Version> releases;
-  for (const ObjectFacts &member : use.binary->objects)
-    for (const Version release : member.releases())
-      releases.insert(release);
-  return releases.size() == 1 ? sideOf(Age{.releases = {*releases.begin()}}, change, target) : Side::Unknown;
+  if (use.binary->releases.size() == 1)
+    return *use.binary->releases.begin() < change ? Side::Before : Side::After;
+  const Side side = sideAmongOutputs(project, use, change);
+  const std::optional<Version> from = project.settings.from;
+  if (side != Side::Unknown || !from)
+    return side;
+  if (*from < change)
+    return Side::ProbablyBefore;
+  return project.settings.to >= change ? Side::After : Side::Unknown;
 }
 
 std::optional<Fault> faultOf(const Project &project, const BinaryUse &use, const ObjectFacts &object,
                              const std::string &symbol, const AbiChange &change) {
   const Version target = project.settings.to;
   const bool targetIsAfter = target >= change.changedIn;
-  const Side side = sideOf(use, object, change.changedIn, target);
+  const Side side = sideOf(project, use, object, change.changedIn);
   if (side == (targetIsAfter ? Side::After : Side::Before) || (!targetIsAfter && !change.harmsNewerCallers))
     return std::nullopt;
   const std::string what =
       fmt::format("calls '{}', which since CUDA {} {}", symbol, change.changedIn.str(), change.change);
   const std::optional<Version> since = targetIsAfter ? std::optional(change.changedIn) : std::nullopt;
-  if (side != Side::Unknown)
+  if (side == Side::Before || side == Side::After)
     return Fault{change.severity, symbol,
                  what + (change.severity == Severity::Note ? ", though such a call was seen to work"
                                                            : ", so it links and then misbehaves"),
                  since};
-  const std::optional<Version> from = project.settings.from;
-  if (!targetIsAfter || change.severity == Severity::Note || (from && *from >= change.changedIn))
+  if (!targetIsAfter || change.severity == Severity::Note)
     return std::nullopt;
-  return Fault{from ? Severity::Warning : Severity::Note, symbol,
+  return Fault{side == Side::ProbablyBefore ? Severity::Warning : Severity::Note, symbol,
                what + ", and does not say which release built it: if an older one did, it links and then misbehaves",
                since};
 }
@@ -88,7 +111,8 @@ Rule changedAbi() {
                   "that calls `cudaGetDeviceProperties` in the 13.0 runtime gets success, a wrong count of "
                   "multiprocessors, and bytes written past its struct.\n\n"
                   "It is an error when the object is dated on the other side of the change. An object without device "
-                  "code may carry no date; it is then a note, or a warning if `--from` is older than the change.",
+                  "code is dated by its archive, or by the times of the objects that make built around it. Failing "
+                  "that it is a note, or a warning if `--from` or an earlier object is older than the change.",
            .language = "sh",
            .before = "make\n",
            .after = "make -B query.o\nmake\n"},

@@ -89,7 +89,7 @@ std::optional<Fault> examine(const Project &project, const BinaryUse &use, const
     return cannotRun(Severity::Error, images, listOfNames(missed, "") + ", which must keep working");
 
   const int lowest = std::ranges::min(images, {}, &DeviceImage::architecture).architecture;
-  std::set<int> built = architecturesAround(use, target);
+  std::set<int> built = use.architectures;
   const std::vector<std::string> missed = gpusMissed(images, built);
   const std::vector<std::string> newer = gpusMissed(images, built, lowest);
   const bool missesAll = !built.empty() && missed.size() == built.size();

@@ -21,7 +21,7 @@ bool waits(const DeviceCode &unit) {
 std::optional<Fault> examine(const Project &project, const BinaryUse &use, const ObjectFacts &object) {
   if (std::ranges::none_of(object.code, waits))
     return std::nullopt;
-  std::set<int> gpus = architecturesAround(use, project.settings.to);
+  std::set<int> gpus = use.architectures;
   gpus.insert(project.settings.gpus.begin(), project.settings.gpus.end());
   const auto tooNew = gpus.lower_bound(kFirstGpuWithoutWaits);
   const bool isRefused = tooNew != gpus.end();

@@ -21,7 +21,7 @@ DeviceLink deviceLinkOf(const Step *step, const Settings &settings) {
   DeviceLink link;
   if (step) {
     link.architectures = architecturesAskedBy(*step, settings.to);
-    link.usesLto = step->option("dlink-time-opt") || step->option("lto") || step->action == Action::Compile;
+    link.usesLto = step->option("dlink-time-opt") || step->action == Action::Compile;
     if (step->codeRequests.empty() && !step->hasUnknownWords)
       link.architectures = {findRelease(settings.to)->defaultArchitecture};
   }

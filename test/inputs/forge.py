@@ -61,12 +61,16 @@ def elf(
     start = 64 + 2 * 56
     body = bytearray()
     headers = bytes(64)
-    for name, (_, sh_type, contents) in zip(names, [("", 3, bytes(strings)), *sections], strict=True):
+    for name, (_, sh_type, contents) in zip(
+        names, [("", 3, bytes(strings)), *sections], strict=True
+    ):
         entry_size = 24 if sh_type in (2, 11) else 0
         place = (start + len(body), len(contents))
         headers += struct.pack("<IIQQQQIIQQ", name, sh_type, 0, 0, *place, 1, 0, 8, entry_size)
         body += padded(contents)
-    entries = b"".join(struct.pack("<QQ", *tag) for tag in [*tags, (5, start), (10, len(strings)), (0, 0)])
+    entries = b"".join(
+        struct.pack("<QQ", *tag) for tag in [*tags, (5, start), (10, len(strings)), (0, 0)]
+    )
     end = start + len(body) + len(entries)
     segments = struct.pack("<IIQQQQQQ", 1, 4, 0, 0, 0, end, end, 8)
     segments += struct.pack("<IIQQQQQQ", 2, 4, *[start + len(body)] * 3, *[len(entries)] * 2, 8)
@@ -95,7 +99,9 @@ def cubin_of(release: str, number: int, options: Options) -> bytes:
 
 def ptx_of(release: str, number: int, options: Options) -> bytes:
     lines = [f".version {PTX_ISA[release]}", f".target sm_{number}"]
-    lines += [f".extern .func (.param .b32 r) {name}\n();" for name in options.get("device-needs", [])]
+    lines += [
+        f".extern .func (.param .b32 r) {name}\n();" for name in options.get("device-needs", [])
+    ]
     lines += [f".visible .entry {name}(\n)\n{{\nret;\n}}" for name in kernels(options)]
     return "\n".join(lines).encode()
 
@@ -140,7 +146,9 @@ def fatbin_of(options: Options) -> bytes:
 def host_file(kind: str, options: Options) -> bytes:
     sections: list[Section] = []
     if "images" in options:
-        sections.append(("__nv_relfatbin" if "rdc" in options else ".nv_fatbin", 1, fatbin_of(options)))
+        sections.append(
+            ("__nv_relfatbin" if "rdc" in options else ".nv_fatbin", 1, fatbin_of(options))
+        )
     symbols = [(name, 0x04, 0, 0xFFF1) for name in options.get("source", [])]
     symbols += [(name, 0x12, 0, 1) for name in options.get("defines", [])]
     symbols += [(name, 0x10, 0, 0) for name in options.get("needs", [])]
@@ -167,7 +175,9 @@ def archive_of(path: Path, options: Options) -> bytes:
             members += member(f"#1/{len(file.name)}", len(stored), stored)
         else:
             members += member(f"/{len(names)}", len(contents), b"" if style == "thin" else contents)
-            names += f"{file.relative_to(path.parent) if style == 'thin' else file.name}/\n".encode()
+            names += (
+                f"{file.relative_to(path.parent) if style == 'thin' else file.name}/\n".encode()
+            )
         if style != "thin":
             file.unlink()
     table = member("//", len(names), names) if names else b""
@@ -188,7 +198,10 @@ def write_toolkit(root: Path, options: Options) -> None:
         write(root / name, elf(EXECUTABLE, [constants], []))
         (root / name).chmod(0o755)
     major, minor = pair(release_of("headers"))
-    write(root / "include/cuda_runtime_api.h", f"#define CUDART_VERSION  {major * 1000 + minor * 10}\n".encode())
+    write(
+        root / "include/cuda_runtime_api.h",
+        f"#define CUDART_VERSION  {major * 1000 + minor * 10}\n".encode(),
+    )
     runtime = f"libcudart.so.{release_of('runtime')}.1"
     write(root / "lib64" / runtime, host_file("shared", {}))
     (root / "lib64/libcudart.so").symlink_to(runtime)
