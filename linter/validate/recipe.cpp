@@ -153,13 +153,19 @@ std::vector<Recipe> recipesOf(const BuildFacts &build, const Files &files, const
   if (all.empty())
     return {recipeOf(observed)};
 
-  std::vector<Recipe> distinct;
-  for (const Recipe &recipe : all)
-    if (!llvm::is_contained(distinct, recipe))
-      distinct.push_back(recipe);
-  std::ranges::stable_sort(distinct, std::greater(),
-                           [&](const Recipe &recipe) { return std::pair(recipe.hasRdc, llvm::count(all, recipe)); });
-  return distinct;
+  // Recipes that differ only in rdc build the reference programs alike.
+  std::vector<std::pair<Recipe, size_t>> counted;
+  for (const Recipe &recipe : all) {
+    auto same = llvm::find_if(counted, [&](const auto &each) { return each.first.buildsLike(recipe); });
+    if (same == counted.end())
+      same = counted.emplace(same, recipe, 0);
+    same->first.hasRdc |= recipe.hasRdc;
+    ++same->second;
+  }
+  std::ranges::stable_sort(counted, std::greater(),
+                           [](const auto &each) { return std::pair(each.first.hasRdc, each.second); });
+  const auto distinct = llvm::make_first_range(counted);
+  return {distinct.begin(), distinct.end()};
 }
 
 } // namespace culift

@@ -19,7 +19,10 @@ struct Recipe {
   /// "-arch=sm_90 -rdc=true, linked by nvcc".
   std::string str() const;
 
-  bool operator==(const Recipe &) const = default;
+  bool buildsLike(const Recipe &other) const {
+    return std::tie(architectures, linkArchitectures, common, linking) ==
+           std::tie(other.architectures, other.linkArchitectures, other.common, other.linking);
+  }
 };
 
 /// The distinct recipes of a build, the one with rdc or the most units first; never none. `observed` is what the

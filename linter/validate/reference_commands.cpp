@@ -16,6 +16,10 @@ std::string words(const Recipe::Flags &flags) {
 
 } // namespace
 
+std::string referenceObject(std::string_view name, std::string_view source) {
+  return fmt::format("{}/{}.o", name, Path(source).stem());
+}
+
 std::string nvccOf(const Recipe &recipe) { return "nvcc" + words(recipe.common); }
 
 std::string commandToBuild(const Row &program, std::string_view name, const Recipe &recipe, Path libraries) {
@@ -23,7 +27,7 @@ std::string commandToBuild(const Row &program, std::string_view name, const Reci
   const std::string nvcc = nvccOf(recipe) + (isShared ? " -Xcompiler -fPIC" : "");
   std::vector<std::string> commands{fmt::format("mkdir {}", name)};
   const auto compile = [&](std::string_view source) {
-    std::string object = fmt::format("{}/{}.o", name, Path(source).stem());
+    std::string object = referenceObject(name, source);
     commands.push_back(fmt::format("{}{} -dc {} -o {}", nvcc, words(recipe.architectures), source, object));
     return object;
   };

@@ -1,5 +1,6 @@
 #include "validate/references.h"
 
+#include "binary/binary_file.h"
 #include "knowledge/embedded.h"
 #include "report/report.h"
 #include "validate/diagnosis.h"
@@ -73,9 +74,10 @@ ValidationStep References::build(const std::vector<Recipe> &recipes, const Migra
   for (const auto &[index, recipe] : llvm::enumerate(recipes)) {
     for (const Row &program : llvm::ArrayRef(programs).take_front(index == 0 ? programs.size() : 1)) {
       const std::string_view name = program["name"];
-      const Built built =
-          index == 0 ? Built{std::string(name), std::string(name)}
-                     : Built{fmt::format("{}-{}", name, index + 1), fmt::format("{} with {}", name, recipe.str())};
+      Built built{std::string(name), std::string(name)};
+      if (index > 0)
+        built = {fmt::format("{}-{}", name, index + 1), fmt::format("{} with {}", name, recipe.str())};
+      built.object = folder_ / referenceObject(built.name, program.list("sources").front());
       const std::string command = commandToBuild(program, built.name, recipe, libraryFolderOf(toolkit_));
       if (const ProcessResult result = runner_.run(built.name, command, folder_, environment_); !result.succeeded())
         return ValidationStep::failed(
@@ -100,34 +102,51 @@ ValidationStep References::findGpu(const Recipe &recipe) {
   const ProcessResult result = runner_.runOnGpu("looking for a GPU", "./find_gpu", folder_, environment_);
   if (const std::optional<std::string> reason = lineAfter(result.output, "no GPU: "); reason && result.succeeded())
     return ValidationStep::skipped("no GPU: " + *reason);
-  if (const std::optional<std::string> gpu = lineAfter(result.output, "GPU: "); gpu && result.succeeded())
+  if (const std::optional<std::string> gpu = lineAfter(result.output, "GPU: "); gpu && result.succeeded()) {
+    llvm::StringRef(*gpu).split("(sm_").second.consumeInteger(10, gpu_);
     return ValidationStep::passed(*gpu);
+  }
   return ValidationStep::failed(result.succeeded()
                                     ? "the GPU probe gave no answer; --launcher must wait for its command"
                                     : "the GPU probe " + runner_.ending(result),
                                 diagnose(result.output, toolkit_.release));
 }
 
+// With rdc the runtime blames a missing symbol where the whole image is missing, so the object is asked first.
+std::vector<std::string> References::causesOf(const Built &program, std::string_view output) const {
+  const BinaryFile file = readBinaryFile(program.object);
+  const std::vector<DeviceImage> images =
+      file.objects.empty() ? std::vector<DeviceImage>() : file.objects.front().images();
+  if (images.empty() || gpu_ == 0 || llvm::any_of(images, [&](const DeviceImage &image) { return image.runsOn(gpu_); }))
+    return namedCauses(output, toolkit_.release);
+  return {fmt::format("cause: No kernel image for this GPU: it is sm_{}, and the build makes only {}", gpu_,
+                      fmt::join(llvm::map_range(images, std::mem_fn(&DeviceImage::name)), ", ")),
+          fmt::format("remedy: Build for sm_{} too, or add PTX for an architecture no newer than that.", gpu_)};
+}
+
 ValidationStep References::run() {
   std::vector<std::string> details;
   std::vector<std::string_view> passed;
-  std::string failedOutput;
-  for (const auto &[name, title] : built_) {
+  std::vector<std::string> causes;
+  for (const Built &program : built_) {
+    const std::string &name = program.name;
     const ProcessResult result = runner_.runOnGpu(name, name + "/program", folder_, environment_);
     if (result.succeeded() && llvm::StringRef(result.output).contains(kSuccess)) {
       passed.push_back(name);
       continue;
     }
     const std::vector<std::string> lines = tellingLines(result.output);
-    details.push_back(
-        fmt::format("{}: {}", title, lines.empty() || result.timedOut ? runner_.ending(result) : lines.front()));
-    failedOutput += result.output;
+    details.push_back(fmt::format("{}: {}", program.title,
+                                  lines.empty() || result.timedOut ? runner_.ending(result) : lines.front()));
+    for (std::string &line : causesOf(program, result.output))
+      if (!llvm::is_contained(causes, line))
+        causes.push_back(std::move(line));
   }
   if (details.empty())
     return ValidationStep::passed(fmt::format("all {} match the CPU", counted(built_.size(), "program")),
                                   {fmt::to_string(fmt::join(passed, ", "))});
   const std::string summary = fmt::format("{} of {} failed", details.size(), counted(built_.size(), "program"));
-  llvm::append_range(details, namedCauses(failedOutput, toolkit_.release));
+  llvm::append_range(details, causes);
   return ValidationStep::failed(summary, std::move(details));
 }
 

@@ -26,16 +26,19 @@ private:
   struct Built {
     std::string name;
     std::string title;
+    Path object;
   };
 
   llvm::Error unpack() const;
   ValidationStep migrateLegacyForms(const Migrator &migrate);
+  std::vector<std::string> causesOf(const Built &program, std::string_view output) const;
 
   Runner &runner_;
   Path folder_;
   Toolkit toolkit_;
   Environment environment_;
   std::vector<Built> built_;
+  int gpu_ = 0; ///< 90 for sm_90, once it is found.
 };
 
 } // namespace culift
