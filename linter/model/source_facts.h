@@ -69,7 +69,7 @@ struct Reference {
     Name,     ///< "cudaThreadExit", "cub::Max": qualified in full, through using-directives and aliases.
     Field,    ///< "cudaDeviceProp::clockRate".
     Variable, ///< A texture or surface reference, wherever it is not being declared.
-    Assembly, ///< Inline PTX. The arguments are its string literals.
+    Assembly, ///< Inline PTX that some architecture lacks. The arguments are its string literals.
   };
 
   Kind kind = Kind::Name;
@@ -86,7 +86,7 @@ struct Reference {
   /// A field whose object has no known type, or a name that a missing header might declare. Never an error.
   bool isUncertain = false;
   std::vector<Argument> arguments;
-  int function = -1; ///< In Unit::functions.
+  int function = -1; ///< In Unit::functions; -1 also for names that need no context, like those of Thrust.
   /// In code that is compiled for the GPU: a kernel, a __device__ function or lambda, or the device pass of a
   /// __host__ __device__ one.
   bool onDevice = false;

@@ -1,6 +1,7 @@
 #include "model/version.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/StringRef.h>
 #include <llvm/Support/VersionTuple.h>
 
 namespace culift {

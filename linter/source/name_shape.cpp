@@ -1,8 +1,10 @@
 #include "source/name_shape.h"
 
+#include "knowledge/table.h"
 #include "knowledge/watched_names.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
 
 namespace culift {
 
@@ -15,6 +17,17 @@ bool isTelltaleWord(std::string_view word) {
     return false;
   const bool isNamespace = isWatchedName(std::string(word) + "::anything");
   return isNamespace || word.starts_with("cuda") || (!isOrdinaryName(word) && isWatchedName(word));
+}
+
+bool hasLimitedInstruction(std::string_view text) {
+  static const std::vector<llvm::Regex> instructions = [] {
+    std::vector<llvm::Regex> patterns;
+    for (const Row &row : readTable("architecture_limits"))
+      if (row["kind"] == "assembly")
+        patterns.emplace_back(row["name"]);
+    return patterns;
+  }();
+  return llvm::any_of(instructions, [&](const llvm::Regex &pattern) { return pattern.match(text); });
 }
 
 } // namespace culift

@@ -10,4 +10,7 @@ bool isOrdinaryName(std::string_view name);
 /// Whether a word shows by itself that a file may use a watched name.
 bool isTelltaleWord(std::string_view word);
 
+/// Whether inline PTX has an instruction that some architecture lacks.
+bool hasLimitedInstruction(std::string_view text);
+
 } // namespace culift

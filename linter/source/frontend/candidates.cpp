@@ -1,15 +1,43 @@
 #include "source/frontend/candidates.h"
 
+#include "knowledge/api.h"
 #include "knowledge/watched_names.h"
 #include "source/name_shape.h"
 
 #include <clang/Basic/IdentifierTable.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringMap.h>
 
 namespace culift {
 namespace {
 
 namespace tok = clang::tok;
+
+using Need = Candidate::Need;
+
+Need lookUpNeed(std::string_view name) {
+  const std::optional<Api> api = findApi(name);
+  const std::vector<Row> others = findRows("watched", name);
+  const std::string_view rule = api ? successorOf(*api).rule : others.empty() ? "" : others[0]["rule"];
+  if (rule == "unsynced-warp-call")
+    return Need::Callers;
+  if (rule == "device-sync" && api)
+    return Need::DeviceCode;
+  // A texture may be used in a body that spells no watched name.
+  if (rule == "texture-reference")
+    return api && api->kind == Api::Kind::Type ? Need::Everything : Need::Function;
+  const bool isOnlyForIncludes = !api && others.empty() && findRows("signatures", name).empty();
+  return isOnlyForIncludes || rule == "clashing-definition" ? Need::Nothing : Need::Function;
+}
+
+Need needOf(std::string_view name) {
+  thread_local llvm::StringMap<Need> known;
+  const auto [entry, added] = known.try_emplace(name);
+  if (added)
+    entry->second = lookUpNeed(name);
+  return entry->second;
+}
 
 class CandidateFinder {
 public:
@@ -27,8 +55,15 @@ public:
       else if (token.is(tok::kw_namespace))
         at = readNamespace(at);
       else if (token.is(tok::kw_asm) && isCuda_)
-        found_.push_back({Reference::Kind::Assembly, "asm", {at, at}});
+        readAssembly(at);
     }
+    for (Candidate &candidate : found_)
+      if (candidate.kind == Reference::Kind::Name)
+        candidate.need = needOf(candidate.name);
+    // Without its arguments the word is a variable's name.
+    std::erase_if(found_, [&](const Candidate &each) {
+      return (each.name == "texture" || each.name == "surface") && tokens_.closingAngle(each.tokens.last + 1) < 0;
+    });
     return std::move(found_);
   }
 
@@ -39,6 +74,17 @@ private:
     std::string meaning;
     int end = 0;
   };
+
+  void readAssembly(int keyword) {
+    int at = keyword + 1;
+    while (tokens_[at].isOneOf(tok::kw_volatile, tok::kw_inline, tok::kw_goto, tok::l_paren))
+      ++at;
+    std::string text;
+    for (; tokens_[at].is(tok::string_literal); ++at)
+      text += llvm::StringRef(tokens_.spelling({at, at})).trim('"');
+    if (hasLimitedInstruction(text))
+      found_.push_back({Reference::Kind::Assembly, "asm", {keyword, keyword}, false, Need::Callers});
+  }
 
   int chainEnd(int first) const {
     int last = first;
@@ -134,7 +180,7 @@ private:
   /// An enumerator behind its enum's name, or a field in a method of a derived struct or in offsetof.
   void addBareMember(TokenRange chain) {
     const llvm::StringRef last = tokens_.word(chain.last);
-    if (chain.first == chain.last && !isOrdinaryName(last))
+    if (chain.first == chain.last && !isOrdinaryName(last) && llvm::isLower(last.front()))
       found_.push_back({Reference::Kind::Field, last.str(), chain});
     else if (chain.last > chain.first && tokens_.word(chain.first).starts_with_insensitive("cu") &&
              !isOrdinaryName(last) && isWatchedName(last))

@@ -7,10 +7,19 @@ namespace culift {
 
 /// Tokens that spell a watched name. Whether they mean it is for the parse to say.
 struct Candidate {
+  /// What must be parsed for the rules to judge and fix it.
+  enum class Need {
+    Nothing,
+    Function,
+    Callers,    ///< Its function, and the device code and launches that lead there.
+    DeviceCode, ///< All device code, if it stands in device code; else nothing.
+    Everything,
+  };
   Reference::Kind kind = Reference::Kind::Name;
   std::string name; ///< For a field, without its struct.
   TokenRange tokens;
   bool isUncertain = false;
+  Need need = Need::Function;
 };
 
 /// In the order of the stream.

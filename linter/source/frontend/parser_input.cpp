@@ -12,7 +12,8 @@ namespace tok = clang::tok;
 /// How an identifier is used, anywhere in the unit.
 struct Usage {
   bool isDeclaredScope = false; ///< As a namespace, class, enum, alias or template parameter.
-  bool standsAlone = false;     ///< Without template arguments, as it would where it is declared.
+  bool isDeclaredTemplate = false;
+  bool standsAlone = false; ///< Neither called nor given template arguments, as a variable would.
   bool namesForeignType = false;
 };
 
@@ -21,12 +22,13 @@ public:
   InputMaker(TokenStream &tokens, Language language, clang::Preprocessor &preprocessor)
       : tokens_(tokens), language_(language), preprocessor_(preprocessor) {}
 
-  std::vector<clang::Token> run() {
-    surveyNames();
-    input_.reserve(tokens_.size() + 1024);
+  std::vector<clang::Token> run(llvm::ArrayRef<TokenRange> kept) {
+    for (const TokenRange range : kept)
+      surveyNames(range);
     appendStandIns();
     appendMadeUp(tok::semi, 0);
-    append({0, tokens_.size() - 1});
+    for (const TokenRange range : kept)
+      append(range);
     // The parser looks ahead, and nothing may be asked of the exhausted preprocessor.
     constexpr int kEndTokens = 64;
     clang::Token end = tokens_[-1];
@@ -72,15 +74,24 @@ private:
            (next.isOneOf(tok::l_brace, tok::colon) || tokens_.word(at + 1) == "final");
   }
 
-  void surveyNames() {
-    for (int at = 0; at < tokens_.size(); ++at) {
+  void surveyTemplate(int headerEnd) {
+    for (int at = headerEnd + 1; at > 0 && !tokens_[at].isOneOf(tok::l_brace, tok::semi, tok::equal, tok::eof);
+         at = std::max(at, tokens_.partner(at)) + 1)
+      if (tokens_[at].is(tok::identifier) && tokens_[at + 1].is(tok::l_paren))
+        usageAt(at).isDeclaredTemplate = true;
+  }
+
+  void surveyNames(TokenRange range) {
+    for (int at = range.first; at <= range.last; ++at) {
       if (const int alias = aliasAt(at); alias >= 0)
         usageAt(alias).isDeclaredScope = true;
+      if (tokens_[at].is(tok::kw_template))
+        surveyTemplate(tokens_.closingAngle(at + 1));
       if (tokens_[at].isNot(tok::identifier))
         continue;
       Usage &usage = usageAt(at);
       usage.isDeclaredScope |= declaresScope(at);
-      usage.standsAlone |= tokens_[at + 1].isNot(tok::less);
+      usage.standsAlone |= !tokens_[at + 1].isOneOf(tok::less, tok::l_paren);
     }
   }
 
@@ -109,7 +120,7 @@ private:
     const llvm::StringRef word = tokens_.word(at);
     if (tokens_[at + 1].is(tok::less))
       return usageAt(at).namesForeignType ||
-             (!usageAt(at).standsAlone && !standIns_.names.contains(word) &&
+             (!usageAt(at).standsAlone && !usageAt(at).isDeclaredTemplate && !standIns_.names.contains(word) &&
               !standIns_.names.contains(("std::" + word).str()) && tokens_.closingAngle(at + 1) >= 0);
     const bool isInner = tokens_[at - 1].is(tok::coloncolon) &&
                          tokens_[at - 2].isOneOf(tok::identifier, tok::greater, tok::greatergreater);
@@ -184,6 +195,35 @@ private:
     appendMadeUp(tok::r_paren, end);
   }
 
+  /// In `struct timeval now;` the keyword would declare an incomplete type, and so spoil the variable.
+  bool namesForeignStruct(int at) {
+    return tokens_[at].isOneOf(tok::kw_struct, tok::kw_enum) && tokens_[at - 1].isNot(tok::kw_typedef) &&
+           tokens_[at + 1].is(tok::identifier) && tokens_[at + 2].is(tok::identifier) &&
+           tokens_[at + 3].isOneOf(tok::semi, tok::comma, tok::equal, tok::l_square, tok::r_paren) &&
+           !usageAt(at + 1).isDeclaredScope && !standIns_.names.contains(tokens_.word(at + 1));
+  }
+
+  /// The `::` of `::cudaFree`: Clang keeps the call of an unknown function only without it.
+  bool qualifiesToolkitName(int at) const {
+    return tokens_[at].is(tok::coloncolon) &&
+           !tokens_[at - 1].isOneOf(tok::identifier, tok::greater, tok::greatergreater) &&
+           (tokens_.word(at + 1).starts_with("__") || tokens_.word(at + 1).starts_with("cu")) &&
+           tokens_[at + 2].is(tok::l_paren);
+  }
+
+  bool isOperandConstraint(int at) const {
+    return tokens_[at].is(tok::string_literal) && tokens_[at + 1].is(tok::l_paren) && language_ == Language::Cuda;
+  }
+
+  /// PTX's register classes mean nothing, or something else, on the host.
+  void appendRegisterConstraint(int at) {
+    const char access = tokens_.spelling({at, at})[1];
+    clang::Token &token = input_.emplace_back(tokens_[at]);
+    const llvm::StringRef constraint = access == '=' ? R"("=r")" : access == '+' ? R"("+r")" : R"("r")";
+    token.setLiteralData(constraint.data());
+    token.setLength(constraint.size());
+  }
+
   void append(TokenRange range) {
     for (int at = range.first; at <= range.last; ++at) {
       const clang::Token &token = tokens_[at];
@@ -195,7 +235,9 @@ private:
       } else if (const int end = tokens_.launchEnd(at, configuration); end >= 0) {
         appendLaunch(at, configuration, end);
         at = end;
-      } else {
+      } else if (isOperandConstraint(at)) {
+        appendRegisterConstraint(at);
+      } else if (!namesForeignStruct(at) && !qualifiesToolkitName(at)) {
         input_.push_back(token);
       }
     }
@@ -212,8 +254,9 @@ private:
 
 } // namespace
 
-std::vector<clang::Token> makeParserInput(TokenStream &tokens, Language language, clang::Preprocessor &preprocessor) {
-  return InputMaker(tokens, language, preprocessor).run();
+std::vector<clang::Token> makeParserInput(TokenStream &tokens, llvm::ArrayRef<TokenRange> kept, Language language,
+                                          clang::Preprocessor &preprocessor) {
+  return InputMaker(tokens, language, preprocessor).run(kept);
 }
 
 } // namespace culift

@@ -3,17 +3,18 @@
 #include "knowledge/table.h"
 #include "knowledge/toolkit_headers.h"
 #include "source/frontend/directives.h"
+#include "source/frontend/idle_bodies.h"
 #include "source/frontend/project_file_system.h"
 #include "source/frontend/unit_facts.h"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Basic/DiagnosticLex.h>
-#include <clang/Basic/DiagnosticParse.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Tooling/Tooling.h>
 #include <fmt/format.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 
 namespace culift {
 namespace {
@@ -157,10 +158,14 @@ protected:
     result_.hidingMacros = findHidingMacros(recorder.skipped(), input_.job, input_.files, [&](std::string_view macro) {
       return preprocessor.getIdentifierInfo(macro)->hadMacroDefinition();
     });
-    result_.fingerprint = result_.looksAtArchitecture ? tokens.fingerprint() : 0;
+    const std::vector<Candidate> candidates = findCandidates(tokens, input_.job.language == Language::Cuda);
+    tokens.leaveOut(findIdleBodies(tokens, candidates));
+    if (result_.looksAtArchitecture)
+      result_.fingerprint = tokens.fingerprint(
+          llvm::map_to_vector(candidates, [](const Candidate &candidate) { return candidate.tokens.last; }));
     compiler.getDiagnostics().setIgnoreAllWarnings(true);
     if (!result_.isForOtherVendor && input_.shouldParse(result_.fingerprint))
-      collectUnitFacts(compiler, tokens, input_.job, input_.files, result_);
+      collectUnitFacts(compiler, tokens, candidates, input_.job, input_.files, result_);
   }
 
 private:

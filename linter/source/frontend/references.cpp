@@ -101,7 +101,7 @@ private:
   void addName(const Candidate &candidate) {
     const int token = candidate.tokens.last;
     const bool isGeneric = candidate.name == "texture" || candidate.name == "surface";
-    if ((isOrdinaryName(candidate.name) && !context_.seesToolkit) || (isGeneric && tokens_.closingAngle(token + 1) < 0))
+    if (isOrdinaryName(candidate.name) && !context_.seesToolkit)
       return;
     const Owner owner = ownerOf(candidate);
     if (owner == Owner::Project && !(isGeneric && isStandInTemplate(token)))
@@ -169,8 +169,7 @@ private:
     int open = candidate.tokens.last + 1;
     while (tokens_[open].isOneOf(tok::kw_volatile, tok::kw_inline, tok::kw_goto))
       ++open;
-    if (tokens_[open + 1].isNot(tok::string_literal))
-      return;
+
     Reference &reference = add(Kind::Assembly, candidate.name, candidate.tokens);
     const TokenRange whole{candidate.tokens.first, tokens_.partner(open)};
     if (whole && isOneStretch(context_.files, tokens_, whole))

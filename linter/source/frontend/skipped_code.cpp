@@ -10,6 +10,7 @@
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
 
 namespace culift {
@@ -27,6 +28,15 @@ struct Branch {
 std::string_view textAt(Tokens tokens, size_t index) { return index < tokens.size() ? tokens[index].text : ""; }
 
 std::string_view macroOf(std::string_view setting) { return setting.substr(0, setting.find('=')); }
+
+bool defines(llvm::StringRef text, llvm::StringRef macro) {
+  for (size_t at = text.find(macro); at != llvm::StringRef::npos; at = text.find(macro, at + 1)) {
+    const llvm::StringRef after = text.substr(at + macro.size());
+    if (text.take_front(at).rtrim(" \t").ends_with("define") && (after.empty() || llvm::isSpace(after.front())))
+      return true;
+  }
+  return false;
+}
 
 class BranchFinder {
 public:
@@ -63,10 +73,9 @@ public:
   }
 
   /// A macro that the project itself defines under other conditions is not a switch; those conditions may be.
-  std::vector<MacroSet> hidingMacros() const {
-    std::set<std::string_view> derived, wanted;
+  std::vector<MacroSet> hidingMacros(llvm::function_ref<bool(std::string_view)> isDerived) const {
+    std::set<std::string_view> wanted;
     for (const Branch &branch : branches_) {
-      derived.insert(branch.defines.begin(), branch.defines.end());
       for (const std::string &setting : branch.macros)
         if (branch.isOfInterest)
           wanted.insert(macroOf(setting));
@@ -76,7 +85,7 @@ public:
       const bool matters = branch.isOfInterest ||
                            llvm::any_of(branch.defines, [&](std::string_view macro) { return wanted.contains(macro); });
       if (matters && !branch.macros.empty() &&
-          llvm::none_of(branch.macros, [&](const std::string &each) { return derived.contains(macroOf(each)); }))
+          llvm::none_of(branch.macros, [&](const std::string &each) { return isDerived(macroOf(each)); }))
         found.push_back(branch.macros);
     }
     return found;
@@ -128,10 +137,11 @@ private:
 
   bool isTelltale(Tokens tokens, size_t at) const {
     const std::string_view text = tokens[at].text;
+    if (tokens[at].kind == Token::Kind::String)
+      return job_.language == Language::Cuda && hasLimitedInstruction(text);
     if (tokens[at].kind != Token::Kind::Word)
       return false;
-    if (job_.language == Language::Cuda && (text == "asm" || text == "__asm__"))
-      return true;
+
     const std::string_view before = textAt(tokens, at - 1);
     return isTelltaleWord(text) ||
            ((before == "." || before == "->" || textAt(tokens, at + 1) == "<") && isWatchedWord(text));
@@ -148,8 +158,11 @@ std::vector<MacroSet> findHidingMacros(const std::vector<SkippedBranches> &skipp
                                        const Files &files, llvm::function_ref<bool(std::string_view)> wasDefined) {
   BranchFinder finder(job, wasDefined);
   for (const SkippedBranches &branches : skipped)
-    finder.read(tokensIn(files, branches.group), branches.text.offset);
-  return finder.hidingMacros();
+    if (!llvm::is_contained(job.exploredHeaders, branches.group.file))
+      finder.read(tokensIn(files, branches.group), branches.text.offset);
+  return finder.hidingMacros([&](std::string_view macro) {
+    return llvm::any_of(skipped, [&](const SkippedBranches &each) { return defines(files.text(each.text), macro); });
+  });
 }
 
 } // namespace culift

@@ -59,7 +59,7 @@ public:
                             tokens_[at + 1].is(tok::l_paren)) ||
                            tokens_[at].isOneOf(tok::kw_if, tok::kw_for, tok::kw_do, tok::kw_switch, tok::kw_return,
                                                tok::kw_break, tok::kw_continue, tok::kw_goto, tok::kw_asm);
-      if (matters && !covered_.contains(at))
+      if (!tokens_.isKept(at) || (matters && !covered_.contains(at)))
         return false;
     }
     return true;
@@ -188,6 +188,10 @@ private:
     fill(node, Kind::Name, {}, declaration ? qualifiedNameOf(*declaration) : std::move(spelled));
     if (declaration)
       node.declaration = firstDeclarationOf(*declaration, tokens_);
+    // Clang takes a variable with a failed initialiser for unknown, but its type is as declared.
+    if (const auto *variable = llvm::dyn_cast_if_present<clang::VarDecl>(declaration);
+        variable && node.declaration && node.type.empty() && !variable->isInvalidDecl())
+      node.type = canonicalNameOf(variable->getType().getNonReferenceType(), context_);
   }
 
   /// Operators and members are told by their tokens, which serves the built-in, overloaded, dependent and failed alike.

@@ -2,6 +2,7 @@
 
 #include <clang/Basic/IdentifierTable.h>
 #include <clang/Lex/Lexer.h>
+#include <llvm/ADT/Sequence.h>
 #include <llvm/Support/xxhash.h>
 
 namespace culift {
@@ -113,23 +114,40 @@ int TokenStream::launchEnd(int index, TokenRange &configuration) const {
   return -1;
 }
 
-uint64_t TokenStream::fingerprint() const {
-  // Numbers are left out, or every use of __CUDA_ARCH__ as a value would make passes differ.
+void TokenStream::leaveOut(llvm::ArrayRef<TokenRange> idle) {
+  int next = 0;
+  for (const TokenRange range : idle) {
+    kept_.push_back({next, range.first - 1});
+    next = range.last + 1;
+  }
+  kept_.push_back({next, size() - 1});
+}
+
+bool TokenStream::isKept(int index) const {
+  const auto range = std::ranges::lower_bound(kept_, index, {}, &TokenRange::last);
+  return range != kept_.end() && range->contains(index);
+}
+
+uint64_t TokenStream::fingerprint(llvm::ArrayRef<int> watched) const {
   std::vector<uint32_t> shape;
-  shape.reserve(tokens_.size());
-  for (const clang::Token &token : tokens_)
-    shape.push_back(token.isLiteral()
-                        ? uint32_t{token.getKind()}
-                        : sources_.getDecomposedSpellingLoc(token.getLocation()).second * 512 + token.getKind());
+  const auto add = [&](int index) {
+    const clang::Token &token = tokens_[index];
+    shape.push_back(token.getKind());
+    // The places of names say enough, and each use of __CUDA_ARCH__ as a number would make passes differ.
+    if (token.is(tok::identifier))
+      shape.push_back(sources_.getDecomposedSpellingLoc(token.getLocation()).second);
+  };
+  llvm::for_each(watched, add);
+  for (const TokenRange range : kept_)
+    llvm::for_each(llvm::seq(range.first, range.last + 1), add);
   return llvm::xxh3_64bits({reinterpret_cast<const uint8_t *>(shape.data()), shape.size() * sizeof(uint32_t)});
 }
 
 int TokenStream::indexOf(SourceLocation location) const {
-  if (indices_.empty()) {
-    indices_.reserve(tokens_.size());
-    for (int index = 0; index < size(); ++index)
-      indices_[tokens_[index].getLocation()] = index;
-  }
+  if (indices_.empty())
+    for (const TokenRange range : kept_)
+      for (int index = range.first; index <= range.last; ++index)
+        indices_[tokens_[index].getLocation()] = index;
   return location.isValid() ? indices_.lookup_or(location, -1) : -1;
 }
 

@@ -49,7 +49,12 @@ public:
   /// The `)` of the arguments, if a launch's `<<<` stands at `index`; `configuration` gets what is between the
   /// chevrons.
   int launchEnd(int index, TokenRange &configuration) const;
-  uint64_t fingerprint() const;
+  /// Leaves stretches out of what is parsed.
+  void leaveOut(llvm::ArrayRef<TokenRange> idle);
+  llvm::ArrayRef<TokenRange> kept() const { return kept_; }
+  bool isKept(int index) const;
+  /// Equal for streams that keep the same tokens and have the `watched` ones in the same places.
+  uint64_t fingerprint(llvm::ArrayRef<int> watched) const;
 
   int indexOf(clang::SourceLocation location) const;
   /// The parser saw all of `range` as one token.
@@ -77,6 +82,7 @@ private:
   std::vector<clang::Token> tokens_;
   std::vector<bool> doubtful_;
   std::vector<int> partners_;
+  std::vector<TokenRange> kept_;
   clang::Token none_{};
   llvm::DenseMap<int, int> mergedEnds_;
   mutable llvm::DenseMap<clang::SourceLocation, int> indices_;

@@ -1,8 +1,5 @@
 #include "source/frontend/tolerant_parser.h"
 
-#include "source/frontend/annotations.h"
-
-#include <clang/AST/ASTConsumer.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Parse/Parser.h>
 #include <clang/Sema/EnterExpressionEvaluationContext.h>
@@ -38,7 +35,7 @@ class NameInventor : public clang::ExternalSemaSource {
 public:
   NameInventor(clang::Sema &sema, const TokenStream &tokens) : sema_(sema), tokens_(tokens) {}
 
-  clang::TypoCorrection CorrectTypo(const clang::DeclarationNameInfo &typo, int lookupKind, clang::Scope *,
+  clang::TypoCorrection CorrectTypo(const clang::DeclarationNameInfo &typo, int lookupKind, clang::Scope *scope,
                                     clang::CXXScopeSpec *qualifier, clang::CorrectionCandidateCallback &wanted,
                                     clang::DeclContext *memberContext, bool,
                                     const clang::ObjCObjectPointerType *) override {
@@ -46,10 +43,10 @@ public:
     const TokenRange range = tokens_.rangeOf(typo.getLoc());
     const bool isQualified = qualifier && qualifier->isNotEmpty() && tokens_[range.first - 2].is(tok::identifier);
     if (!name || !range || lookupKind != clang::Sema::LookupOrdinaryName || memberContext || isQualified ||
-        tokens_[range.last + 1].is(tok::coloncolon))
+        tokens_[range.last + 1].is(tok::coloncolon) || isTemplateId(range, wanted))
       return {};
     const bool onlyTypeFits = wanted.WantTypeSpecifiers && !wanted.WantExpressionKeywords;
-    if (onlyTypeFits || (wanted.WantTypeSpecifiers && readsAsType(tokens_, range)))
+    if (onlyTypeFits || readsAsType(tokens_, range) || opensParameter(range, scope))
       return {inventType(name)};
     // Clang keeps a call to an unknown function by itself.
     if (tokens_[range.last + 1].is(tok::l_paren))
@@ -58,6 +55,37 @@ public:
   }
 
 private:
+  /// Clang takes whatever it is given there for a template, and crashes on anything else.
+  bool isTemplateId(TokenRange name, const clang::CorrectionCandidateCallback &wanted) const {
+    return tokens_[name.last + 1].is(tok::less) &&
+           (!wanted.WantExpressionKeywords || tokens_.closingAngle(name.last + 1) >= 0);
+  }
+
+  /// Tells `void f(Image *in)` and `void f(Image)` from `Buffer b(SIZE * count)` and `f(SIZE)`.
+  bool opensParameter(TokenRange name, clang::Scope *scope) const {
+    if (!tokens_[name.first - 1].isOneOf(tok::l_paren, tok::comma))
+      return false;
+    int after = name.last + 1;
+    while (tokens_[after].isOneOf(tok::star, tok::amp, tok::ampamp))
+      ++after;
+    if (after == name.last + 1)
+      return tokens_[after].isOneOf(tok::comma, tok::r_paren) && isInDeclarator(name.first) &&
+             !sema_.getCurFunctionDecl();
+    return tokens_[after].is(tok::identifier) && isInDeclarator(name.first) &&
+           (!sema_.getCurFunctionDecl() ||
+            !sema_.LookupSingleName(scope, tokens_[after].getIdentifierInfo(), {}, clang::Sema::LookupOrdinaryName));
+  }
+
+  /// Whether the parentheses around the token follow a name that is being declared.
+  bool isInDeclarator(int at) const {
+    while (at > 0 && !tokens_[at].isOneOf(tok::l_paren, tok::semi, tok::l_brace))
+      at = (tokens_[at].is(tok::r_paren) && tokens_.partner(at) >= 0 ? tokens_.partner(at) : at) - 1;
+    const clang::Token &type = tokens_[at - 2];
+    return tokens_[at].is(tok::l_paren) && tokens_[at - 1].is(tok::identifier) &&
+           (type.isOneOf(tok::identifier, tok::star, tok::amp, tok::greater, tok::r_paren) ||
+            type.isSimpleTypeSpecifier(sema_.getLangOpts()));
+  }
+
   /// An enum, because it is a type of its own that still takes part in arithmetic and casts.
   clang::NamedDecl *inventType(clang::IdentifierInfo *name) {
     clang::NamedDecl *&known = types_[name];
@@ -94,58 +122,16 @@ private:
   llvm::DenseMap<const clang::IdentifierInfo *, clang::NamedDecl *> types_, values_;
 };
 
-class BodyFilter : public clang::ASTConsumer {
-public:
-  BodyFilter(const TokenStream &tokens, const std::vector<Candidate> &candidates) : tokens_(tokens) {
-    for (const Candidate &candidate : candidates) {
-      watched_.push_back(candidate.tokens.first);
-      // A texture may be used, and a struct handed to a template, in a body that spells no watched name.
-      keepsAll_ |= candidate.name == "texture" || candidate.name == "surface";
-      keepsToolkitUsers_ |= candidate.kind == Reference::Kind::Field;
-    }
-  }
-
-  bool shouldSkipFunctionBody(clang::Decl *declaration) override {
-    const clang::FunctionDecl *function = declaration->getAsFunction();
-    if (keepsAll_ || !function || spaceOf(*function) != Function::Space::Host || function->isOverloadedOperator())
-      return false;
-    const int name = tokens_.indexOf(function->getLocation());
-    const int end = bodyEnd(name, llvm::isa<clang::CXXConstructorDecl>(function));
-    const auto watched = std::ranges::lower_bound(watched_, name);
-    if (name < 0 || end < 0 || (watched != watched_.end() && *watched <= end))
-      return false;
-    for (int at = name; at < end; ++at)
-      if (TokenRange configuration; tokens_.launchEnd(at, configuration) >= 0 || tokens_.word(at) == "annotate" ||
-                                    (keepsToolkitUsers_ && tokens_.word(at).starts_with("cuda")))
-        return false;
-    return true;
-  }
-
-private:
-  int bodyEnd(int at, bool hasInitializers) const {
-    for (; at >= 0 && !tokens_[at].isOneOf(tok::eof, tok::semi); at = std::max(at, tokens_.partner(at)) + 1)
-      if (tokens_[at].is(tok::l_brace) && !(hasInitializers && tokens_[at - 1].isOneOf(tok::identifier, tok::greater)))
-        return tokens_.partner(at);
-    return -1;
-  }
-
-  const TokenStream &tokens_;
-  std::vector<int> watched_;
-  bool keepsAll_ = false;
-  bool keepsToolkitUsers_ = false;
-};
-
 } // namespace
 
 void parseTolerantly(clang::CompilerInstance &compiler, const TokenStream &tokens, llvm::ArrayRef<clang::Token> input,
-                     const std::vector<Candidate> &candidates,
+
                      llvm::function_ref<void(llvm::function_ref<void()>)> inspect) {
-  compiler.setASTConsumer(std::make_unique<BodyFilter>(tokens, candidates));
   compiler.createSema(clang::TU_Complete, nullptr);
   clang::Sema &sema = compiler.getSema();
   sema.addExternalSource(llvm::makeIntrusiveRefCnt<NameInventor>(sema, tokens));
 
-  clang::Parser parser(compiler.getPreprocessor(), sema, /*SkipFunctionBodies=*/true);
+  clang::Parser parser(compiler.getPreprocessor(), sema, /*SkipFunctionBodies=*/false);
   compiler.getPreprocessor().EnterTokenStream(input, /*DisableMacroExpansion=*/true, /*IsReinject=*/false);
   parser.Initialize();
   const clang::EnterExpressionEvaluationContext evaluated(

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "source/frontend/candidates.h"
+#include "source/frontend/token_stream.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
@@ -11,13 +11,12 @@ class CompilerInstance;
 namespace culift {
 
 /// Parses a unit whose headers are missing. Clang drops a whole statement for one unknown name in it, so each unknown
-/// name is made up, as a type or a value, by how it is used. The bodies of host functions that can hold no fact are
-/// skipped.
+/// name is made up, as a type or a value, by how it is used.
 ///
 /// `inspect` is called while the parser is still alive, with a function that instantiates the unit's function
 /// templates: that is costly, and seldom adds a fact.
 void parseTolerantly(clang::CompilerInstance &compiler, const TokenStream &tokens, llvm::ArrayRef<clang::Token> input,
-                     const std::vector<Candidate> &candidates,
+
                      llvm::function_ref<void(llvm::function_ref<void()>)> inspect);
 
 } // namespace culift

@@ -46,11 +46,11 @@ FunctionSet closedUnder(FunctionSet functions, llvm::function_ref<FunctionSet(co
 
 /// See Unit::functions.
 FunctionSet functionsOfInterest(const AstIndex &index, const DeviceGraph &graph,
-                                const std::vector<LocatedReference> &references) {
+                                const std::vector<LocatedReference> &references, const TokenStream &tokens) {
   FunctionSet chosen, waiting, textureUsers;
   for (const auto &[reference, token] : references) {
     const AstIndex::Definition *around = definitionAround(index, token);
-    if (!around)
+    if (!around || !tokens.isKept(token))
       continue;
     const clang::FunctionDecl *function = patternOf(*around->function);
     chosen.insert(function);
@@ -78,7 +78,7 @@ FunctionSet functionsOfInterest(const AstIndex &index, const DeviceGraph &graph,
 
 void copyFacts(const AstIndex &index, const DeviceGraph &graph, std::vector<LocatedReference> references,
                const TokenStream &tokens, Unit &unit) {
-  const DeviceGraph::FunctionSet chosen = functionsOfInterest(index, graph, references);
+  const DeviceGraph::FunctionSet chosen = functionsOfInterest(index, graph, references, tokens);
   llvm::DenseMap<const AstIndex::Definition *, int> positions;
   for (const AstIndex::Definition &definition : index.definitions) {
     if (!chosen.contains(patternOf(*definition.function)))
@@ -88,8 +88,9 @@ void copyFacts(const AstIndex &index, const DeviceGraph &graph, std::vector<Loca
     unit.functions.back().kernels = graph.kernelsReaching(*definition.function);
   }
   for (auto &[reference, token] : references) {
-    reference.function = positions.lookup_or(definitionAround(index, token), -1);
-    reference.onDevice = (reference.function >= 0 && unit.functions[reference.function].space != Space::Host) ||
+    const AstIndex::Definition *around = definitionAround(index, token);
+    reference.function = positions.lookup_or(around, -1);
+    reference.onDevice = (around && spaceOf(*around->function) != Space::Host) ||
                          llvm::any_of(index.deviceLambdas, [&](TokenRange lambda) { return lambda.contains(token); });
     unit.references.push_back(std::move(reference));
   }
@@ -101,14 +102,15 @@ void copyFacts(const AstIndex &index, const DeviceGraph &graph, std::vector<Loca
 
 } // namespace
 
-void collectUnitFacts(clang::CompilerInstance &compiler, TokenStream &tokens, const ParseJob &job, const Files &files,
-                      PassResult &result) {
+void collectUnitFacts(clang::CompilerInstance &compiler, TokenStream &tokens, const std::vector<Candidate> &candidates,
+                      const ParseJob &job, const Files &files, PassResult &result) {
   const bool isCuda = job.language == Language::Cuda;
-  const std::vector<Candidate> candidates = findCandidates(tokens, isCuda);
+
   if (tokens.size() == 0 || (candidates.empty() && !isCuda && !result.includesToolkit))
     return;
-  const std::vector<clang::Token> input = makeParserInput(tokens, job.language, compiler.getPreprocessor());
-  parseTolerantly(compiler, tokens, input, candidates, [&](llvm::function_ref<void()> instantiate) {
+  const std::vector<clang::Token> input =
+      makeParserInput(tokens, tokens.kept(), job.language, compiler.getPreprocessor());
+  parseTolerantly(compiler, tokens, input, [&](llvm::function_ref<void()> instantiate) {
     clang::ASTContext &ast = compiler.getASTContext();
     AstIndex index = indexAst(ast, tokens, candidates);
     if (needsInstantiation(index, candidates)) {

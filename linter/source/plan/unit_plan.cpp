@@ -3,6 +3,7 @@
 #include "knowledge/releases.h"
 #include "source/plan/include_search.h"
 
+#include <map>
 #include <set>
 #include <unordered_set>
 
@@ -45,8 +46,10 @@ public:
           unit.job.switchedMacros.push_back(macro);
     addUncovered({FileKind::CudaSource, FileKind::CSource, FileKind::CxxSource});
     addUncovered({FileKind::CudaHeader, FileKind::Header});
-    for (PlannedUnit &unit : plan_.units)
+    for (PlannedUnit &unit : plan_.units) {
       unit.job.cudaHeaderNames = cudaHeaderNames(unit.closure);
+      shareExploration(unit);
+    }
     return std::move(plan_);
   }
 
@@ -136,6 +139,14 @@ private:
     return {names.begin(), names.end()};
   }
 
+  /// A few includers of a header explore its unset macros, not hundreds: each would find the same.
+  void shareExploration(PlannedUnit &unit) {
+    constexpr int kExplorersPerHeader = 3;
+    for (const Path header : llvm::drop_begin(unit.closure))
+      if (++explorers_[{header, unit.job.language, unit.steps.empty()}] > kExplorersPerHeader)
+        unit.job.exploredHeaders.push_back(header);
+  }
+
   /// Marks the files as dealt with, and says whether they are worth parsing.
   bool cover(const ParseJob &job, const std::vector<Path> &closure) {
     bool involvesCuda = job.language == Language::Cuda;
@@ -195,6 +206,7 @@ private:
   std::unordered_set<Path> covered_;
   std::unordered_map<std::string, size_t> bySignature_;
   std::unordered_map<Path, std::set<std::string>> switchedMacros_;
+  std::map<std::tuple<Path, Language, bool>, int> explorers_;
   UnitPlan plan_;
 };
 
