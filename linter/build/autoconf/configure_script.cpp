@@ -131,7 +131,11 @@ private:
   bool isMacro(llvm::StringRef name, const TracedText &text, size_t start) const {
     const bool isVariable =
         text.str()[start + name.size()] == '=' || (start > 0 && llvm::is_contained({'$', '{'}, text.str()[start - 1]));
-    return defined_.contains(name) || (isAutotoolsMacro(name) && !isVariable && !name.ends_with("FLAGS"));
+    // One that is defined elsewhere is told by its capitals and its arguments.
+    const llvm::StringRef rest = name.split('_').second;
+    const bool isForeign = !rest.empty() && rest == rest.upper() && text.str()[start + name.size()] == '(' &&
+                           text.str()[start + name.size() + 1] != ')';
+    return defined_.contains(name) || isForeign || (isAutotoolsMacro(name) && !isVariable && !name.ends_with("FLAGS"));
   }
 
   TracedText call(llvm::StringRef name, const TracedText &text, size_t &at) {
@@ -174,7 +178,7 @@ private:
     const llvm::StringRef name = variable;
     if (takesValue && (name.ends_with("cuda") || name.contains("cuda_dir") || name.contains("cuda_path")))
       script.options.push_back({variable, TracedText(kToolkitFolder)});
-    else if (!takesValue || kind == "enable")
+    else if (kind == "enable" || !(takesValue || name.contains("arch") || name.contains("compute")))
       script.options.push_back({variable, TracedText("yes")});
     if (!takesValue)
       script.options.push_back({variable, TracedText("no")});

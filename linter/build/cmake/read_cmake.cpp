@@ -164,11 +164,14 @@ private:
     const std::vector<Switch> &chosen = candidate.configuration.switches;
     // A switch that brings in the first CUDA sources gives every other one something new to act on.
     const bool opensCuda = candidate.parent->cudaCompiles == 0 && outcome->cudaCompiles > 0;
+    if (opensCuda && !chosen.empty())
+      openers_.emplace(chosen.back().name, chosen.back().value);
     for (const Switch &next : outcome->switches) {
       const auto sharesTest = [&](const Switch &each) { return next.site && each.site == next.site; };
       const auto isSame = [&](const Switch &each) { return setsTheSame(each, next); };
-      const bool isNew = !candidate.parent->switches.contains(next) || llvm::any_of(chosen, sharesTest);
-      if ((!isNew && !opensCuda) || llvm::any_of(chosen, isSame))
+      const bool isNew = met_.insert(next).second || llvm::any_of(chosen, sharesTest);
+      if ((!isNew && !opensCuda) || llvm::any_of(chosen, isSame) ||
+          (!next.name.empty() && outcome->cudaCompiles == 0 && openers_.contains({next.name, next.value})))
         continue;
       Configuration configuration = candidate.configuration;
       configuration.switches.push_back(next);
@@ -199,6 +202,9 @@ private:
   CMakeFacts facts_;
   std::array<std::deque<Candidate>, kPriorities> queues_;
   std::set<std::set<Switch>> tried_;
+  std::set<Switch> met_;
+  /// The names and values of the switches that bring in CUDA sources.
+  std::set<std::pair<std::string, std::string>> openers_;
   size_t steps_ = 0;
   bool isAboutCuda_ = false;
 };

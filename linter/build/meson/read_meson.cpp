@@ -177,16 +177,33 @@ private:
     addCommand(BuildSystem::Meson, folder_, call.span, std::move(words));
   }
 
-  static TracedText commandWord(const Value &value) {
-    const Value *path = value.is(Kind::Dict) ? value.container->find("full_path") : nullptr;
-    return (path ? *path : value).toText();
+  /// Programs are given as objects, and lists may be nested.
+  Words commandWords(std::vector<Value> pending) {
+    Words words;
+    std::ranges::reverse(pending);
+    while (!pending.empty() && steps < kMostSteps) {
+      const Value next = std::move(pending.back());
+      pending.pop_back();
+      const Value *path = next.is(Kind::Dict) ? next.container->find("full_path") : nullptr;
+      if (next.is(Kind::List))
+        llvm::append_range(pending, llvm::reverse(itemsOf(next)));
+      else
+        words.push_back((path ? *path : next).toText());
+    }
+    return words;
   }
 
-  Words commandWords(const std::vector<Value> &values) {
-    Words words;
-    for (const Value &value : values)
-      llvm::append_range(words, value.is(Kind::List) ? wordsOf(value) : Words{commandWord(value)});
-    return words;
+  /// A program that is found under one of several names, or a compiler.
+  Value program(const Words &names) {
+    const auto isNvcc = [](const TracedText &name) { return name.str() == "cuda" || name.str().ends_with("nvcc"); };
+    const bool anyIsNvcc = llvm::any_of(names, isNvcc);
+    const bool isNamedOnce = names.size() == 1 && names[0].str() != "cuda";
+    return object({{"found", Value::of(names.empty() || !cmake::namesOtherVendor(names[0].str()))},
+                   {"full_path", isNamedOnce ? Value::string(names[0])
+                                 : anyIsNvcc ? Value::string("nvcc")
+                                             : Value()},
+                   {"version", anyIsNvcc ? toolkitVersion() : Value()},
+                   {"get_id", Value::string(anyIsNvcc ? "nvcc" : "gcc")}});
   }
 
   void customCommand(const Words &words, const Words &inputs, Span origin) {
@@ -240,7 +257,7 @@ private:
     else if (name.starts_with("add_") && name.ends_with("_arguments"))
       addProjectFlags(call, name.contains("link") ? "link " : "");
     else if (name == "custom_target")
-      customCommand(commandWords(itemsOf(call["command"])), paths({call["input"]}), call.span);
+      customCommand(commandWords({call["command"]}), paths({call["input"]}), call.span);
     else if (!call.positional.empty() &&
              (name == "executable" || name.ends_with("library") || name.ends_with("_module") ||
               name == "both_libraries" || name == "build_target"))
@@ -269,13 +286,8 @@ private:
                      {"link_args", call["link_args"]},
                      {"dependencies", call["dependencies"]},
                      {"include_directories", list(paths({call["include_directories"]}))}});
-    if (name == "find_program" || name == "meson.get_compiler") {
-      const bool isNvcc = first == "cuda" || first.ends_with("nvcc");
-      return object({{"found", Value::of(!cmake::namesOtherVendor(first))},
-                     {"full_path", first == "cuda" ? Value::string("nvcc") : call(0)},
-                     {"version", isNvcc ? toolkitVersion() : Value()},
-                     {"get_id", Value::string(isNvcc ? "nvcc" : "gcc")}});
-    }
+    if (name == "find_program" || name == "meson.get_compiler")
+      return program(wordsOf(list(call.positional)));
     if (name == "generator")
       return object({{"command", list(commandWords({call(0), call["arguments"]}))}});
     if (name.starts_with("meson.") && name.find("source_") != std::string::npos)

@@ -18,6 +18,8 @@ struct Choice {
 
   auto operator<=>(const Choice &) const = default;
 };
+/// The value of a setting that only has to be set.
+constexpr std::string_view kAnyValue = "...";
 using Choices = std::set<Choice>;
 
 /// Parsed files, kept across the runs of one reader.
@@ -91,6 +93,7 @@ private:
   Value evaluate(const Node &node);
   Value evaluateKind(const Node &node);
   Truth test(const Node &condition);
+  void offerOpposite(const Value &tested);
   Value branches(const Node &node);
   Value inDoubt(Span site, llvm::function_ref<Value()> side, Flow &exit);
   void loop(const Node &node);

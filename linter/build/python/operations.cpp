@@ -103,8 +103,7 @@ Value Evaluator::operation(const Node &node) {
   if (node.children.size() == 1)
     return arithmetic(name, Value::number(0), left, node.span);
   if (name == "and" || name == "or") {
-    if (!left.setting.empty() && left.truth() == false)
-      offer(left.setting, dialect_ == Dialect::Python ? "1" : "true");
+    offerOpposite(left);
     if (left.truth() == (name == "or"))
       return left;
     const Value right = evaluate(node.children[1]);

@@ -83,6 +83,9 @@ Value StandardLibrary::environment(const std::string &name) const {
   const std::optional<std::string> text = chosen(name);
   const std::optional<TracedText> real = findInEnvironment({}, name);
   Value value = text ? Value::string(*text) : real ? Value::string(*real) : Value::none();
+  // Two bytes, since one unknown byte might also be no text at all.
+  if (text == kAnyValue)
+    value.text = TracedText::unknown() + TracedText::unknown();
   value.setting = name;
   return value;
 }

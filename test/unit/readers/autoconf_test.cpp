@@ -14,10 +14,10 @@ ReadProject read(const std::string &configure, Tree others, Version target = {13
 const Tree kTemplate = {{"Makefile.in", "app: k.cu\n\t@NVCC@ -arch=@GPU@ $< -o $@\n"}};
 
 TEST(Autoconf, TracesADefaultIntoTheMakefile) {
-  const ReadProject project = read(
-      "dnl GPU=sm_20\nAC_ARG_WITH([gpu], [AS_HELP_STRING([--with-gpu=ARCH], [the GPU])], [GPU=$withval], [GPU=sm_37])\n"
-      "AC_SUBST([GPU])",
-      kTemplate);
+  const ReadProject project = read("OTHER_CHECK(, 7.1, [AC_MSG_ERROR([no])])\ndnl GPU=sm_20\nAC_ARG_WITH([gpu], "
+                                   "[AS_HELP_STRING([--with-gpu=ARCH], [the GPU])], [GPU=$withval], [GPU=sm_37])\n"
+                                   "AC_SUBST([GPU])",
+                                   kTemplate);
   EXPECT_EQ(project.lines(), "/usr/local/cuda/bin/nvcc -arch=sm_37 k.cu -o app\n");
   EXPECT_EQ(project.placeOf("37"), "configure.ac:37");
 }
@@ -39,7 +39,8 @@ TEST(Autoconf, ReadsAutomakeWithItsConditionals) {
            {{"Makefile.am", "bin_PROGRAMS = app\napp_SOURCES = main.c\nif CUDA\napp_SOURCES += k.cu\nendif\n"
                             ".cu.o:\n\t$(NVCC) -arch=$(GPU) -c $< -o $@\n"},
             {"Makefile.in", "k.o:\n\tnvcc -arch=sm_20 -c k.cu\n"}});
-  EXPECT_EQ(project.architectures(), "(52 if enable_cuda=yes)");
+  EXPECT_EQ(project.architectures(), "52");
+  EXPECT_EQ(project.lines("c++"), "c++ ? -o app.linked\nc++ ? k.o -o app.linked if enable_cuda=yes\n");
 }
 
 TEST(Autoconf, LeavesTheResultOfATestProgramUnknown) {

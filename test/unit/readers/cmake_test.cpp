@@ -37,6 +37,12 @@ target_compile_definitions(app PRIVATE N=4))");
   EXPECT_EQ(project.text(project.reading.commands[0].cmakeTarget->declaration), "add_executable(app main.cu)");
 }
 
+TEST(CMake, GivesTheDeviceLinkTheLibraryFolders) {
+  const ReadProject project = read(kStart + "set(CMAKE_CUDA_SEPARABLE_COMPILATION ON)" + kProgram +
+                                   "target_link_directories(app PRIVATE vendor)\ntarget_link_libraries(app sum)");
+  EXPECT_TRUE(holds(project.lines("-dlink"), "-Lvendor -lsum"));
+}
+
 TEST(CMake, TracesAnArchitectureThroughFunctionsAndIncludes) {
   const ReadProject project =
       read(kStart + "include(cmake/gpus.cmake)\nadd_gpus(LIST ${gpus})" + kProgram, {{"cmake/gpus.cmake", R"(
@@ -126,6 +132,23 @@ TEST(CMake, LeavesOutWhatTheProjectRefusesOrOtherPlatformsBuild) {
   for (const char *test : {"KEPLER)\nmessage(FATAL_ERROR no", "WIN32", "APPLE OR MSVC", "USE_HIP"})
     EXPECT_EQ(architecturesAfter(std::string("if(") + test + ")\nset(CMAKE_CUDA_ARCHITECTURES 35)\nendif()"), "")
         << test;
+}
+
+TEST(CMake, TakesNoSwitchFromCodeThatIsDeadOnTheTarget) {
+  for (const std::string setting :
+       {"option(KEPLER \"\" ON)", "set(KEPLER ON CACHE INTERNAL \"\")", "set(KEP${rest} ON)"})
+    EXPECT_EQ(architecturesAfter("if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12)\n" + setting +
+                                 "\nendif()\nif(KEPLER)\nset(CMAKE_CUDA_ARCHITECTURES 35)\nendif()"),
+              "")
+        << setting;
+}
+
+TEST(CMake, KeepsFlagsCertainAroundAnUnknownDefinition) {
+  const ReadProject project = read(kStart +
+                                   "set(CMAKE_CUDA_FLAGS -arch=sm_80)\ncheck_include_file(x.h HAS_X)\nif(HAS_X)\n"
+                                   "string(APPEND CMAKE_CUDA_FLAGS \" -DX\")\nendif()" +
+                                   kProgram);
+  EXPECT_TRUE(holds(project.line(project.reading.commands[0]), "nvcc -arch=sm_80 -D? -c"));
 }
 
 TEST(CMake, DoesNotBlameTheProjectForAnArchitectureThatTheUserPasses) {

@@ -41,8 +41,8 @@ static_library('k', sources: 'k.cu', cuda_args: flags))"}};
 
 TEST(Meson, ReadsCustomTargetsAndGenerators) {
   const ReadProject project(readMeson, {{"meson.build", R"(project('p', 'cpp')
-nvcc = find_program('nvcc')
-custom_target('a', input: 'a.cu', output: 'a.o', command: [nvcc, '-arch=sm_50', '-c', '@INPUT@', '-o', '@OUTPUT@'])
+nvcc = find_program(['nvcc', '/opt/cuda/bin/nvcc'])
+custom_target('a', input: 'a.cu', output: 'a.o', command: [[nvcc, '-arch=sm_50'], '-c', '@INPUT@', '-o', '@OUTPUT@'])
 generator(nvcc, output: '@BASENAME@.o', arguments: ['-arch=sm_61', '-c', '@INPUT@']).process('b.cu'))"}});
   EXPECT_EQ(project.lines(), "nvcc -arch=sm_50 -c a.cu -o ?\nnvcc -arch=sm_61 -c b.cu\n");
 }

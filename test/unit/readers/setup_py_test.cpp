@@ -70,6 +70,12 @@ if sys.platform == "win32" or torch.version.hip:
             "80 (35 if --kepler) (52 if OLD_CARDS=1)");
 }
 
+TEST(SetupPy, MakesUpNoValueForAVariableThatOnlyHasToBeSet) {
+  EXPECT_EQ(read("flags = []\nif not os.getenv('TORCH_CUDA_ARCH_LIST'):\n  os.environ['TORCH_CUDA_ARCH_LIST'] = '8.0'")
+                .architectures(),
+            "80 (? if TORCH_CUDA_ARCH_LIST=...)");
+}
+
 TEST(SetupPy, OnlyGuessesAtWhatAnUnknownConditionChooses) {
   EXPECT_EQ(read("flags = ['-arch=sm_80']\nif probe():\n    flags = flags + ['-arch=sm_35']").architectures(),
             "80 (35 if perhaps probe() is True)");

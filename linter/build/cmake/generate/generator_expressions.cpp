@@ -161,9 +161,9 @@ Usage::Result Usage::targetQuery(const std::string &name, Values parameters, con
   if (!target)
     return name == "TARGET_PROPERTY" && parameters.back().str().ends_with("_DIRECTORIES") ? Result(TracedText())
                                                                                           : std::nullopt;
-  // The objects are worked out by whoever reads the list of sources.
+
   if (name == "TARGET_OBJECTS")
-    return TracedText("objects:" + target->name);
+    return TracedText(std::string(kObjectsOf) + target->name);
   if (name == "TARGET_FILE" || name == "TARGET_LINKER_FILE")
     return outputOf(*target);
   return name == "TARGET_PROPERTY" ? targetProperty(*target, parameters.back().str(), subject) : std::nullopt;

@@ -5,6 +5,9 @@
 
 namespace culift::cmake {
 
+/// `$<TARGET_OBJECTS:name>` gives this and the name, for whoever reads the sources to work out.
+constexpr std::string_view kObjectsOf = "objects:";
+
 /// What a generator expression is evaluated for.
 struct Subject {
   const Target *target = nullptr;

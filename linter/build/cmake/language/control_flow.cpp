@@ -33,12 +33,21 @@ bool isHarmless(const TracedText &items) {
   });
 }
 
-TracedText eitherOf(const TracedText &first, const TracedText &second, Span site) {
+bool areDefinitions(const TracedText &items) {
+  return llvm::all_of(splitAt(items, "; \""), [](const TracedText &item) {
+    return item.str().starts_with("-D") || isHarmlessFlag(item.str());
+  });
+}
+
+TracedText eitherOf(const TracedText &first, const TracedText &second, const TracedText &unknown) {
   const size_t shared = sharedLength(first.str(), second.str());
   const TracedText &longer = first.size() >= second.size() ? first : second;
-  if (isHarmless(first.substr(shared)) && isHarmless(second.substr(shared)))
+  const TracedText differing = first.substr(shared) + TracedText(" ") + second.substr(shared);
+  if (isHarmless(differing))
     return longer;
-  return longer.substr(0, shared == 0 ? 0 : shared + 1) + TracedText::unknown(site);
+  // An unknown definition leaves the other flags of a command certain.
+  const size_t kept = shared + isSeparator(longer.str()[shared]);
+  return longer.substr(0, kept) + TracedText(areDefinitions(differing) ? "-D" : "") + unknown;
 }
 
 bool isFatalMessage(const Invocation &invocation) {
@@ -137,7 +146,7 @@ void Interpreter::runEither(Span site, llvm::function_ref<void()> first, llvm::f
   if (other.second == Flow::Return)
     for (const auto &[slot, value] : other.first)
       if (slot.first < variables.current())
-        variables.spoilOnExit(slot, site);
+        variables.spoilOnExit(slot, unknown(site).origin());
 }
 
 void Interpreter::offerAssumptions() {
@@ -163,7 +172,7 @@ void Interpreter::merge(Span site, const Variables::Changes &first, const Variab
     const bool isDeclaration =
         slot.first == Variables::kCache && offered.contains(slot.second) && !(outcome(first) && outcome(second));
     if (one.str() != other.str() && !isDeclaration) {
-      merged = eitherOf(one, other, site);
+      merged = eitherOf(one, other, unknown(site));
       if (!merged->isKnown() && mentionsGpu(slot.second + one.str() + other.str()))
         offerAssumptions();
     }

@@ -52,6 +52,13 @@ TracedText packageValue(llvm::StringRef name, const TracedText &unknown) {
 
 } // namespace
 
+TracedText Interpreter::unknown(Span cause) const {
+  // What follows from a value that the user would pass is no gap in the reading.
+  if (std::ranges::count(configuration_.switches, Switch::Kind::Placeholder, &Switch::kind) > 0)
+    return TracedText::unknown();
+  return TracedText::unknown(cause ? cause : here());
+}
+
 const TracedText *Interpreter::guess(std::string_view name) {
   const auto answer = [&](TracedText value) { return &(guessed_ = std::move(value)); };
   if (name.find(TracedText::kUnknown) != std::string_view::npos || possiblySet.contains(name))

@@ -77,7 +77,8 @@ public:
   /// The built-in command that it has led to.
   llvm::StringRef builtinName() const { return builtinName_; }
   Span here() const { return invocation_->span; }
-  TracedText unknown() const { return TracedText::unknown(here()); }
+  /// Unknown text, blamed on the command being run or on `cause`.
+  TracedText unknown(Span cause = {}) const;
   /// Text worked out by the command being run.
   TracedText computed(std::string_view text) const { return TracedText(text, here()); }
   void addGap(std::string reason) { observations.gaps.insert({here(), std::move(reason)}); }

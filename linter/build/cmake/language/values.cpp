@@ -1,7 +1,7 @@
 #include "build/cmake/language/values.h"
 
 #include <algorithm>
-#include <charconv>
+#include <cstdlib>
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -79,17 +79,15 @@ std::optional<int64_t> integerOf(std::string_view text) {
   return llvm::StringRef(text).getAsInteger(10, number) ? std::nullopt : std::optional(number);
 }
 
-std::strong_ordering compareVersions(std::string_view left, std::string_view right) {
-  const auto startsWithDigit = [](std::string_view text) { return !text.empty() && llvm::isDigit(text[0]); };
-  const auto takeComponent = [](std::string_view &text) {
-    uint64_t number = 0;
-    text.remove_prefix(std::from_chars(text.data(), text.data() + text.size(), number).ptr - text.data());
-    if (text.starts_with('.'))
-      text.remove_prefix(1);
+std::strong_ordering compareVersions(const std::string &left, const std::string &right) {
+  const auto takeComponent = [](const char *&text) {
+    char *end = nullptr;
+    const uint64_t number = std::strtoull(text, &end, 10);
+    text = end + (*end == '.');
     return number;
   };
-  while (startsWithDigit(left) || startsWithDigit(right))
-    if (const auto order = takeComponent(left) <=> takeComponent(right); order != std::strong_ordering::equal)
+  for (const char *one = left.c_str(), *other = right.c_str(); llvm::isDigit(*one) || llvm::isDigit(*other);)
+    if (const auto order = takeComponent(one) <=> takeComponent(other); std::is_neq(order))
       return order;
   return std::strong_ordering::equal;
 }

@@ -25,7 +25,7 @@ Truth truthOf(const TracedText &value);
 bool isTrueConstant(std::string_view text);
 bool isFalseConstant(std::string_view text);
 std::optional<int64_t> integerOf(std::string_view text);
-std::strong_ordering compareVersions(std::string_view left, std::string_view right);
+std::strong_ordering compareVersions(const std::string &left, const std::string &right);
 /// A bare name, as of a variable.
 bool isName(std::string_view text);
 

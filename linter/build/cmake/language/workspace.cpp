@@ -8,20 +8,18 @@ namespace culift::cmake {
 
 namespace {
 
-bool onlyReadsOrOffers(const Invocation &invocation) {
+bool onlyReads(const Invocation &invocation) {
   static const llvm::StringSet<> readers = {"if",
                                             "elseif",
                                             "else",
                                             "endif",
                                             "while",
                                             "endwhile",
-                                            "option",
                                             "message",
                                             "mark_as_advanced",
                                             "add_compile_definitions",
                                             "target_compile_definitions"};
-  return readers.contains(invocation.name) ||
-         llvm::any_of(invocation.arguments, [](const Argument &each) { return each.text.str() == "CACHE"; });
+  return readers.contains(invocation.name);
 }
 
 } // namespace
@@ -68,7 +66,7 @@ const std::vector<Path> &Workspace::list(Path folder) {
 
 void Workspace::noteAssignments(const ListFile &file) {
   for (const Invocation &invocation : file.invocations) {
-    if (invocation.arguments.empty() || onlyReadsOrOffers(invocation))
+    if (invocation.arguments.empty() || onlyReads(invocation))
       continue;
     for (const Argument &argument : invocation.arguments)
       if (isName(argument.text.str()))
