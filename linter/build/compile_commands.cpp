@@ -61,7 +61,8 @@ private:
   /// Learns where the project lay when the database was written, from a source that is now under the root.
   void findFormerRoot(Path source) {
     const Path root = context_.settings.root;
-    for (Path folder : llvm::reverse(foldersAbove(source)))
+    const std::vector<Path> folders = foldersAbove(source);
+    for (const Path folder : llvm::reverse(folders))
       if (formerRoot_.empty() && !folder.isWithin(root) && context_.files.isFile(root / source.relativeTo(folder)))
         formerRoot_ = folder;
   }

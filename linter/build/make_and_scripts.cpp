@@ -87,6 +87,7 @@ private:
   Branches evaluate(const Configuration &configuration) {
     shell::Record record = run(directory_, configuration);
     Branches branches{.switches = std::move(record.switches)};
+    const size_t earlier = reading_.commands.size();
     for (shell::Call &call : record.calls) {
       const Condition condition = configuration.condition({.speculative = call.isSpeculative});
       if (runsNvcc(call.words))
@@ -97,6 +98,11 @@ private:
       else if (commands_ <= shell::Interpreter::kMostCommands)
         followMake(call, condition);
     }
+    bool isNew = false;
+    for (const Command &command : llvm::drop_begin(reading_.commands, earlier))
+      isNew |= identities_.insert(identityOf(command) + (command.condition.speculative ? '?' : '!')).second;
+    if (!isNew)
+      reading_.commands.resize(earlier);
     if (llvm::StringRef(context_.files.text(script_)).contains_insensitive("nvcc"))
       llvm::append_range(reading_.gaps, record.gaps);
     reading_.filesRead[script_].merge(record.scripts);
@@ -108,6 +114,7 @@ private:
   make::Makefiles &makefiles_;
   Path script_, directory_;
   Reading reading_;
+  std::unordered_set<std::string> identities_;
   size_t commands_ = 0;
 };
 

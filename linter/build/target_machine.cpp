@@ -112,6 +112,18 @@ std::optional<Words> glob(const BuildContext &context, Path directory, const Tra
   return matches;
 }
 
+Words expandWildcards(const BuildContext &context, Path directory, Words words) {
+  Words result;
+  for (TracedText &word : words) {
+    const std::optional<Words> matches = hasWildcard(word.str()) ? glob(context, directory, word) : std::nullopt;
+    if (matches && !matches->empty())
+      llvm::append_range(result, *matches);
+    else
+      result.push_back(std::move(word));
+  }
+  return result;
+}
+
 std::optional<TracedText> findInEnvironment(const Environment &exported, std::string_view name) {
   if (const auto found = exported.find(name); found != exported.end())
     return found->second;

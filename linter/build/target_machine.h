@@ -21,6 +21,8 @@ bool isOfSystem(const BuildContext &context, Path path);
 Presence presenceOf(const BuildContext &context, Path path);
 /// The sorted paths that match a shell pattern, spelled as the pattern spells them. Nothing if that is unknown.
 std::optional<Words> glob(const BuildContext &context, Path directory, const TracedText &pattern);
+/// Each pattern replaced by its matches, if it has any.
+Words expandWildcards(const BuildContext &context, Path directory, Words words);
 bool hasWildcard(std::string_view text);
 bool matchesWildcard(std::string_view pattern, std::string_view text);
 

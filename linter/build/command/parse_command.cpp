@@ -178,7 +178,7 @@ private:
     const std::string &name = option.name;
     if (name.empty())
       addFile(option.value, option.firstWord);
-    else if (name == "x")
+    else if (name == "x" && isOneOf(option.value.str(), {"c", "c++", "cu", "none"}))
       language_ = option.value.str() == "none" ? "" : option.value.str();
     else if (name == "std")
       step_.standard = option.value;

@@ -33,11 +33,11 @@ bool callsFunction(std::string_view text) {
 
 } // namespace
 
-Evaluator::Evaluator(const BuildContext &context, Makefiles &makefiles, const Invocation &invocation,
-                     const Configuration &configuration)
+Evaluator::Evaluator(const BuildContext &context, Makefiles &makefiles, TriedTests &triedTests,
+                     const Invocation &invocation, const Configuration &configuration)
     : context_(context), makefiles_(makefiles), invocation_(invocation), configuration_(configuration),
       expander_(context, invocation.directory, invocation.environment, *this, gaps),
-      switchFinder_(expander_, invocation.fixed) {
+      switchFinder_(expander_, invocation.fixed, triedTests) {
   start();
   for (const Path file : invocation.makefiles)
     readFile(file, TracedText(file.relativeTo(invocation.directory)));

@@ -12,7 +12,7 @@ class Evaluator : private Expander::Listener {
 public:
   static constexpr size_t kDeepestInclude = 32;
 
-  Evaluator(const BuildContext &context, Makefiles &makefiles, const Invocation &invocation,
+  Evaluator(const BuildContext &context, Makefiles &makefiles, TriedTests &triedTests, const Invocation &invocation,
             const Configuration &configuration);
 
   Expander &expander() { return expander_; }

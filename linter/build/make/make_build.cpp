@@ -19,6 +19,27 @@ std::string placeOf(const Invocation &invocation) {
 }
 std::string keyOf(const Invocation &invocation) { return placeOf(invocation) + llvm::join(invocation.goals, " "); }
 
+/// Equal for invocations that do the same.
+std::string fingerprintOf(const Invocation &invocation) {
+  std::string text = keyOf(invocation) + (invocation.condition.speculative ? '?' : '!');
+  for (const Environment *variables : {&invocation.overrides, &invocation.environment})
+    for (const auto &[name, value] : *variables)
+      text += '\n' + name + '=' + value.str();
+  return text;
+}
+
+/// Assuming an outcome is worth an evaluation only if the conditional leaves a word of some command unknown.
+void dropIdleAssumptions(std::vector<Assumptions> &undecided, const std::vector<Command> &commands) {
+  std::set<Span> causes;
+  for (const Command &command : commands)
+    for (const TracedText &word : command.words)
+      for (const TracedText::Piece &piece : word.isKnown() ? std::span<const TracedText::Piece>() : word.pieces())
+        causes.insert(piece.origin);
+  std::erase_if(undecided, [&](const Assumptions &path) {
+    return llvm::none_of(llvm::make_first_range(path), [&](Span site) { return causes.contains(site); });
+  });
+}
+
 bool isGoal(const Target &target) {
   const llvm::StringRef name = target.name.str();
   const bool isSpecial = name.starts_with(".") && !name.contains('/');
@@ -62,7 +83,7 @@ public:
   Run(MakeBuild &build, const Invocation &invocation, const Configuration &configuration)
       : build_(build), invocation_(invocation), configuration_(configuration),
         condition_(configuration.condition(invocation.condition)),
-        evaluator_(build.context_, build.makefiles_, invocation, configuration),
+        evaluator_(build.context_, build.makefiles_, build.triedTests_, invocation, configuration),
         builder_(build.context_, invocation, evaluator_) {}
 
   Evaluator &evaluator() { return evaluator_; }
@@ -120,7 +141,7 @@ public:
                        Expander::kMostWork >> 20)});
     if (!condition_.speculative && !evaluator_.isRejected())
       llvm::append_range(build_.reading_.gaps, evaluator_.gaps);
-    build_.reading_.filesRead[build_.buildFile_].merge(evaluator_.filesRead);
+    build_.reading_.filesRead[build_.buildFile_].insert(evaluator_.filesRead.begin(), evaluator_.filesRead.end());
     if (configuration_.switches.empty() && !condition_.speculative)
       for (const Target &target : evaluator_.rules().targets)
         if (builder_.hasMade(target.name.str()))
@@ -165,6 +186,13 @@ Work MakeBuild::followRequestedGoals(const Invocation &invocation) {
            fmt::format("make calls itself more than {} levels deep, so it is followed no further", kDeepestMake)});
     return {};
   }
+  std::set<std::string> &earlier = started_[placeOf(invocation)];
+  if (earlier.size() == kMostStarts || !earlier.insert(fingerprintOf(invocation)).second)
+    return {};
+  if (earlier.size() == kMostStarts)
+    reading_.gaps.push_back(
+        {Span::whole(invocation.makefiles[0]),
+         fmt::format("one goal starts this makefile in {} ways, and no more of them are followed", kMostStarts)});
   const Configuration unchanged;
   Run run(*this, invocation, unchanged);
   Work work = run.makeRequestedGoals();
@@ -177,6 +205,7 @@ Branches MakeBuild::evaluateEveryGoal(const Invocation &invocation, const Config
   std::vector<Command> commands;
   GoalClashes goals;
   const auto take = [&](Work work, const std::string &goal) {
+    started_.clear();
     const std::string label = goals.clashes(work.commands) ? "make " + goal : "";
     const auto addLabel = [&](Condition &condition) {
       condition.when += (label.empty() || condition.when.empty() ? "" : " ") + label;
@@ -204,6 +233,7 @@ Branches MakeBuild::evaluateEveryGoal(const Invocation &invocation, const Config
   for (const Command &command : commands)
     if (runsNvcc(command.words))
       branches.nvccCommands.insert(command.origin);
+  dropIdleAssumptions(branches.undecided, commands);
   branches.isLast = work_ > kMostWork;
   keep(std::move(commands), configuration);
   return branches;

@@ -14,6 +14,7 @@ namespace culift::make {
 class MakeBuild {
 public:
   static constexpr int kDeepestMake = 16;
+  static constexpr size_t kMostStarts = 32;
   static constexpr size_t kMostWork = size_t{1} << 29;
 
   MakeBuild(const BuildContext &context, Makefiles &makefiles, Path buildFile)
@@ -38,12 +39,17 @@ private:
   Makefiles &makefiles_;
   Path buildFile_;
   Reading reading_;
+  TriedTests triedTests_;
   std::deque<Invocation> unexplored_;
   std::set<std::string> queued_;
   std::set<Path> subMakefiles_;
+  /// How the goal in hand has started each makefile.
+  std::map<std::string, std::set<std::string>> started_;
   /// For each target of each makefile, the first invocation that made it.
   std::unordered_map<std::string, std::string> makers_;
-  std::unordered_set<std::string> identities_, defaultIdentities_, words_;
+  std::unordered_set<std::string> identities_, defaultIdentities_;
+  /// Each known word of a command so far, with the place of the command.
+  std::unordered_set<std::string> words_;
   size_t work_ = 0;
 };
 

@@ -22,14 +22,9 @@ Words Evaluator::fileNames(const TracedText &text) {
     TracedText name = plainName(text.substr(start, end - start));
     if (name.str().find('\\') != std::string::npos)
       name = replaceAll(name, "\\ ", TracedText(" "));
-    const std::optional<Words> matches =
-        hasWildcard(name.str()) ? glob(context_, invocation_.directory, name) : std::nullopt;
-    if (matches && !matches->empty())
-      llvm::append_range(names, *matches);
-    else
-      names.push_back(std::move(name));
+    names.push_back(std::move(name));
   }
-  return names;
+  return expandWildcards(context_, invocation_.directory, std::move(names));
 }
 
 void Evaluator::readRule(const Line &line) {

@@ -71,6 +71,7 @@ std::vector<std::pair<const PatternRule *, Rule>> RuleSearch::candidatesFor(cons
         if (word.str().find('%') != std::string::npos)
           word = isWhole ? withStem(word, *stem) : folder + withStem(word, *stem);
       expandAgain(target, rule);
+      rule.prerequisites = expandWildcards(context_, directory_, std::move(rule.prerequisites));
       expander_.work += (rule.prerequisites.size() + 1) * Expander::kCostOfReference;
       isSpecific |= !matchesAnything(pattern);
       candidates.emplace_back(&pattern, std::move(rule));

@@ -13,7 +13,8 @@ constexpr std::string_view kSeparators = " \t,()\"'{}$";
 
 } // namespace
 
-TestShape::TestShape(const TracedText &test) {
+TestShape::TestShape(const TracedText &test)
+    : key(test.origin().file.str() + std::to_string(test.origin().offset) + test.str()) {
   const std::string &text = test.str();
   size_t end = 0;
   for (size_t start = 0; (start = text.find_first_not_of(kSeparators, end)) != std::string::npos;) {
@@ -58,6 +59,9 @@ void SwitchFinder::consider(const TestShape &shape, llvm::function_ref<std::opti
     return;
   const llvm::SaveAndRestore trying(isTrying_, true);
   const llvm::SaveAndRestore questions(expander_.machineQuestions);
+  std::string key = shape.key;
+  for (const std::string &name : shape.variables)
+    key += '\n' + expander_.valueOf(name).str();
   for (const std::string &name : shape.variables) {
     if (!isSwitchable(name))
       continue;
@@ -68,8 +72,11 @@ void SwitchFinder::consider(const TestShape &shape, llvm::function_ref<std::opti
       expander_.locals.pop_back();
       return holds;
     };
-    for (Switch &setting : switchesOf(name, current, shape.literals, test))
-      candidates_.push_back({std::move(setting), current.empty()});
+    const auto [entry, isNew] = tried_.try_emplace(key + '\n' + name);
+    if (isNew)
+      entry->second = switchesOf(name, current, shape.literals, test);
+    for (const Switch &setting : entry->second)
+      candidates_.push_back({setting, current.empty()});
   }
 }
 

@@ -43,11 +43,23 @@ Result subst(const Words &arguments) {
                               : replaceAll(arguments[2], arguments[0].str(), arguments[1]);
 }
 
+/// Without a % in its pattern, patsubst keeps the blanks between words.
+Result replaceWords(const TracedText &text, std::string_view from, const TracedText &to) {
+  TracedText result;
+  for (size_t start = 0, end = 0; start < text.size() && result.size() <= kLongestValue; start = end + 1) {
+    end = std::min(text.str().find_first_of(kBlanks, start), text.size());
+    result += end > start && text.str().compare(start, end - start, from) == 0 ? to : text.substr(start, end - start);
+    result.appendPart(text, end, 1);
+  }
+  return result;
+}
+
 Result patsubst(const Words &arguments) {
-  const bool hasStem = arguments[0].str().find('%') != std::string::npos;
+  if (arguments[0].str().find('%') == std::string::npos)
+    return replaceWords(arguments[2], arguments[0].str(), arguments[1]);
   return eachWord(arguments[2], [&](const TracedText &word) -> Result {
     const Result stem = stemOf(arguments[0].str(), word);
-    const TracedText changed = !stem ? word : hasStem ? withStem(arguments[1], *stem) : arguments[1];
+    const TracedText changed = stem ? withStem(arguments[1], *stem) : word;
     return changed.empty() ? std::nullopt : Result(changed);
   });
 }

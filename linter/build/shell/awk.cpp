@@ -34,8 +34,10 @@ public:
   Awk(const TracedText &program, std::map<std::string, TracedText> variables)
       : program_(program), variables_(std::move(variables)) {}
 
-  ToolResult run(const Words &lines) {
+  ToolResult run(const std::optional<Words> &input) {
     pass("BEGIN");
+    const Words lines = input.value_or(Words());
+    isValid_ &= input || !readsInput_;
     isValid_ &= lines.size() * program_.size() <= kMostWork;
     for (size_t index = 0; index < lines.size() && isValid_ && !hasExited_; ++index) {
       variables_["NR"] = number(static_cast<double>(index + 1));
@@ -109,6 +111,7 @@ private:
     for (rest_ = program_.str(); isValid_ && !(rest_ = rest_.ltrim("; \t\n")).empty();) {
       const llvm::StringRef own = acceptName("BEGIN") ? "BEGIN" : acceptName("END") ? "END" : "";
       isReached_ = own == phase;
+      readsInput_ |= own != "BEGIN";
       if (own.empty() && !isNext("{"))
         isReached_ &= isTrue(expression());
       if (isNext("{"))
@@ -339,7 +342,7 @@ private:
   llvm::StringRef rest_;
   ToolOutput output_;
   int depth_ = 0;
-  bool isValid_ = true, isReached_ = false, hasExited_ = false;
+  bool isValid_ = true, isReached_ = false, hasExited_ = false, readsInput_ = false;
 };
 
 } // namespace
@@ -353,7 +356,7 @@ ToolResult runAwk(const ToolCall &call) {
   for (const TracedText &setting : options->values['v'])
     variables[setting.str().substr(0, setting.str().find('='))] = setting.substr(setting.str().find('=') + 1);
   const std::optional<Words> lines = inputLines(call, std::span(options->operands).subspan(1));
-  return lines ? Awk(options->operands[0], std::move(variables)).run(*lines) : std::nullopt;
+  return Awk(options->operands[0], std::move(variables)).run(lines);
 }
 
 } // namespace culift::shell

@@ -1,4 +1,5 @@
 #include "build/command/programs.h"
+#include "build/shell/build_tools.h"
 #include "build/shell/interpreter.h"
 #include "build/shell/tools.h"
 
@@ -44,6 +45,19 @@ void Interpreter::set(const std::string &name, Words elements) {
     size += element.size();
   commands_ += size >> 10;
   state_.variables[name].elements = size <= kLongestValue ? std::move(elements) : Words{unknown(elements[0].origin())};
+}
+
+void Interpreter::hide(const std::string &name, Hidden &hidden) const {
+  const auto found = state_.variables.find(name);
+  hidden.try_emplace(name, found == state_.variables.end() ? std::nullopt : std::optional(found->second));
+}
+
+void Interpreter::restore(Hidden hidden) {
+  for (auto &[name, variable] : hidden) {
+    state_.variables.erase(name);
+    if (variable)
+      state_.variables.emplace(name, std::move(*variable));
+  }
 }
 
 void Interpreter::assign(const TracedText &word) {
@@ -101,11 +115,16 @@ Interpreter::Status Interpreter::dispatch(const Words &words, Span origin) {
   const bool isLookup = words[0].str() == "command" && words.size() > 1 && words[1].str().starts_with('-');
   const size_t first = isLookup ? 0 : findProgramWord(words);
   if (first > 0) {
-    const SaveAndRestore variables(state_.variables);
-    for (const TracedText &word : std::span(words).first(first))
-      if (isEnvironmentSetting(word.str()))
-        state_.variables[assignedName(word.str())] = {{word.substr(word.str().find('=') + 1)}, true};
-    return dispatch(Words(words.begin() + first, words.end()), origin);
+    Hidden hidden;
+    for (const TracedText &word : std::span(words).first(first)) {
+      if (!isEnvironmentSetting(word.str()))
+        continue;
+      hide(assignedName(word.str()), hidden);
+      state_.variables[assignedName(word.str())] = {{word.substr(word.str().find('=') + 1)}, true};
+    }
+    const Status status = dispatch(Words(words.begin() + first, words.end()), origin);
+    restore(std::move(hidden));
+    return status;
   }
   if (const auto function = state_.functions.find(words[0].str()); function != state_.functions.end())
     return callFunction(*function->second, words);
@@ -162,9 +181,8 @@ Interpreter::Status Interpreter::declare(const Node &node) {
     const TracedText text = assigns ? word : expandText(word);
     const std::string name = assignedName(text.str());
     const bool isLocal = keyword->str() == "local" && !hiddenByLocals_.empty();
-    if (const auto found = state_.variables.find(name); isLocal)
-      hiddenByLocals_.back().try_emplace(name,
-                                         found == state_.variables.end() ? std::nullopt : std::optional(found->second));
+    if (isLocal)
+      hide(name, hiddenByLocals_.back());
     if (assigns)
       assign(word);
     else if (name.size() < text.size())
@@ -231,18 +249,18 @@ Interpreter::Status Interpreter::callFunction(const Node &body, const Words &wor
   const SaveAndRestore outer(state_.arguments, std::move(arguments));
   hiddenByLocals_.emplace_back();
   const Status status = execute(body);
-  for (auto &[name, hidden] : hiddenByLocals_.back()) {
-    state_.variables.erase(name);
-    if (hidden)
-      state_.variables.emplace(name, std::move(*hidden));
-  }
+  restore(std::move(hiddenByLocals_.back()));
   hiddenByLocals_.pop_back();
   flow_ = flow_ == Flow::Exit ? flow_ : Flow::Normal;
   return std::exchange(mayHaveLeft_, false) ? Status{std::nullopt} : status;
 }
 
 Interpreter::Status Interpreter::script(Path file, std::span<const TracedText> words, bool isSourced) {
-  if (isOfSystem(context_, file) || !context_.files.isFile(file)) {
+  // What Autoconf and Libtool generate is long, and compiles only probes.
+  const bool isGenerated =
+      isOneOf(file.name(), {"configure", "config.status", "config.guess", "libtool", "ltmain.sh"}) &&
+      llvm::StringRef(context_.files.text(file)).contains("Free Software Foundation");
+  if (isGenerated || isOfSystem(context_, file) || !context_.files.isFile(file)) {
     output_ += unknown(words[0].origin());
     return {0, true};
   }
@@ -289,6 +307,11 @@ Interpreter::Status Interpreter::program(std::span<const TracedText> words, Span
   const bool builds = !isProbe && (isMake || driverOf(words));
   if (builds)
     noteCall(words, origin, isMake);
+  const auto exported = [&](const std::string &variableName) {
+    return isExported(variableName) ? variable(variableName).value_or(TracedText()) : TracedText();
+  };
+  if (const Words behind = isProbe ? Words() : nvccCommandBehind(words, exported); !behind.empty())
+    noteCall(behind, origin, /*isMake=*/false);
   const Tool tool = findTool(name);
   const ToolResult result = tool ? tool({context_, state_.directory, name, words.subspan(1), input_}) : std::nullopt;
   output_ += result ? result->text : unknown(words[0].origin() ? words[0].origin() : origin);
@@ -299,15 +322,20 @@ Interpreter::Status Interpreter::program(std::span<const TracedText> words, Span
   return (tool && name != "sed" && name != "cat") || isProbe ? Status{std::nullopt} : Status{0, true};
 }
 
+bool Interpreter::isExported(const std::string &name) const {
+  const auto found = state_.variables.find(name);
+  return inherited_.contains(name) || (found != state_.variables.end() && found->second.isExported);
+}
+
 void Interpreter::noteCall(std::span<const TracedText> words, Span origin, bool isMake) {
   Call call{.directory = state_.directory, .origin = origin, .isSpeculative = isSpeculative_, .isMake = isMake};
   if (isMake)
     call.environment = inherited_;
   for (const auto &[name, value] : state_.variables)
-    if (value.isExported || inherited_.contains(name))
+    if (isMake && isExported(name))
       call.environment[name] = variable(name).value_or(TracedText());
   for (const std::string name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"})
-    if (!isMake && (call.environment.contains(name) || inherited_.contains(name)))
+    if (!isMake && isExported(name))
       call.words.push_back(TracedText(name + "=") + variable(name).value_or(TracedText()));
   llvm::append_range(call.words, words);
   record_.calls.push_back(std::move(call));

@@ -103,11 +103,9 @@ Words Interpreter::expandWords(std::span<const TracedText> words) {
       expandInto(word, /*isQuoted=*/false, fields);
       for (Fields::Field &field : fields.fields) {
         const std::string &text = field.text.str();
-        const bool isPattern =
-            field.mayBePattern && !text.starts_with('-') && text.find('=') == std::string::npos && hasWildcard(text);
-        const std::optional<Words> matches = isPattern ? glob(context_, state_.directory, field.text) : std::nullopt;
-        if (matches && !matches->empty())
-          llvm::append_range(result, *matches);
+        const bool isPattern = field.mayBePattern && !text.starts_with('-') && text.find('=') == std::string::npos;
+        if (isPattern)
+          llvm::append_range(result, expandWildcards(context_, state_.directory, {field.text}));
         else
           result.push_back(std::move(field.text));
       }

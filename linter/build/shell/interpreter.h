@@ -72,6 +72,8 @@ private:
   };
   enum class Flow { Normal, Break, Continue, Return, Exit };
   using Branch = llvm::function_ref<Status()>;
+  /// What variables were before a call gave them values of its own.
+  using Hidden = std::map<std::string, std::optional<Variable>>;
   class Fields;
 
   // interpreter.cpp
@@ -107,6 +109,9 @@ private:
   std::optional<Status> nestedShell(std::span<const TracedText> words);
   Status program(std::span<const TracedText> words, Span origin);
   void noteCall(std::span<const TracedText> words, Span origin, bool isMake);
+  bool isExported(const std::string &name) const;
+  void hide(const std::string &name, Hidden &hidden) const;
+  void restore(Hidden hidden);
   void assign(const TracedText &word);
   void set(const std::string &name, Words elements);
 
@@ -134,7 +139,7 @@ private:
   std::deque<Script> scripts_; ///< Functions point into them.
   std::map<std::string, TracedText> pinned_;
   std::set<std::string> computed_;
-  std::vector<std::map<std::string, std::optional<Variable>>> hiddenByLocals_;
+  std::vector<Hidden> hiddenByLocals_;
   TracedText input_, output_;
   Status status_;
   Flow flow_ = Flow::Normal;

@@ -99,15 +99,19 @@ ToolResult getconf(const ToolCall &call) {
 /// Any count will do: it decides how fast a build runs, not what it builds.
 ToolResult nproc(const ToolCall &) { return line("1"); }
 
-/// The folders and libraries of a package are unknown, but they bring no option of nvcc's own.
+/// The flags of a package are unknown, but they bring no object and no option of nvcc's own, and no library of the
+/// toolkit's unless the package is named for it.
 ToolResult pkgConfig(const ToolCall &call) {
+  const bool isOfToolkit = llvm::StringRef(join(call.arguments).str()).contains("cuda");
   Words flags;
   for (const TracedText &argument : call.arguments) {
     const std::string &option = argument.str();
-    if (option.starts_with("--cflags") || option == "--cxxflags" || option == "--cppflags" || option == "--includes")
+    if (option.starts_with("--cflags") || option == "--cxxflags" || option == "--cppflags" || option == "--includes" ||
+        option.starts_with("--showme:compile"))
       flags.push_back(TracedText("-I") + TracedText::unknown(argument.origin()));
-    else if (option.starts_with("--libs") || option == "--ldflags" || option == "--glibs")
-      flags.push_back(TracedText("-l") + TracedText::unknown(argument.origin()));
+    else if (option.starts_with("--libs") || option == "--ldflags" || option == "--glibs" ||
+             option.starts_with("--showme:link"))
+      flags.push_back(TracedText(isOfToolkit ? "-l" : "-L") + TracedText::unknown(argument.origin()));
   }
   return flags.empty() ? std::nullopt : ToolResult(outputLines(Words{join(flags)}));
 }
@@ -115,8 +119,9 @@ ToolResult pkgConfig(const ToolCall &call) {
 } // namespace
 
 ToolTable machineTools() {
-  return {{"arch", uname}, {"command", which},        {"getconf", getconf}, {"hash", which},  {"nproc", nproc},
-          {"nvcc", nvcc},  {"pkg-config", pkgConfig}, {"type", which},      {"uname", uname}, {"which", which}};
+  return {{"arch", uname},      {"command", which},    {"getconf", getconf}, {"hash", which}, {"mpic++", pkgConfig},
+          {"mpicc", pkgConfig}, {"mpicxx", pkgConfig}, {"nproc", nproc},     {"nvcc", nvcc},  {"pkg-config", pkgConfig},
+          {"type", which},      {"uname", uname},      {"which", which}};
 }
 
 } // namespace culift::shell

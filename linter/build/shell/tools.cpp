@@ -64,6 +64,8 @@ namespace {
 std::optional<TracedText> contentsOf(const ToolCall &call, const TracedText &name) {
   if (name.str() == "-")
     return call.input;
+  if (name.str() == "/dev/null")
+    return TracedText();
   const Path file = call.directory / name.str();
   if (!name.isKnown() || presenceOf(call.context, file) != Presence::File)
     return std::nullopt;

@@ -1,0 +1,10 @@
+#include "build/make/read_make.h"
+#include "build_fuzzing.h"
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer fixes the name.
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  using namespace culift;
+  const FuzzedProject project("Makefile", data, size);
+  readMake(project.context());
+  return 0;
+}
