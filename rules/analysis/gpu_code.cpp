@@ -60,8 +60,6 @@ Span siteOf(const ArchitectureName &name) {
   return isDotted ? first.through(last) : first;
 }
 
-bool mayHideWords(const Step &step) { return step.hasUnknownWords; }
-
 bool compilesDeviceCode(const Step &step) {
   return step.driver == Driver::Nvcc && step.action != Action::Other &&
          llvm::any_of(step.inputs, [](const Input &input) {

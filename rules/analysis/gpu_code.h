@@ -31,8 +31,6 @@ std::vector<const ArchitectureName *> namesIn(const CodeRequest &request);
 /// Where the number was written: "52", or "5.2".
 Span siteOf(const ArchitectureName &name);
 
-/// Whether an unknown part of the command could be an option or an input. One inside a folder or a macro cannot.
-bool mayHideWords(const Step &step);
 /// Whether nvcc compiles device code in this step.
 bool compilesDeviceCode(const Step &step);
 /// "sm_80 and sm_90".

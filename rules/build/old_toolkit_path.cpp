@@ -4,7 +4,6 @@
 #include "rules/rewrite/statement_edits.h"
 #include "rules/rule.h"
 
-#include <map>
 #include <set>
 
 #include <fmt/format.h>
@@ -116,30 +115,31 @@ Finding report(const Project &project, const Pin &pin) {
   return finding.under(pin.step->command.condition);
 }
 
-/// The two imports of a Visual Studio project are one cause, and change together.
-void joinImports(Finding &first, const Finding &other) {
-  const RelatedPlace place{other.span, other.subject + " is named here too"};
-  if (other.span == first.span || llvm::is_contained(first.related, place))
-    return;
-  first.related.push_back(place);
-  if (first.fix && other.fix)
-    addEdits(first.fix->edits, other.fix->edits);
+/// The .props and .targets imports of a Visual Studio project are one cause, and change together.
+void addOtherImports(Finding &finding, const Files &files) {
+  const std::string_view text = files.text(finding.span.file);
+  const std::string import = finding.subject + ".";
+  for (size_t at = text.find(import); at != std::string_view::npos; at = text.find(import, at + 1)) {
+    const size_t end = at + finding.subject.size();
+    const Span digits = Span::between(finding.span.file, end - finding.span.length, end);
+    if (digits == finding.span || !matches(R"(^\.(props|targets))", text.substr(end, 16)))
+      continue;
+    finding.related.push_back({digits, finding.subject + " is imported here too"});
+    if (finding.fix)
+      finding.fix->edits.push_back({digits, finding.fix->edits.front().text});
+  }
 }
 
 std::vector<Finding> check(const Project &project) {
   std::vector<Finding> findings;
-  std::map<Path, size_t> studioProjects;
   std::set<std::tuple<Span, bool, Condition>> seen;
   for (const Step &step : project.build.steps) {
     for (const Pin &pin : pinsOf(project, step)) {
       if (!seen.emplace(pin.digits().origin(), pin.breaksBuild, step.command.condition).second)
         continue;
-      Finding finding = report(project, pin);
-      const bool isStudio = step.command.system == BuildSystem::VisualStudio;
-      if (isStudio && !studioProjects.try_emplace(step.command.buildFile, findings.size()).second)
-        joinImports(findings[studioProjects[step.command.buildFile]], finding);
-      else
-        findings.push_back(std::move(finding));
+      findings.push_back(report(project, pin));
+      if (step.command.system == BuildSystem::VisualStudio)
+        addOtherImports(findings.back(), project.files);
     }
   }
   return findings;

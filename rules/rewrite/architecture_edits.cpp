@@ -87,8 +87,6 @@ std::optional<Edits> dropOptions(const Files &files, const Step &step, const Cod
 std::optional<Edit> addPtxToItem(const BuildText &text, const ArchitectureName &name) {
   const Span item = itemAround(text, siteOf(name));
   const std::string_view spelling = text.of(item);
-  if (text.dialect() == Dialect::Xml)
-    return Edit{item.atEnd(), fmt::format(";compute_{0},compute_{0}", name.number)};
   if (spelling.ends_with("-real"))
     return Edit{text.between(item.end() - std::string_view("-real").size(), item.end()), ""};
   if (spelling == dotted(name.number) || (llvm::isUpper(spelling.front()) && looksLikeArchitecture(spelling)))

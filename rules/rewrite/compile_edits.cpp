@@ -12,18 +12,17 @@ namespace culift {
 namespace {
 
 std::optional<Edit> enableRdcInStudio(const Files &files, const Step &step) {
-  constexpr std::string_view kSetting = "<GenerateRelocatableDeviceCode>";
+  if (const Option *rdc = step.option("relocatable-device-code")) {
+    const bool isPlain = llvm::StringRef(files.text(rdc->value.origin())).equals_insensitive("false");
+    return isPlain ? std::optional(Edit{rdc->value.origin(), "true"}) : std::nullopt;
+  }
   if (step.codeRequests.empty() || !step.codeRequests.front().arch)
     return std::nullopt;
   const Span beside = step.codeRequests.front().arch->digits.origin();
   const std::optional<BuildText> text = BuildText::at(files, step, beside);
-  if (!text)
+  if (!text || !text->of(text->contextAt(beside.offset).statement).starts_with("<CodeGeneration>"))
     return std::nullopt;
-  const size_t begin = text->all().rfind("<CudaCompile", beside.offset);
-  const size_t end = text->all().find("</CudaCompile>", beside.offset);
-  if (const size_t at = text->all().find(std::string(kSetting) + "false", begin); at < end)
-    return Edit{text->between(at + kSetting.size(), at + kSetting.size() + std::string_view("false").size()), "true"};
-  return addLineAfter(*text, beside, fmt::format("{}true</{}", kSetting, kSetting.substr(1)));
+  return addLineAfter(*text, beside, "<GenerateRelocatableDeviceCode>true</GenerateRelocatableDeviceCode>");
 }
 
 std::optional<Edit> enableRdcInCommand(const Files &files, const Step &step) {
