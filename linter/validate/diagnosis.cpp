@@ -25,9 +25,13 @@ std::vector<llvm::StringRef> linesOf(llvm::StringRef output) {
 std::vector<llvm::StringRef> errorLines(llvm::StringRef output) {
   static const llvm::Regex error(R"((error|fatal)( #[0-9A-Z-]+)? *:|undefined reference|cannot find|not found|)"
                                  R"(No rule to make|CMake Error|^cudaError)");
-  std::vector<llvm::StringRef> lines = linesOf(output);
-  std::erase_if(lines, [](llvm::StringRef line) { return line.contains("warning") || !error.match(line); });
-  lines.resize(std::min(lines.size(), kMostErrorsMatched));
+  std::vector<llvm::StringRef> lines;
+  bool messageFollows = false;
+  for (const llvm::StringRef line : linesOf(output)) {
+    if (lines.size() < kMostErrorsMatched && (messageFollows || (!line.contains("warning") && error.match(line))))
+      lines.push_back(line);
+    messageFollows = line.starts_with("CMake Error") && line.ends_with(":");
+  }
   return lines;
 }
 
