@@ -12,29 +12,39 @@
 #include "source/read_sources.h"
 
 #include <fmt/format.h>
+#include <llvm/Support/FileSystem.h>
 
 namespace culift {
 namespace {
 
 constexpr std::string_view kUnusedSuppression = "unused-suppression";
+constexpr std::string_view kOtherRules = "apply the quicker rules";
 
-SourceFacts readSourcesWithProgress(const Settings &settings, const Files &files, const Survey &survey,
-                                    const BuildFacts &build) {
-  ProgressBar bar(llvm::errs(), terminalColumns());
-  SourceFacts sources = readSources(settings, files, survey.inventory, build,
-                                    [&](size_t done, size_t total) { bar.update(done, total); });
-  llvm::append_range(sources.gaps, survey.gaps);
-  return sources;
+/// A CUDA unit that is excluded or ignored gets no findings, but the others are still linked against it.
+Inventory withLinkedUnits(const Request &request, Inventory inventory, const BuildFacts &build) {
+  std::set<Path> units;
+  for (const Step &step : build.steps)
+    for (const Input &input : step.inputs)
+      if (input.kind == Input::Kind::Source && input.language == Language::Cuda)
+        units.insert(input.file);
+  for (const Path unit : units)
+    if (std::ranges::binary_search(inventory.ignored, unit) ||
+        (request.excluded.covers(unit) && llvm::sys::fs::is_regular_file(unit.str())))
+      inventory.files.insert(std::ranges::lower_bound(inventory.files, unit), unit);
+  return inventory;
 }
 
-std::vector<Finding> applyRules(const Request &request, const Project &project) {
+std::vector<Finding> applyRules(const Request &request, const Project &project, Timings &timings) {
   std::vector<Finding> findings;
   for (const Rule &rule : allRules())
-    if (request.runs(rule.info.name))
+    if (request.runs(rule.info.name)) {
       llvm::append_range(findings, runRule(rule, project));
+      timings.lap(fmt::format("apply {}", rule.info.name), kOtherRules);
+    }
   for (const Rule &rule : allRules())
     if (rule.regroup && request.runs(rule.info.name))
       rule.regroup(project, findings);
+  timings.lap(kOtherRules);
   return findings;
 }
 
@@ -89,22 +99,24 @@ Analysis analyze(const Request &request, const Files &files) {
   const Settings &settings = request.settings;
   Analysis analysis;
   Timings &timings = analysis.timings;
+  ProgressBar bar(llvm::errs(), terminalColumns());
 
   const Survey survey = surveyProject(settings.root, request.paths, request.excluded);
   timings.lap(fmt::format("list {}", counted(survey.inventory.files.size(), "file")));
   analysis.build = std::make_shared<const BuildFacts>(readBuild(settings, files, survey.inventory));
   const BuildFacts &build = *analysis.build;
   timings.lap(fmt::format("read build files ({})", counted(build.steps.size(), "command")));
-  const SourceFacts sources = readSourcesWithProgress(settings, files, survey, build);
+  SourceFacts sources = readSources(settings, files, withLinkedUnits(request, survey.inventory, build), build,
+                                    [&](size_t done, size_t total) { bar.update(done, total); });
+  llvm::append_range(sources.gaps, survey.gaps);
   timings.lap(fmt::format("read sources ({})", counted(sources.units.size(), "unit")));
   const BinaryFacts binaries = readBinaries(settings, files, survey.inventory, build);
   timings.lap("read binaries");
 
   const Project project{settings, files, build, sources, binaries};
-  analysis.findings = applyRules(request, project);
-  timings.lap("apply rules");
+  analysis.findings = applyRules(request, project, timings);
 
-  const Scope scope(request, build);
+  const Scope scope(request, build, survey.inventory.ignored);
   applySuppressions(analysis, request, files, survey.inventory, scope);
   std::erase_if(analysis.findings, [&](const Finding &finding) { return !scope.reports(finding); });
   std::ranges::stable_sort(analysis.findings, {}, &Finding::span);

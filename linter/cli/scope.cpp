@@ -20,7 +20,8 @@ std::vector<Path> filesOf(const Finding &finding) {
 
 } // namespace
 
-Scope::Scope(const Request &request, const BuildFacts &build) : request_(request) {
+Scope::Scope(const Request &request, const BuildFacts &build, std::span<const Path> ignored)
+    : request_(request), ignored_(ignored) {
   // A change to the config can change any finding.
   for (const Path path : request.paths)
     given_.insert(path.name() == kConfigName ? path.parent() : path);
@@ -43,14 +44,18 @@ bool Scope::isGiven(Path file) const {
   return false;
 }
 
-bool Scope::holds(Path file) const { return (isWholeProject_ || isGiven(file)) && !request_.excluded.covers(file); }
+bool Scope::isLeftOut(Path file) const {
+  return request_.excluded.covers(file) || (isSourceFile(file) && std::ranges::binary_search(ignored_, file));
+}
+
+bool Scope::holds(Path file) const { return (isWholeProject_ || isGiven(file)) && !isLeftOut(file); }
 
 bool Scope::reports(const Finding &finding) const {
   const Path file = finding.span.file;
   const auto exempts = [&](const IgnoredByPath &entry) {
     return llvm::is_contained(entry.rules, finding.rule) && entry.files.covers(file);
   };
-  if (request_.excluded.covers(file) || llvm::any_of(request_.ignoredByPath, exempts))
+  if (isLeftOut(file) || llvm::any_of(request_.ignoredByPath, exempts))
     return false;
   // What is missing from a build file has no place in it, yet breaks a link that other files describe.
   const bool spansPlaces = !finding.related.empty();

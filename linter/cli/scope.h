@@ -3,6 +3,7 @@
 #include "cli/request.h"
 
 #include <set>
+#include <span>
 
 namespace culift {
 
@@ -11,17 +12,20 @@ struct BuildFacts;
 /// The part of the project that a request asks about.
 class Scope {
 public:
-  Scope(const Request &request, const BuildFacts &build);
+  /// `ignored` is sorted, as in an Inventory.
+  Scope(const Request &request, const BuildFacts &build, std::span<const Path> ignored = {});
 
-  /// Whether the file is among the given paths and not excluded.
+  /// Whether the file is among the given paths and is neither excluded nor a source that git ignores.
   bool holds(Path file) const;
-  /// Whether the finding touches the given paths, and its own file is not excluded or exempt from its rule.
+  /// Whether the finding touches the given paths, and its own file is not left out so, or exempt from its rule.
   bool reports(const Finding &finding) const;
 
 private:
   bool isGiven(Path file) const;
+  bool isLeftOut(Path file) const;
 
   const Request &request_;
+  std::span<const Path> ignored_;
   std::set<Path> given_;
   bool isWholeProject_ = false;
   /// The build files whose commands a given build file has a say in.

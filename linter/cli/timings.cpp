@@ -1,6 +1,8 @@
 #include "cli/timings.h"
 
+#include <algorithm>
 #include <sys/resource.h>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -17,9 +19,14 @@ Timings::Clocks Timings::now() {
   return clocks;
 }
 
-void Timings::lap(std::string phase) {
+void Timings::lap(std::string_view phase, std::string_view ifBrief) {
+  constexpr std::chrono::milliseconds kBrief(20);
   const Clocks before = std::exchange(last_, now());
-  phases_.emplace_back(std::move(phase), Clocks{last_.wall - before.wall, last_.cpu - before.cpu});
+  const Clocks spent{last_.wall - before.wall, last_.cpu - before.cpu};
+  if (!ifBrief.empty() && spent.cpu < kBrief)
+    phase = ifBrief;
+  const auto known = std::ranges::find_if(phases_, [&](const auto &each) { return each.first == phase; });
+  (known == phases_.end() ? phases_.emplace_back(phase, Clocks()) : *known).second += spent;
 }
 
 void Timings::write(llvm::raw_ostream &out) const {
@@ -30,8 +37,7 @@ void Timings::write(llvm::raw_ostream &out) const {
   Clocks total;
   for (const auto &[phase, clocks] : phases_) {
     row(phase, clocks);
-    total.wall += clocks.wall;
-    total.cpu += clocks.cpu;
+    total += clocks;
   }
   row("total", total);
 }

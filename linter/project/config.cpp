@@ -80,7 +80,9 @@ private:
   }
 
   unsigned lineOf(const yaml::Node *node) const {
-    const llvm::SMLoc start = node->getSourceRange().Start;
+    const auto *alias = llvm::dyn_cast<yaml::AliasNode>(node);
+    const llvm::SMLoc start =
+        alias ? llvm::SMLoc::getFromPointer(alias->getName().data()) : node->getSourceRange().Start;
     return sources_.FindBufferContainingLoc(start) ? sources_.FindLineNumber(start) : line_;
   }
 
@@ -94,7 +96,7 @@ private:
                      file_.parent()};
     }
     if (llvm::isa_and_present<yaml::AliasNode>(node))
-      complain(line_, "a pattern that starts with '*' needs quotes");
+      complain(lineOf(node), "a pattern that starts with '*' needs quotes");
     else
       complain(line_, key.empty() ? "expected a key" : fmt::format("expected a single value in '{}'", key));
     return std::nullopt;

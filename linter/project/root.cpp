@@ -68,6 +68,10 @@ llvm::Expected<ProjectPlace> locateProject(const std::vector<Path> &paths) {
   if (!place.root.empty())
     return place;
 
+  // Containers often make the checkout the home folder.
+  if (const Path here("."); here == configured && startsBuild(here))
+    return ProjectPlace{here, place.config};
+
   place.root = unmarkedRoot(start, llvm::is_contained(paths, start));
   const auto isAtTop = [&](Path path) { return path == place.root || path.parent() == place.root; };
   if (holdsManyProjects(place.root) && !llvm::all_of(paths, isAtTop))

@@ -1,5 +1,6 @@
 #include "project/suppressions.h"
 
+#include "project/file_kinds.h"
 #include "text/lines.h"
 #include "text/suggestion.h"
 
@@ -88,7 +89,7 @@ bool Suppressions::suppressesAt(Span place, const std::string &rule) {
 }
 
 bool Suppressions::suppresses(const Finding &finding) {
-  if (finding.span && finding.span.hasLine())
+  if (finding.span && (finding.span.hasLine() || isSourceFile(finding.span.file) || isBuildFile(finding.span.file)))
     return suppressesAt(finding.span, finding.rule);
   // A binary has no room for a comment, and is not read for one: the line that links it has.
   return llvm::any_of(finding.related, [&](const RelatedPlace &place) {

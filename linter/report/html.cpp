@@ -13,6 +13,9 @@
 namespace culift {
 namespace {
 
+/// Many fixes may each add the same long support file.
+constexpr size_t kMostExtraLines = 40;
+
 std::string printableLines(std::string_view text) {
   return llvm::join(llvm::map_range(llvm::split(text, '\n'), printable), "\n");
 }
@@ -87,7 +90,9 @@ private:
       json_.text("file", fileName(Span::whole(change.file)));
       json_.attribute("line", change.line);
       json_.texts("removed", change.removed);
-      json_.texts("added", change.added);
+      const auto shown = llvm::ArrayRef(change.added).take_front(change.removed.size() + kMostExtraLines);
+      json_.texts("added", shown);
+      json_.attribute("omitted", change.added.size() - shown.size());
     });
   }
 

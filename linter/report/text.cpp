@@ -14,6 +14,13 @@ constexpr size_t kMostRelatedSnippets = 3;
 constexpr size_t kMostRelatedPlaces = 20;
 constexpr size_t kMostChangedLines = 8;
 
+size_t linesIn(llvm::ArrayRef<Change> changes) {
+  size_t lines = 0;
+  for (const Change &change : changes)
+    lines += change.removed.size() + change.added.size();
+  return lines;
+}
+
 class TextWriter {
 public:
   TextWriter(llvm::raw_ostream &out, const Files &files) : out_(out), positions_(files) {}
@@ -26,7 +33,7 @@ public:
     if (!finding.when.empty())
       writeRemark("when", kBold, finding.when);
     if (finding.fix)
-      writeFix(*finding.fix, finding.span.file);
+      writeFix(*finding.fix, finding.span);
     if (!finding.manual.empty())
       writeRemark("manual", kBold, finding.manual);
     out_ << '\n';
@@ -68,24 +75,28 @@ private:
     out_ << '\n';
   }
 
-  void writeFix(const Fix &fix, Path current) {
+  void writeFix(const Fix &fix, Span place) {
     writeRemark(fmt::format("fix ({})", safetyName(fix.safety)), fix.safety == Safety::Safe ? kBoldGreen : kBoldYellow,
                 fix.summary);
-    const std::vector<Change> changes = changesOf(positions_, fix);
-    size_t lines = 0;
-    for (const Change &change : changes)
-      lines += change.removed.size() + change.added.size();
-    if (lines > kMostChangedLines) {
-      writeOmission(counted(lines, "changed line"),
-                    fix.safety == Safety::Safe ? "culift fix --diff" : "culift fix --unsafe --diff");
-      return;
+    std::vector<Change> changes = changesOf(positions_, fix);
+    const size_t allLines = linesIn(changes);
+    if (allLines > kMostChangedLines) {
+      const size_t line = positions_.start(place).line;
+      std::erase_if(changes, [&](const Change &change) {
+        return change.file != place.file || line < change.line || line >= change.line + change.removed.size() ||
+               linesIn({change}) > kMostChangedLines;
+      });
     }
+    Path current = place.file;
     for (const Change &change : changes) {
       if (std::exchange(current, change.file) != change.file)
         out_ << "    " << Styled{kFaint, "in " + printable(change.file.shown())} << '\n';
       writeLines(change.line, '-', kRed, change.removed);
       writeLines(change.line, '+', kGreen, change.added);
     }
+    if (const size_t omitted = allLines - linesIn(changes))
+      writeOmission(counted(omitted, changes.empty() ? "changed line" : "more changed line"),
+                    fix.safety == Safety::Safe ? "culift fix --diff" : "culift fix --unsafe --diff");
   }
 
   void writeLines(size_t number, char sign, Style style, const std::vector<std::string> &lines) {

@@ -8,12 +8,20 @@
 #include <llvm/ADT/STLExtras.h>
 
 namespace culift {
+namespace {
+
+/// What broke earlier is counted here.
+Version earliestStop(const Settings &settings) {
+  return settings.from.value_or(std::ranges::find_if(releases(), &Release::isTarget)->version);
+}
+
+} // namespace
 
 std::optional<Version> stopOf(const Settings &settings, const Finding &finding) {
   // A warning may name the later release that will remove what the target only deprecates.
   if (!finding.since || finding.severity == Severity::Note)
     return std::nullopt;
-  return std::clamp(*finding.since, settings.from.value_or(Version()), settings.to);
+  return std::clamp(*finding.since, earliestStop(settings), settings.to);
 }
 
 std::vector<Stop> upgradePath(const Settings &settings, std::span<const Finding> findings) {
@@ -24,7 +32,7 @@ std::vector<Stop> upgradePath(const Settings &settings, std::span<const Finding>
 
   Version start = byRelease.begin()->first;
   const auto firstThatMatters = std::ranges::lower_bound(releases(), start, {}, &Release::version);
-  if (firstThatMatters != releases().begin())
+  if (start > earliestStop(settings) && firstThatMatters != releases().begin())
     start = std::prev(firstThatMatters)->version;
   start = settings.from.value_or(start);
   byRelease.try_emplace(start);

@@ -32,6 +32,7 @@ TEST(UpgradePath, ADeprecationOrANoteIsNoBreak) {
 
 TEST(UpgradePath, WhatBrokeBeforeTheOriginCountsThere) {
   EXPECT_EQ(pathOf({.to = {12, 0}, .from = Version{11, 8}}, {since(Severity::Error, {9, 0})}), "11.8-12.0:1e0w ");
+  EXPECT_EQ(pathOf({.to = {12, 0}}, {since(Severity::Error, {5, 0})}), "10.0-12.0:1e0w ");
 }
 
 TEST(UpgradePath, AWantedGpuIsLostEvenIfNoFlagNamesIt) {

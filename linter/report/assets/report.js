@@ -58,7 +58,7 @@ function verdict() {
   const total = `${counted(errors.length, "error")} in ${files} ${errors.length === 1 ? "stands" : "stand"} in the way.`;
   const firstBroken = data.stops.findIndex((stop) => stop.errors);
   if (firstBroken < 0) return total;
-  if (firstBroken === 0) return `${total} The first already ${data.stops[0].errors === 1 ? "holds" : "hold"} on ${data.stops[0].release}.`;
+  if (firstBroken === 0) return `${total} CUDA ${data.stops[0].release} already has ${data.stops[0].errors} of them.`;
   const last = data.stops[firstBroken - 1];
   const undated = errors.filter((finding) => !finding.stop).length;
   const caveat = undated ? `, but for ${counted(undated, "error")} tied to no release` : "";
@@ -88,7 +88,7 @@ function drawStops() {
       errorsSoFar ? "error" : stop.warnings ? "warning" : "good", "stop", stop.release,
       element("span", "rail"),
       element("b", "", stop.through ? `${stop.release} to ${stop.through}` : stop.release),
-      stop.errors > 0 && element("span", "toned error", `+${counted(stop.errors, "error")}`),
+      stop.errors > 0 && element("span", "toned error", stop === data.stops[0] ? `${counted(stop.errors, "error")} already` : `+${counted(stop.errors, "error")}`),
       stop.warnings > 0 && element("span", "toned warning", `+${counted(stop.warnings, "warning")}`),
       !brought.length && element("span", "toned", "nothing breaks"),
       ...largestFirst(groupBy(worst, "rule")).slice(0, 3).map(([rule, group]) => element("span", "remark", `${group.length} ${rule}`)),
@@ -149,7 +149,11 @@ function snippetOf({ line, snippet }) {
 
 function diffOf(change) {
   const lines = (texts, className, sign) => texts.map((text, index) => codeLine(className, change.line + index, `${sign} ${text}`));
-  return [element("p", "place", change.file), element("pre", "", ...lines(change.removed, "removed", "-"), ...lines(change.added, "added", "+"))];
+  return [
+    element("p", "place", change.file),
+    element("pre", "", ...lines(change.removed, "removed", "-"), ...lines(change.added, "added", "+"),
+      change.omitted > 0 && codeLine("remark", "", `and ${counted(change.omitted, "more line")}: see culift fix --diff`)),
+  ];
 }
 
 function bodyOf(finding) {
