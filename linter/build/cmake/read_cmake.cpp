@@ -37,12 +37,21 @@ bool setsTheSame(const Switch &one, const Switch &other) {
   return one.name == other.name && (one.kind != Switch::Kind::Assumption || one.site == other.site);
 }
 
+bool hasCudaSources(const Inventory &inventory, Path folder) {
+  auto file = std::ranges::lower_bound(inventory.files, folder);
+  for (; file != inventory.files.end() && file->str().starts_with(folder.str()); ++file)
+    if (file->str().ends_with(".cu") && file->isWithin(folder))
+      return true;
+  return false;
+}
+
 class Exploration {
 public:
   Exploration(Workspace &workspace, Path topFile, Reading &reading, std::set<Path> &reached)
       : workspace_(workspace), topFile_(topFile), reading_(reading), reached_(reached) {}
 
   void run() {
+    isAboutCuda_ = hasCudaSources(workspace_.context().inventory, topFile_.parent());
     const std::shared_ptr<const Outcome> standard = evaluate({{}, std::make_shared<Outcome>()});
     if (isAboutCuda_) {
       for (Configuration &preset : readPresets(workspace_.context().files, topFile_.parent(), reading_.gaps))
@@ -130,7 +139,7 @@ private:
     if ((condition.when.empty() && !cmake.isForOtherPlatform) ||
         std::ranges::includes(parent.refusals, outcome->refusals)) {
       keepFacts(cmake.project.facts, condition);
-      if (!condition.speculative)
+      if (isAboutCuda_ && !condition.speculative)
         llvm::append_range(reading_.gaps, seen.gaps);
       keepCommands(cmake.project, condition, *outcome);
     } else {

@@ -168,7 +168,7 @@ void readDockerfile(Path file, const Files &files, Reading &reading) {
         words[1].str() == kName ? join(std::span(words).subspan(2)) : words[1].substr(kName.size() + 1);
     if (list.empty() || list.str().find('$') != std::string::npos)
       continue;
-    Words command{TracedText("nvcc"), TracedText("-c"), TracedText::unknown()};
+    Words command{TracedText("nvcc"), TracedText("-c"), TracedText::unknown(), TracedText("-o"), TracedText::unknown()};
     llvm::append_range(command, gencodeForCapabilities(list));
     reading.commands.push_back({BuildSystem::Shell, file, file.parent(), {}, line.origin(), std::move(command)});
   }

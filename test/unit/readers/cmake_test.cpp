@@ -43,6 +43,16 @@ TEST(CMake, GivesTheDeviceLinkTheLibraryFolders) {
   EXPECT_TRUE(holds(project.lines("-dlink"), "-Lvendor -lsum"));
 }
 
+TEST(CMake, LeavesAResolvedLibraryOutOfTheDeviceLink) {
+  const ReadProject project = read(kStart + R"(set(CMAKE_CUDA_SEPARABLE_COMPILATION ON)
+add_library(open main.cu)
+add_library(sealed main.cu)
+set_property(TARGET sealed PROPERTY CUDA_RESOLVE_DEVICE_SYMBOLS ON)
+add_executable(app main.cu)
+target_link_libraries(app sealed open))");
+  EXPECT_TRUE(holds(project.lines("-dlink"), "app.dir/main.cu.o build/libopen.a -lcudadevrt"));
+}
+
 TEST(CMake, TracesAnArchitectureThroughFunctionsAndIncludes) {
   const ReadProject project =
       read(kStart + "include(cmake/gpus.cmake)\nadd_gpus(LIST ${gpus})" + kProgram, {{"cmake/gpus.cmake", R"(
@@ -192,6 +202,34 @@ else()
 endif())" + kProgram)
                 .architectures(),
             "70 (72 if CMAKE_DISABLE_FIND_PACKAGE_Boost=ON)");
+}
+
+TEST(CMake, GivesTorchItsArchitectureList) {
+  EXPECT_EQ(architecturesAfter("set(TORCH_CUDA_ARCH_LIST \"6.0 8.6\")\nfind_package(Torch REQUIRED)"), "60 86");
+}
+
+TEST(CMake, KnowsThatFindCudaHasCachedItsFlagsAlready) {
+  EXPECT_EQ(read(kOldStart + "set(CUDA_NVCC_FLAGS -arch=sm_20 CACHE STRING \"\")\ncuda_add_library(k main.cu)")
+                .architectures(),
+            "");
+}
+
+TEST(CMake, KnowsTheToolkitWhereCudaOnlyMayBeEnabled) {
+  EXPECT_EQ(read("project(p CXX)\ntry_compile(works . probe.c)\nif(works)\nenable_language(CUDA)\nendif()\n"
+                 "if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER 12)\nset(CMAKE_CUDA_ARCHITECTURES 70)\nendif()" +
+                 kProgram)
+                .architectures(),
+            "70");
+}
+
+TEST(CMake, TakesAFileWithoutAProjectToLackSomeFlags) { EXPECT_TRUE(holds(read(kProgram).lines(" -c "), "nvcc ? -c")); }
+
+TEST(CMake, ExploresAProjectWhoseTopFileNeverMentionsCuda) {
+  EXPECT_EQ(read("project(p CXX)\nif(FAST)\nadd_subdirectory(fast)\nendif()",
+                 {{"fast/CMakeLists.txt",
+                   "set(CMAKE_CUDA_ARCHITECTURES 60)\nenable_language(CUDA)\nadd_library(k ../main.cu)"}})
+                .architectures(),
+            "(60 if FAST=ON)");
 }
 
 TEST(CMake, KnowsWhichLibrariesTheToolkitHas) {

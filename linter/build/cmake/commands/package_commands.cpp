@@ -1,6 +1,7 @@
 // Other packages, libraries and programs are taken to be installed, at an unknown place. What the toolkit holds is
 // answered for the target release.
 
+#include "build/capabilities.h"
 #include "build/cmake/commands/commands.h"
 #include "build/cmake/toolkit.h"
 
@@ -18,6 +19,16 @@ void setFound(Interpreter &cmake, const std::string &package, bool isFound) {
 void loadFindCuda(Interpreter &cmake) {
   cmake.hasFindCuda = true;
   defineVariables(cmake, "FindCUDA");
+}
+
+/// LibTorch sets CMAKE_CUDA_ARCHITECTURES aside, for its own list or else the GPU of the machine.
+void addTorchArchitectures(Interpreter &cmake) {
+  enableLanguage(cmake, "CUDA");
+  TracedText list = cmake.get("TORCH_CUDA_ARCH_LIST");
+  if (list.empty())
+    list = cmake.environment("TORCH_CUDA_ARCH_LIST").value_or(TracedText::unknown());
+  cmake.append("CMAKE_CUDA_FLAGS", " ", join(gencodeForCapabilities(list)));
+  cmake.set("CMAKE_CUDA_ARCHITECTURES", "OFF");
 }
 
 void recordFindCuda(Interpreter &cmake) {
@@ -171,7 +182,7 @@ void loadPackage(Interpreter &cmake, const std::string &name) {
   if (name == "CUDAToolkit" || isTorch)
     defineVariables(cmake, "FindCUDAToolkit");
   if (isTorch)
-    enableLanguage(cmake, "CUDA");
+    addTorchArchitectures(cmake);
   if (name != "CUDA" && name != "CUDAToolkit") {
     cmake.packages.insert(llvm::StringRef(name).lower());
     defineVariables(cmake, "Find" + name);

@@ -111,7 +111,8 @@ private:
     };
     if (!architectures.origin() || llvm::any_of(project_.targets, inheritsThem))
       return;
-    Words words{compilerFor("CUDA", variables), TracedText("-c")};
+    Words words{compilerFor("CUDA", variables), TracedText("-c"), TracedText("-o"),
+                TracedText("CMakeCUDACompilerId.o")};
     llvm::append_range(words, architectureFlags(architectures));
     if (Command *command = add(fingerprintOf(words), nullptr)) {
       command->directory = project_.directories.front().binary;

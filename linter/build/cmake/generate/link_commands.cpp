@@ -12,6 +12,11 @@ namespace {
 
 using Kind = Target::Kind;
 
+/// A library that has been device-linked by itself takes no part in the device links of its users.
+bool isResolved(const Target *library) {
+  return library && truthOf(library->properties["CUDA_RESOLVE_DEVICE_SYMBOLS"]) == true;
+}
+
 class Linker {
 public:
   Linker(Usage &usage, Sources &sources) : usage_(usage), sources_(sources), project_(usage.project()) {}
@@ -102,9 +107,8 @@ private:
       return false;
     if (isSeparable(&target))
       return target.kind != Kind::Static;
-    return llvm::any_of(llvm::drop_begin(closure), [&](const Target *each) {
-      return isSeparable(each) && truthOf(each->properties["CUDA_RESOLVE_DEVICE_SYMBOLS"]) != true;
-    });
+    return llvm::any_of(llvm::drop_begin(closure),
+                        [&](const Target *each) { return isSeparable(each) && !isResolved(each); });
   }
 
   /// Returns the object that it makes.
@@ -122,7 +126,8 @@ private:
     llvm::append_range(words, sources_.contentsOf(target).objects);
     appendLibraryFolders(words, subject);
     for (const TracedText &item : usage_.linkedItems(subject))
-      if (std::optional<TracedText> word = linkWord(item); word && !word->str().ends_with(".so"))
+      if (std::optional<TracedText> word = linkWord(item);
+          word && !word->str().ends_with(".so") && !isResolved(project_.findTarget(item.str())))
         words.push_back(std::move(*word));
     const TracedText output(
         fmt::format("{}/CMakeFiles/{}.dir/cmake_device_link.o", target.directory->binary.str(), target.name));

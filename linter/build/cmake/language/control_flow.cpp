@@ -168,9 +168,9 @@ void Interpreter::merge(Span site, const Variables::Changes &first, const Variab
     const TracedText one = outcome(first).value_or(TracedText());
     const TracedText other = outcome(second).value_or(TracedText());
     spend(1 + (one.size() + other.size()) / 64);
-    // A cache entry that only one side declares is the user's to set either way.
-    const bool isDeclaration =
-        slot.first == Variables::kCache && offered.contains(slot.second) && !(outcome(first) && outcome(second));
+    // A cache entry that only one side declares is the user's to set, or CMake's own, and so the same either way.
+    const bool isDeclaration = slot.first == Variables::kCache && !(outcome(first) && outcome(second)) &&
+                               (offered.contains(slot.second) || !(one.origin() || other.origin()));
     if (one.str() != other.str() && !isDeclaration) {
       merged = eitherOf(one, other, unknown(site));
       if (!merged->isKnown() && mentionsGpu(slot.second + one.str() + other.str()))

@@ -53,6 +53,14 @@ void Interpreter::configure(Path topFile, bool isFragment) {
   }
   runFile(topFile);
   directory_->variables = generatorVariables(*this);
+  if (!isFragment)
+    return;
+  // The project that it belongs to may add any flag.
+  for (Target &target : project.targets)
+    target.hasUnknownFlags = true;
+  for (CustomCommand &command : project.customCommands)
+    if (!command.words.empty())
+      command.words.push_back(TracedText::unknown());
 }
 
 void Interpreter::runDirectory(Path source, Path binary) {
