@@ -83,7 +83,11 @@ void weighCertainty(const Reference &reference, Finding &finding) {
   if (!reference.isUncertain)
     return;
   finding.severity = Severity::Note;
-  finding.message = "unless a header that could not be read declares it, " + finding.message;
+  const std::string doubt =
+      reference.kind == Reference::Kind::Field
+          ? fmt::format("if this object is a {}", reference.name.substr(0, reference.name.find(':')))
+          : "unless a header that could not be read declares it";
+  finding.message = doubt + ", " + finding.message;
   finding.fix.reset();
   finding.manual.clear();
 }

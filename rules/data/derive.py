@@ -242,7 +242,7 @@ def home_of(name: str, declaration: Declaration) -> str:
     """The public header to include for a name of Thrust or CUB."""
     if not re.fullmatch(r"(thrust|cub)::[a-zA-Z]\w*", name):
         return TRACKED.get(name, "")
-    homes = [file for file in declaration.files if library_of(file)]
+    homes = [file for file in declaration.files if library_of(file) and "/system/" not in file]
     return max(homes, key=lambda file: (Path(file).stem in name, file), default="")
 
 

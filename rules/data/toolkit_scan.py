@@ -10,7 +10,7 @@ from pathlib import Path
 
 # The first pattern that fits a header's name gives its library. Other headers are not covered.
 LIBRARIES = {
-    "thrust": r"thrust/(|iterator/|mr/|async/|type_traits/)\w+\.h",
+    "thrust": r"thrust/(|iterator/|mr/|async/|random/|system/|system/cuda/|type_traits/)\w+\.h",
     "cub": r"cub/(|block/|device/|grid/|host/|iterator/|thread/|warp/)\w+\.cuh",
     "cooperative_groups": r"cooperative_groups(/\w+)?\.h",
     "cublas": r"cublas\w*\.h",

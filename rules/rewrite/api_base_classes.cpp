@@ -85,11 +85,6 @@ void fixBaseClass(const ApiFixer &fixer) {
   const std::string_view key = classKeyOf(tokens, base);
   const Span removal = key.empty() ? Span() : removalOfBase(tokens, base);
   const llvm::SmallVector<llvm::StringRef> members(llvm::split(fixer.use.successor.replacement, ", "));
-  if (tokens.previous(base) == "using" && tokens.next(base) == ";")
-    return fixer.propose(
-        "delete the declaration",
-        {{removalOf(fixer.project.files, tokens.before(base).back().span.through(tokens.after(base).front().span)),
-          ""}});
   const std::span<const Token> rest = tokens.after(base);
   const size_t open = std::ranges::find(rest, "{", &Token::text) - rest.begin();
   const std::optional<size_t> close = open < rest.size() ? closingBracket(rest, open) : std::nullopt;

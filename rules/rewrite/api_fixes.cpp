@@ -25,6 +25,22 @@ void fixIdleCall(const ApiFixer &fixer) {
     fixer.propose("replace the call with cudaSuccess", {{call, "cudaSuccess"}});
 }
 
+bool isUsingDeclaration(NearbyTokens &tokens, const Reference &reference) {
+  return tokens.previous(reference.qualified) == "using" && tokens.next(reference.span) == ";";
+}
+
+/// Each use is rewritten with its namespace, after which the declaration is idle.
+void fixUsingDeclaration(const ApiFixer &fixer) {
+  const Reference &declaration = fixer.use.reference;
+  for (const Unit &unit : fixer.project.sources.units)
+    for (const Reference &other : unit.references)
+      if (other.name == declaration.name && !isUsingDeclaration(fixer.tokens, other))
+        return fixer.decline("this declaration is deleted once the uses of the name are fixed");
+  const Span statement =
+      fixer.tokens.before(declaration.qualified).back().span.through(fixer.tokens.after(declaration.span).front().span);
+  fixer.draft.finding.fix = {Safety::Safe, "delete the declaration", {{removalOf(fixer.project.files, statement), ""}}};
+}
+
 std::vector<std::string> argumentTexts(const ApiFixer &fixer) {
   std::vector<std::string> texts;
   for (const Argument &argument : fixer.use.reference.arguments)
@@ -51,6 +67,8 @@ void proposeFix(const ApiFixer &fixer) {
   const Kind kind = fixer.use.successor.fix;
   if (fixer.use.reference.isPasted && kind != Kind::None && kind != Kind::Define && kind != Kind::Sketch)
     return fixer.decline("the name is made with ##, so change the macro that makes it");
+  if (isUsingDeclaration(fixer.tokens, fixer.use.reference))
+    return fixUsingDeclaration(fixer);
   switch (kind) {
   case Kind::Rename:
     return fixByRenaming(fixer);

@@ -73,16 +73,8 @@ std::string aliasFor(llvm::StringRef name) {
   return space.take_front().upper() + space.drop_front().str() + word.take_front().upper() + word.drop_front().str();
 }
 
-/// In `using cub::Max;` the uses that follow keep their spelling.
-bool isUsingDeclaration(const ApiFixer &fixer) {
-  const Span name = fixer.use.reference.qualified;
-  return fixer.tokens.previous(name) == "using" && fixer.tokens.next(name) == ";";
-}
-
 void replaceType(const ApiFixer &fixer, Span old, const std::string &type) {
-  const std::string prefix =
-      isUsingDeclaration(fixer) ? fmt::format("{} = ", fixer.text(fixer.use.reference.span)) : "";
-  fixer.propose(fmt::format("use '{}'", type), {{old, prefix + type}});
+  fixer.propose(fmt::format("use '{}'", type), {{old, type}});
 }
 
 void renameFunctor(const ApiFixer &fixer, const std::string &type) {
@@ -105,9 +97,6 @@ void renameFunctor(const ApiFixer &fixer, const std::string &type) {
 void renameTemplate(const ApiFixer &fixer, const std::string &pattern) {
   const Reference &reference = fixer.use.reference;
   const auto list = fixer.tokens.templateArgumentsAfter(reference.span);
-  if (isUsingDeclaration(fixer) || (reference.qualified == reference.span && !list))
-    return fixer.decline(fmt::format("the template arguments differ, so write '{}' at each use",
-                                     withArguments(pattern, {"A", "B", "C"})));
   if (list && list->arguments.size() < placeholderCount(pattern))
     return;
   if (list)
@@ -120,11 +109,6 @@ void renameTemplate(const ApiFixer &fixer, const std::string &pattern) {
 
 void renameWord(const ApiFixer &fixer, const std::string &name) {
   const auto &[unit, reference, api, successor] = fixer.use;
-  if (isUsingDeclaration(fixer) && !llvm::StringRef(name).ends_with("::" + std::string(fixer.text(reference.span))))
-    return fixer.propose(
-        "delete the declaration",
-        {{fixer.tokens.before(reference.qualified).back().span.through(fixer.tokens.after(reference.span).front().span),
-          ""}});
   const bool isScoped = api.name.find("::") != std::string_view::npos;
   fixer.propose(fmt::format("use '{}'", name), {{isScoped ? reference.qualified : reference.span, name}});
   includeHeaders(fixer);
@@ -178,8 +162,6 @@ void fixByRewritingCall(const ApiFixer &fixer) {
 void fixIdentity(const ApiFixer &fixer) {
   const Reference &reference = fixer.use.reference;
   const auto list = fixer.tokens.templateArgumentsAfter(reference.span);
-  if (isUsingDeclaration(fixer))
-    return fixer.decline("cuda::std::identity is not a template, so change each use");
   if (!list || list->arguments.empty() || list->arguments.front() == "void") {
     replaceType(fixer, list ? reference.qualified.through(list->brackets) : reference.qualified,
                 spelledFor(fixer, fixer.use.successor.replacement));

@@ -20,7 +20,10 @@ bool isCccl(std::string_view header) { return header.starts_with("thrust/") || h
 /// The Thrust and CUB headers of a unit. Empty if the tables cannot tell what the unit gets from them.
 std::vector<std::string_view> judgedHeaders(const Project &project, const Unit &unit) {
   UnitHeaders headers = headersOf(unit);
-  std::erase_if(headers.toolkit, [](std::string_view header) { return !isCccl(header); });
+  std::erase_if(headers.toolkit, [&](std::string_view header) {
+    const std::optional<Api> api = findApi(header);
+    return !isCccl(header) || (api && api->isRemovedIn(project.settings.to));
+  });
   const bool hasOwnCopy = std::ranges::any_of(
       unit.includes, [](const Include &each) { return isCccl(each.name) && !each.resolved.empty(); });
   if (headers.toolkit.empty() || headers.hasUnknown || hasOwnCopy || mayDefine(project, unit, "THRUST_DEVICE_SYSTEM") ||

@@ -2,6 +2,7 @@
 #include "model/source_facts.h"
 #include "rules/analysis/api_uses.h"
 #include "rules/analysis/syntax_queries.h"
+#include "rules/analysis/token_brackets.h"
 #include "rules/rule.h"
 
 #include <algorithm>
@@ -58,8 +59,26 @@ std::optional<std::string> symbolNamed(const Unit &unit, const Reference &call, 
   return (localNamed(unit, call, *found.begin()) ? "::" : "") + *found.begin();
 }
 
+/// The # of an argument that a macro makes from its parameter, as in `#symbol`.
+Span stringizerOf(const Project &project, const Reference &call, const Argument &argument) {
+  const std::vector<Token> tokens = tokensIn(project.files, Span::whole(call.span.file));
+  const std::optional<size_t> name = tokenAt(tokens, call.span.offset);
+  if (!name || !tokens[*name].inDirective || *name + 1 == tokens.size() || tokens[*name + 1].text != "(")
+    return {};
+  const std::vector<std::span<const Token>> written = argumentsAt(tokens, *name + 1);
+  const size_t position = &argument - call.arguments.data();
+  const bool isStringized =
+      position < written.size() && written[position].size() == 2 && written[position][0].text == "#";
+  return isStringized ? written[position][0].span : Span();
+}
+
 void proposeFix(const Project &project, const Unit &unit, const Reference &call, const Argument &argument,
                 Finding &finding) {
+  if (const Span hash = unit.isCuda ? stringizerOf(project, call, argument) : Span()) {
+    finding.fix = {
+        Safety::Unsafe, "drop the #, assuming that each symbol is declared where the macro is used", {{hash, ""}}};
+    return;
+  }
   llvm::StringRef name = project.files.text(argument.span);
   const bool isLiteral = name.consume_front("\"") && name.consume_back("\"");
   const std::optional<std::string> symbol = isLiteral && unit.isCuda ? symbolNamed(unit, call, name) : std::nullopt;
