@@ -43,7 +43,7 @@ for nvcc in [*sorted(toolkits.glob("*/bin/nvcc")), shutil.which("nvcc")]:
         config.available_features.add(f"nvcc-{release[1]}")
         config.substitutions.append((re.escape(f"%{{nvcc-{release[1]}}}"), str(nvcc)))
 
-for program in ("nvcc", "make", "cmake", "git", "pre-commit"):
+for program in ("nvcc", "make", "cmake", "git", "pre-commit", "chromium"):
     if shutil.which(program):
         config.available_features.add(program)
 if "GPU" in output_of("nvidia-smi", "-L"):

@@ -28,6 +28,14 @@ void unite(Passes &into, const Passes &more) {
   into.architectures.erase(llvm::unique(into.architectures), into.architectures.end());
 }
 
+/// Whether conditions with these numbers in them can tell two architectures apart.
+bool separates(const std::vector<int> &bounds, int a, int b) {
+  return llvm::any_of(bounds, [&](int bound) {
+    // A small number means arithmetic, as in __CUDA_ARCH__ / 100 == 8, which may tell any two apart.
+    return (bound > 0 && bound <= 100) || (a * 10 <=> bound) != (b * 10 <=> bound);
+  });
+}
+
 /// Device passes first, since their version of a function is the one that fixes are planned on.
 std::vector<View> readViews(const ParseJob &job, const Files &files) {
   std::vector<View> views;
@@ -35,23 +43,30 @@ std::vector<View> readViews(const ParseJob &job, const Files &files) {
     return std::ranges::find(views, fingerprint, [](const View &view) { return view.result.fingerprint; });
   };
   const auto isNew = [&](uint64_t fingerprint) { return viewOf(fingerprint) == views.end(); };
-  const auto read = [&](int architecture, const Passes &passes) {
+  std::vector<int> bounds;
+  const auto read = [&](int architecture) -> View & {
     PassResult result = runPass(job, architecture, files, isNew);
-    if (const auto same = viewOf(result.fingerprint); same != views.end()) {
-      unite(same->passes, passes);
-      llvm::append_range(same->result.hidingMacros, result.hidingMacros);
-    } else {
-      views.push_back({std::move(result), passes});
-    }
+    bounds = result.architectureBounds;
+    const auto same = viewOf(result.fingerprint);
+    if (same == views.end())
+      return views.emplace_back(std::move(result));
+    llvm::append_range(same->result.hidingMacros, result.hidingMacros);
+    llvm::append_range(same->result.unit.includes, result.unit.includes);
+    return *same;
   };
 
-  read(0, {true, {}});
-  if (!views.front().result.looksAtArchitecture) {
-    views.front().passes.architectures = job.architectures;
+  View *view = &read(0);
+  view->passes.host = true;
+  if (!view->result.looksAtArchitecture) {
+    view->passes.architectures = job.architectures;
     return views;
   }
-  for (const int architecture : job.architectures)
-    read(architecture, {false, {architecture}});
+  int lastRead = 0;
+  for (const int architecture : job.architectures) {
+    if (lastRead == 0 || separates(bounds, lastRead, architecture))
+      view = &read(lastRead = architecture);
+    view->passes.architectures.push_back(architecture);
+  }
   std::ranges::rotate(views, views.begin() + 1);
   return views;
 }

@@ -3,6 +3,7 @@
 #include "knowledge/toolkit_headers.h"
 #include "knowledge/watched_names.h"
 #include "text/lines.h"
+#include "text/tokens.h"
 
 #include <clang/Lex/MacroInfo.h>
 #include <clang/Lex/Preprocessor.h>
@@ -98,10 +99,31 @@ void DirectiveRecorder::noteUndefined(SourceLocation location, llvm::StringRef m
   pending_.isDoubtful |= lacksHeaders_ && namesVersion && !macro.starts_with("_");
 }
 
-void DirectiveRecorder::MacroExpands(const clang::Token &name, const clang::MacroDefinition &, clang::SourceRange,
-                                     const clang::MacroArgs *) {
-  if (preprocessor_.isParsingIfOrElifDirective())
-    noteTest(name.getLocation(), name.getIdentifierInfo()->getName(), /*isDefined=*/true, /*usesValue=*/true);
+void DirectiveRecorder::MacroExpands(const clang::Token &name, const clang::MacroDefinition &definition,
+                                     clang::SourceRange, const clang::MacroArgs *) {
+  if (!preprocessor_.isParsingIfOrElifDirective())
+    return;
+  const llvm::StringRef macro = name.getIdentifierInfo()->getName();
+  noteTest(name.getLocation(), macro, /*isDefined=*/true, /*usesValue=*/true);
+  if (macro == "__CUDA_ARCH__")
+    pending_.usesArchitecture = true;
+  else
+    pending_.expanded.push_back(definition.getMacroInfo());
+}
+
+void DirectiveRecorder::noteArchitectureBounds(SourceLocation directive) {
+  if (!pending_.usesArchitecture)
+    return;
+  const auto note = [&](llvm::StringRef text) {
+    if (int number = 0; !text.consumeInteger(0, number))
+      result_.architectureBounds.push_back(number);
+  };
+  for (const Token &token : tokensIn(files_, directiveAround(directive)))
+    note(token.text);
+  for (const clang::MacroInfo *macro : pending_.expanded)
+    for (const clang::Token &token : macro->tokens())
+      if (token.is(clang::tok::numeric_constant))
+        note(preprocessor_.getSpelling(token));
 }
 
 void DirectiveRecorder::MacroDefined(const clang::Token &name, const clang::MacroDirective *) {
@@ -116,6 +138,7 @@ void DirectiveRecorder::Defined(const clang::Token &name, const clang::MacroDefi
 }
 
 void DirectiveRecorder::open(SourceLocation location) {
+  noteArchitectureBounds(location);
   pending_.start = location;
   pending_.isDoubtful |= isInDoubtfulBranch();
   groups_.push_back(std::exchange(pending_, {}));
@@ -134,7 +157,8 @@ void DirectiveRecorder::Ifndef(SourceLocation location, const clang::Token &name
   Ifdef(location, name, definition);
 }
 
-void DirectiveRecorder::Elif(SourceLocation, clang::SourceRange, ConditionValueKind, SourceLocation) {
+void DirectiveRecorder::Elif(SourceLocation location, clang::SourceRange, ConditionValueKind, SourceLocation) {
+  noteArchitectureBounds(location);
   const Group condition = std::exchange(pending_, {});
   if (!groups_.empty())
     groups_.back().isDoubtful |= condition.isDoubtful;

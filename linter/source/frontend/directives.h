@@ -7,8 +7,9 @@
 #include <clang/Lex/PPCallbacks.h>
 
 namespace clang {
+class MacroInfo;
 class Preprocessor;
-}
+} // namespace clang
 
 namespace culift {
 
@@ -47,9 +48,12 @@ private:
     llvm::StringRef testedMacro;
     bool isIncludeGuard = false;
     bool isDoubtful = false;
+    bool usesArchitecture = false;
+    std::vector<const clang::MacroInfo *> expanded;
   };
 
   void open(clang::SourceLocation location);
+  void noteArchitectureBounds(clang::SourceLocation directive);
   void noteTest(clang::SourceLocation location, llvm::StringRef macro, bool isDefined, bool usesValue);
   void noteUnreadHeader(const Include &include);
   Span directiveAround(clang::SourceLocation location) const;

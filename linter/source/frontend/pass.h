@@ -14,6 +14,7 @@ struct PassResult {
   std::vector<Gap> gaps;
   uint64_t fingerprint = 0; ///< Equal for passes that see the same tokens.
   bool looksAtArchitecture = false;
+  std::vector<int> architectureBounds; ///< The numbers in the conditions that used the value of __CUDA_ARCH__.
   bool includesToolkit = false;
   bool isForOtherVendor = false;
   bool hitErrorDirective = false;

@@ -239,6 +239,10 @@ private:
       const std::string spelled = names->getName().getAsString();
       fillName(node, names->getNumDecls() == 1 ? *names->decls_begin() : nullptr, range,
                spelled.substr(0, spelled.find('<')));
+    } else if (const auto *methods = dyn_cast<clang::UnresolvedMemberExpr>(&expression);
+               methods && methods->isImplicitAccess()) {
+      covered_.insert(range.first);
+      fill(node, Kind::Member, {nullptr}, methods->getName().getAsString());
     } else if (const auto *lambda = dyn_cast<clang::LambdaExpr>(&expression)) {
       for (int at = range.first; at < tokens_.partner(range.first); ++at)
         covered_.insert(at);

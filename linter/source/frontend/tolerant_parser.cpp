@@ -4,6 +4,7 @@
 #include <clang/Parse/Parser.h>
 #include <clang/Sema/EnterExpressionEvaluationContext.h>
 #include <clang/Sema/Sema.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace culift {
 namespace {
@@ -16,6 +17,9 @@ bool readsAsType(const TokenStream &tokens, TokenRange name) {
   if (next.isOneOf(tok::identifier, tok::kw_const, tok::kw_volatile, tok::kw_operator, tok::kw___attribute,
                    tok::l_brace))
     return true;
+  // As a template argument it may be either, but constants are written in capitals.
+  if (before.is(tok::less) && next.isOneOf(tok::greater, tok::greatergreater))
+    return llvm::any_of(tokens.word(name.last), llvm::isLower);
   if (next.is(tok::r_paren))
     return before.is(tok::l_paren) &&
            !tokens[name.first - 2].isOneOf(tok::identifier, tok::kw_if, tok::kw_while, tok::kw_switch) &&

@@ -101,7 +101,8 @@ private:
       if (std::vector<int> numbers = architecturesOf(step); !numbers.empty())
         job.architectures = std::move(numbers);
       job.rdc = step.rdc;
-      job.keepsDeadCode = step.option("device-debug") != nullptr;
+      // Nearly every project has a debug switch, and it is not worth a second parse of each unit.
+      job.keepsDeadCode = step.option("device-debug") && step.command.condition.when.empty();
     }
     return job;
   }

@@ -1,0 +1,31 @@
+#include "source/run/worker_pool.h"
+
+#include <map>
+#include <unistd.h>
+
+#include <gtest/gtest.h>
+
+namespace culift {
+
+TEST(WorkerPool, ACrashOrAHangCostsOneTask) {
+  const auto task = [](size_t index) {
+    if (index == 1)
+      std::abort();
+    if (index == 2)
+      pause();
+    return std::string(index * 100'000, 'x');
+  };
+  std::map<size_t, std::string> outcomes;
+  runIsolated(6, {2, std::chrono::seconds(2)}, task, [&](size_t index, llvm::Expected<std::string> bytes) {
+    outcomes[index] = bytes ? std::to_string(bytes->size()) : llvm::toString(bytes.takeError());
+  });
+  const std::map<size_t, std::string> expected{{0, "0"},
+                                               {1, "the parser crashed or ran out of memory"},
+                                               {2, "the parser took longer than the limit of 2 s"},
+                                               {3, "300000"},
+                                               {4, "400000"},
+                                               {5, "500000"}};
+  EXPECT_EQ(outcomes, expected);
+}
+
+} // namespace culift
