@@ -171,10 +171,14 @@ private:
     // PTX that a program saved may end with a zero byte.
     if (llvm::StringRef(*start).drop_back().contains('\0'))
       return notInspected(foreignFormat(*start));
-    return readText(bytes, *start, object);
+    return readText(bytes, object);
   }
 
-  llvm::Error readText(const Bytes &bytes, std::string_view start, ObjectFacts &object) {
+  llvm::Error readText(const Bytes &bytes, ObjectFacts &object) {
+    // Enough to get past a licence in a comment.
+    std::string start;
+    if (llvm::Error error = bytes.slice(0, 16 * kSniffedBytes).read().moveInto(start))
+      return error;
     if (start.starts_with("version https://git-lfs."))
       return notInspected("it is a Git LFS pointer that was not fetched; run 'git lfs pull'");
     if (!readPtx(start)) {

@@ -83,6 +83,7 @@ void addRemedy(const Project &project, const std::vector<const FaultyFile *> &gr
   }
   if (use.madeBy) {
     std::vector<const Step *> steps;
+    steps.reserve(group.size());
     for (const FaultyFile *each : group)
       steps.push_back(each->use->madeBy);
     finding.message += fmt::format("; make will reuse it, so {}rebuild it with CUDA {}: {}", firstStep,

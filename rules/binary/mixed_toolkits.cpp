@@ -79,6 +79,7 @@ std::vector<Finding> check(const Project &project) {
       entry->second.related.push_back({step.command.origin, "used here"});
   }
   std::vector<Finding> all;
+  all.reserve(findings.size());
   for (auto &[key, finding] : findings)
     all.push_back(std::move(finding));
   return all;

@@ -52,11 +52,25 @@ std::optional<Fault> otherDeviceRuntime(const Project &project, const BinaryUse 
                            *wrapper, project.settings.to.str())};
 }
 
+/// Debug builds for sm_11 left the built-in variables as host symbols. Code that emulates CUDA on the CPU has them too.
+std::optional<Fault> builtInVariables(const ObjectFacts &object) {
+  const auto needs = [&](const char *symbol) { return std::ranges::binary_search(object.undefined, symbol); };
+  const bool isFromNvcc = needs("__cudaRegisterFatBinary") || needs("$gpu_registers") ||
+                          std::ranges::binary_search(object.defined, "$gpu_registers");
+  if (!isFromNvcc || !needs("threadIdx"))
+    return std::nullopt;
+  return Fault{Severity::Error, "threadIdx",
+               "needs 'threadIdx' as a host symbol, as debug builds for sm_11 did, and no current toolkit defines it"};
+}
+
 std::optional<Fault> examine(const Project &project, const BinaryUse &use, const ObjectFacts &object) {
   if (bringsItsOwnLibraries(object, project.settings.to))
     return std::nullopt;
-  const std::optional<Fault> fault = missingSymbols(project, use, object);
-  return fault ? fault : otherDeviceRuntime(project, use, object);
+  if (std::optional<Fault> fault = missingSymbols(project, use, object))
+    return fault;
+  if (std::optional<Fault> fault = otherDeviceRuntime(project, use, object))
+    return fault;
+  return builtInVariables(object);
 }
 
 } // namespace
