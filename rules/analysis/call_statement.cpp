@@ -88,6 +88,19 @@ Use useOf(const Node &statement, const Node &call, Span scratch) {
   return stores && !store.children.empty() && isCall(store.children.back()) ? Use::Stored : Use::Other;
 }
 
+CallStatement CallStatement::withIdleBranches() const {
+  CallStatement outer = *this;
+  for (CallStatement wider = *this; wider.path.size() > 2; outer = wider.node().kind == Kind::If ? wider : outer) {
+    const Node &parent = wider.parent();
+    const bool isIdle = parent.kind == Kind::If ? parent.children.size() == 2 && isFreeOfEffects(parent.children[0])
+                                                : parent.kind == Kind::Block && parent.children.size() == 1;
+    if (!isIdle)
+      break;
+    wider.path.pop_back();
+  }
+  return outer;
+}
+
 CallStatement statementOf(const NodePath &pathToCall, Span scratch) {
   CallStatement statement = {.path = pathToCall, .call = pathToCall.back()};
   while (statement.path.size() > 2 &&

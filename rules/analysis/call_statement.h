@@ -19,6 +19,8 @@ struct CallStatement {
 
   const Node &node() const { return *path.back(); }
   const Node &parent() const { return *path[path.size() - 2]; }
+  /// The statement, or the outermost `if` that would be left with nothing to do without it.
+  CallStatement withIdleBranches() const;
   /// Whether deleting it loses nothing but the call.
   bool isRemovable() const { return use == Use::Ignored || use == Use::Checked; }
 };

@@ -21,6 +21,19 @@ void skipCleanUp(Stretch &stretch) {
     stretch.statements = stretch.statements.subspan(1);
 }
 
+/// A stream may be destroyed while its work is pending, so the parent can do it at once.
+void keepDestruction(const Wait &wait, Split &split) {
+  if (split.stretches.empty() || split.stretches.front().block != &wait.statement.parent())
+    return;
+  const auto destroysEarlierHandle = [&](const Node &node) {
+    return node.kind == Kind::Call && node.text.ends_with("Destroy") && node.children.size() == 2 &&
+           node.children[1].declaration && node.children[1].declaration < wait.statement.node().site;
+  };
+  for (const Node &statement : split.stretches.front().statements)
+    if (ignoresChildren(statement) && holds(statement, destroysEarlierHandle))
+      split.kept.push_back(&statement);
+}
+
 /// Whether a thread can return from `statement` although no launch failed.
 bool mayReturn(const Node &statement) {
   if (statement.kind == Kind::If && testsStatus(statement.children[0]))
@@ -60,6 +73,7 @@ llvm::Expected<Split> planEachThread(const Wait &wait, Split split) {
   if (!split.movesWait && !split.stretches.empty() && split.stretches.front().block == &wait.statement.parent() &&
       (split.stretches.front().statements.empty() || !isBarrier(split.stretches.front().statements.front())))
     skipCleanUp(split.stretches.front());
+  keepDestruction(wait, split);
   const std::vector<const Node *> moved = movedStatements(wait, split);
   if (llvm::Error error = liveValues(*wait.kernel, moved, split.resumption).moveInto(split.live))
     return error;
@@ -117,7 +131,8 @@ std::vector<const Node *> movedStatements(const Wait &wait, const Split &split) 
     moved.push_back(&wait.statement.node());
   for (const Stretch &stretch : split.stretches)
     for (const Node &statement : stretch.statements)
-      moved.push_back(&statement);
+      if (!llvm::is_contained(split.kept, &statement))
+        moved.push_back(&statement);
   return moved;
 }
 

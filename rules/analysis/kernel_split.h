@@ -22,6 +22,7 @@ struct Split {
   Geometry geometry;
   std::vector<Stretch> stretches;   ///< What moves.
   std::vector<const Node *> guards; ///< Early returns that the second kernel repeats.
+  std::vector<const Node *> kept;   ///< Later statements that destroy a stream or an event, which cannot move.
   bool movesWait = false;           ///< The statement uses the wait's status, so it moves too.
   LiveValues live;
 };

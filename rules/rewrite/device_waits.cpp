@@ -91,8 +91,8 @@ private:
   llvm::Expected<Edit> dropped(const CallStatement &statement) const {
     if (statement.use != Use::Ignored && statement.node().site.contains(statement.call->span))
       return Edit{statement.call->span, "cudaGetLastError()"};
-    if (statement.isRemovable())
-      return removeStatement(files_, statement.node(), statement.parent());
+    if (const CallStatement idle = statement.withIdleBranches(); statement.isRemovable())
+      return removeStatement(files_, idle.node(), idle.parent());
     return failure("a macro keeps the status of the wait");
   }
 

@@ -34,6 +34,20 @@ Span placeAbove(const Files &files, const Function &kernel) {
   return line.offset + indentationAt(files, top).size() == top.offset ? line.atStart() : top;
 }
 
+/// 1 at the # of an #if, and -1 at that of an #endif.
+int conditionalNesting(std::span<const Token> tokens, size_t at) {
+  if (tokens[at].text != "#" || at + 1 == tokens.size())
+    return 0;
+  return tokens[at + 1].text.starts_with("if") - (tokens[at + 1].text == "endif");
+}
+
+bool hasWholeConditionals(std::span<const Token> tokens) {
+  int depth = 0;
+  for (size_t at = 0; at < tokens.size() && depth >= 0; ++at)
+    depth += conditionalNesting(tokens, at);
+  return depth == 0;
+}
+
 class Writer {
 public:
   Writer(const Files &files, const Wait &wait, const Split &split)
@@ -57,6 +71,12 @@ public:
       parameters_.push_back("cudaError_t " + status);
       arguments_.emplace_back("cudaPeekAtLastError()");
       replacements_[wait_.statement.call->span] = status;
+    }
+    for (const Node *statement : split_.kept) {
+      const Span whole = withSemicolon(files_, statement->site);
+      const Span line = lineAround(files_, whole);
+      const bool startsLine = line.offset + indentationAt(files_, whole).size() == whole.offset;
+      replacements_[startsLine ? Span::between(whole.file, line.offset - 1, whole.end()) : whole] = "";
     }
     define();
     split_.resumption == Resumption::WholeGrid ? launchGrid() : launchThread();
@@ -83,27 +103,43 @@ private:
     const std::optional<size_t> name = tokenAt(tokens, kernel_.nameSpan.offset);
     if (!name || !isWrittenOut(kernel_.body) || tokens[*name - 1].text == "::" || tokens[*name].inDirective)
       return failure("'{}' is defined by a macro or outside its namespace", kernel_.name);
-    const uint32_t wait = wait_.statement.node().site.offset;
-    for (size_t at = *name; at + 1 < tokens.size(); ++at) {
-      if (tokens[at].text == "#" && tokens[at + 1].text != "pragma" && !isSelfContained(tokens, at))
-        return failure("a preprocessor directive in '{}' spans the wait", kernel_.name);
-      if (tokens[at].span.offset < wait &&
-          llvm::is_contained({"typedef", "using", "enum", "namespace"}, tokens[at].text))
-        return failure("'{}' declares a type or an alias of its own before the wait", kernel_.name);
+    const std::span<const Token> body = std::span(tokens).subspan(*name);
+    const auto wait = std::ranges::lower_bound(body, statementSpan(), {}, &Token::span);
+    for (const Token &token : std::span(body.begin(), wait))
+      if (llvm::is_contained({"typedef", "using", "enum", "namespace", "define", "undef"}, token.text))
+        return failure("'{}' declares a type, an alias or a macro of its own before the wait", kernel_.name);
+    bool isWhole = hasWholeConditionals({body.begin(), wait});
+    for (const Stretch &stretch : split_.stretches) {
+      const std::vector<Token> moved =
+          stretch.statements.empty() ? std::vector<Token>() : tokensIn(files_, extentOf(stretch));
+      isWhole &= hasWholeConditionals(moved);
+      if (const Token *name = findHiddenUse(moved))
+        return failure("'{}' is used after the wait by code under a preprocessor conditional", name->text);
     }
-    return llvm::Error::success();
+    return isWhole ? llvm::Error::success()
+                   : failure("a preprocessor conditional in '{}' spans the wait", kernel_.name);
   }
 
-  /// Whether the directive at `hash` is part of a conditional that lies before the wait and declares nothing. Any other
-  /// would have to be cut in two, or hides code whose variables are not known.
-  bool isSelfContained(std::span<const Token> tokens, size_t hash) const {
-    const uint32_t wait = wait_.statement.node().site.offset;
+  /// A branch that was not compiled may need a variable that is not carried over.
+  const Token *findHiddenUse(std::span<const Token> tokens) const {
+    const bool renames = split_.resumption == Resumption::EachThread && !split_.geometry.isOneThread();
+    const auto isLeftBehind = [&](std::string_view name) {
+      const auto isNamed = [&](const Variable &each) { return lastName(each.name) == name; };
+      const auto isMovedOrCarried = [&](const Variable &each) {
+        return isNamed(each) && (statementSpan() < each.nameSpan || llvm::is_contained(split_.live.passed, &each) ||
+                                 llvm::is_contained(split_.live.redeclared, &each));
+      };
+      const auto variables = llvm::concat<const Variable>(kernel_.parameters, kernel_.locals);
+      return (renames && isGridVariable({.kind = Kind::Name, .text = std::string(name)})) ||
+             (llvm::any_of(variables, isNamed) && llvm::none_of(variables, isMovedOrCarried));
+    };
     int depth = 0;
-    for (size_t at = 0; at + 1 < tokens.size() && tokens[at].span.offset < wait; ++at)
-      if (tokens[at].text == "#")
-        depth += tokens[at + 1].text.starts_with("if") - (tokens[at + 1].text == "endif");
-    return depth == 0 && tokens[hash].span.offset < wait && tokens[hash + 1].text != "define" &&
-           tokens[hash + 1].text != "undef";
+    for (size_t at = 0; at < tokens.size(); ++at) {
+      depth += conditionalNesting(tokens, at);
+      if (depth > 0 && !tokens[at].inDirective && isLeftBehind(tokens[at].text))
+        return &tokens[at];
+    }
+    return nullptr;
   }
 
   /// A thread that resumes alone is thread 0 of block 0, so it is told which one it was.
@@ -140,7 +176,9 @@ private:
     bool isFirst = true;
     for (llvm::StringRef line : llvm::split(text, '\n')) {
       line = std::exchange(isFirst, false) ? line.trim() : line.rtrim('\r');
-      if (!line.trim().empty())
+      if (line.starts_with('#'))
+        lines += line.str() + "\n";
+      else if (!line.trim().empty())
         lines += (line.consume_front(old) || lines.empty() ? inner_ : "") + line.str() + "\n";
       else if (!lines.empty())
         lines += "\n";
@@ -240,8 +278,8 @@ private:
 
   void replaceStatement(const Statements &statements) {
     const Span statement = statementSpan();
-    if (statements.empty())
-      remove(wait_.statement.node(), wait_.statement.parent());
+    if (const CallStatement idle = wait_.statement.withIdleBranches(); statements.empty())
+      remove(idle.node(), idle.parent());
     else if (statements.size() > 1 && wait_.statement.parent().kind != Kind::Block)
       edits_.push_back({statement, fmt::format("{{ {} }}", llvm::join(statements, " "))});
     else
@@ -252,6 +290,8 @@ private:
     Statements statements = {launch("1, 1")};
     if (const std::optional<std::string> rest = remainder())
       statements.insert(wait_.mustStay ? statements.begin() : statements.end(), *rest);
+    for (const Node *statement : split_.kept)
+      statements.emplace_back(files_.text(withSemicolon(files_, statement->site)));
     const bool mustLeave = std::ranges::any_of(split_.stretches, &Stretch::isShared);
     const Node *next = &wait_.statement.node() + 1;
     const Stretch *own = split_.stretches.empty() ? nullptr : split_.stretches.data();
@@ -291,6 +331,8 @@ private:
   /// A declaration that only the moved code used would be left unused.
   void removeLeftovers() {
     std::vector<Span> gone;
+    if (split_.movesWait)
+      gone.push_back(statementSpan());
     for (const Edit &edit : edits_)
       if (edit.text.empty())
         gone.push_back(edit.span);

@@ -223,7 +223,7 @@ private:
       return;
     const std::optional<size_t> first =
         variable.span.file == file_ ? tokenAt(tokens_, variable.span.offset) : std::nullopt;
-    if (isInMacroUse(*name) || tokens_[*name].inDirective || !first) {
+    if (text(*name) != lastName(variable.name) || isInMacroUse(*name) || tokens_[*name].inDirective || !first) {
       add(*name, lastName(variable.name)).isDeclaredByMacro = true;
       return;
     }
@@ -379,6 +379,17 @@ private:
 
 std::vector<TextureSite> textureSitesIn(const Project &project, const std::vector<TextureReference> &textures,
                                         Path file) {
+  const llvm::StringRef text = project.files.text(file);
+  const auto isNamed = [&](const TextureReference &each) {
+    return each.files.contains(file) && (each.span.file == file || text.contains(lastName(each.name)));
+  };
+  const auto hasMode = [&](const Unit &unit) {
+    return std::ranges::any_of(unit.references,
+                               [&](const Reference &each) { return each.span.file == file && isTextureMode(each); });
+  };
+  if (!text.contains_insensitive("texture") && !text.contains_insensitive("surface") &&
+      std::ranges::none_of(textures, isNamed) && std::ranges::none_of(project.sources.units, hasMode))
+    return {};
   return SiteFinder(project, textures, file).run();
 }
 

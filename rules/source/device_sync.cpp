@@ -99,8 +99,7 @@ std::vector<Finding> findWaits(const Project &project, const Api &api) {
 }
 
 /// The macro hides cudaStreamTailLaunch and keeps the waits building, so it goes when all of them can.
-void addLegacyMode(const Project &project, const Api &api, std::vector<Finding> &findings) {
-  const bool hasWaits = !findings.empty();
+void addLegacyMode(const Project &project, const Api &api, bool hasWaits, std::vector<Finding> &findings) {
   const bool canAllGo =
       std::ranges::all_of(findings, [](const Finding &each) { return each.fix || each.severity == Severity::Note; });
   for (const Step &step : project.build.steps) {
@@ -207,9 +206,10 @@ std::vector<Finding> check(const Project &project) {
   if (!api.warnsIn(project.settings.to))
     return {};
   std::vector<Finding> findings = findWaits(project, api);
-  const bool hasWaits = !findings.empty();
+  const bool hasWaits =
+      std::ranges::any_of(findings, [](const Finding &each) { return each.severity != Severity::Note; });
   if (api.isRemovedIn(project.settings.to)) {
-    addLegacyMode(project, api, findings);
+    addLegacyMode(project, api, hasWaits, findings);
     addDepthLimits(project, api, hasWaits, findings);
   }
   return findings;
