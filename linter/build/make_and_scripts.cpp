@@ -5,7 +5,9 @@
 #include "build/make/read_make.h"
 
 #include <algorithm>
+#include <array>
 
+#include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 
 namespace culift {
@@ -30,7 +32,13 @@ public:
 
   Reading read() {
     directory_ = workingDirectory();
-    exploreConfigurations([&](const Configuration &each) { return evaluate(each); });
+    const bool isComplete = exploreConfigurations([&](const Configuration &each) { return evaluate(each); });
+    reading_.commands = distinct_.take();
+    if (!isComplete && !reading_.commands.empty())
+      reading_.gaps.push_back(
+          {Span::whole(script_),
+           fmt::format("not every switch of this script was tried: the limits are {} configurations and {} commands",
+                       kMostConfigurations, shell::Interpreter::kMostCommands)});
     return std::move(reading_);
   }
 
@@ -87,7 +95,7 @@ private:
   Branches evaluate(const Configuration &configuration) {
     shell::Record record = run(directory_, configuration);
     Branches branches{.switches = std::move(record.switches)};
-    const size_t earlier = reading_.commands.size();
+
     for (shell::Call &call : record.calls) {
       const Condition condition = configuration.condition({.speculative = call.isSpeculative});
       if (runsNvcc(call.words))
@@ -98,11 +106,9 @@ private:
       else if (commands_ <= shell::Interpreter::kMostCommands)
         followMake(call, condition);
     }
-    bool isNew = false;
-    for (const Command &command : llvm::drop_begin(reading_.commands, earlier))
-      isNew |= identities_.insert(identityOf(command) + (command.condition.speculative ? '?' : '!')).second;
-    if (!isNew)
-      reading_.commands.resize(earlier);
+    for (Command &command : reading_.commands)
+      configuration.hideChosenArchitectures(command.words);
+    distinct_.add(std::exchange(reading_.commands, {}), configuration);
     if (llvm::StringRef(context_.files.text(script_)).contains_insensitive("nvcc"))
       llvm::append_range(reading_.gaps, record.gaps);
     reading_.filesRead[script_].merge(record.scripts);
@@ -114,7 +120,7 @@ private:
   make::Makefiles &makefiles_;
   Path script_, directory_;
   Reading reading_;
-  std::unordered_set<std::string> identities_;
+  DistinctCommands distinct_;
   size_t commands_ = 0;
 };
 

@@ -156,6 +156,19 @@ Condition Configuration::condition(Condition outer) const {
   return outer;
 }
 
+void Configuration::hideChosenArchitectures(Words &words) const {
+  for (const Switch &setting : switches) {
+    const auto isChosen = [&](const TracedText::Piece &piece) {
+      return piece.origin && !piece.verbatim && piece.origin == setting.value.origin();
+    };
+    for (TracedText &word : words)
+      if (llvm::any_of(word.pieces(), isChosen) &&
+          (word.str().find("sm_") != std::string::npos || word.str().find("compute_") != std::string::npos) &&
+          !word.str().starts_with("-D") && word.str().find_first_of("./") == std::string::npos)
+        word = word.substr(0, word.str().starts_with('-') ? word.str().find('=') + 1 : 0) + anyOtherValue();
+  }
+}
+
 bool exploreConfigurations(const std::function<Branches(const Configuration &)> &evaluate) {
   return Explorer().run(evaluate);
 }

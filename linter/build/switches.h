@@ -40,6 +40,8 @@ struct Configuration {
 
   /// Added to the condition under which the build file was reached.
   Condition condition(Condition outer) const;
+  /// An architecture that is the value of a switch is the user's choice, not the build's, so it becomes unknown.
+  void hideChosenArchitectures(Words &words) const;
 };
 
 /// What one evaluation came across.

@@ -25,6 +25,9 @@ void TracedText::append(std::string_view text, Span origin, bool verbatim) {
       return;
     }
   }
+  // A text of two pieces seldom stops there.
+  if (pieces_.size() == 1)
+    pieces_.reserve(6);
   pieces_.push_back(piece);
 }
 

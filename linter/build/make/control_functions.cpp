@@ -5,6 +5,7 @@
 #include <array>
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace culift::make {
@@ -14,9 +15,10 @@ namespace {
 /// How many arguments a function takes at most. Nothing if there is none of that name.
 std::optional<size_t> mostArguments(std::string_view name) {
   static const std::map<std::string_view, size_t> functions = {
-      {"abspath", 1}, {"and", SIZE_MAX}, {"call", SIZE_MAX}, {"error", 1}, {"eval", 1},    {"file", 2},
-      {"flavor", 1},  {"foreach", 3},    {"guile", 1},       {"if", 3},    {"info", 1},    {"or", SIZE_MAX},
-      {"origin", 1},  {"realpath", 1},   {"shell", 1},       {"value", 1}, {"warning", 1}, {"wildcard", 1}};
+      {"abspath", 1},  {"and", SIZE_MAX}, {"call", SIZE_MAX}, {"error", 1},     {"eval", 1},
+      {"file", 2},     {"flavor", 1},     {"foreach", 3},     {"guile", 1},     {"if", 3},
+      {"info", 1},     {"intcmp", 5},     {"let", 3},         {"or", SIZE_MAX}, {"origin", 1},
+      {"realpath", 1}, {"shell", 1},      {"value", 1},       {"warning", 1},   {"wildcard", 1}};
   const auto found = functions.find(name);
   return found != functions.end() ? found->second : textFunctionArity(name);
 }
@@ -30,12 +32,16 @@ std::optional<TracedText> Expander::callFunction(std::string_view name, const Tr
   Words words = splitArguments(arguments, *most);
   if (name == "and" || name == "or")
     return callAndOr(name == "and", words, call);
+  if (name == "intcmp")
+    return callIntcmp(words, call);
   if (*most != SIZE_MAX)
     words.resize(*most);
   if (name == "if")
     return callIf(words, call);
   if (name == "foreach")
     return callForeach(words);
+  if (name == "let")
+    return callLet(words);
   for (TracedText &word : words)
     word = expand(word);
   return isOverLimit_ ? TracedText() : callExpanded(name, words, call);
@@ -106,6 +112,29 @@ TracedText Expander::callForeach(const Words &arguments) {
     if (isOverLimit_)
       break;
   }
+  return result;
+}
+
+TracedText Expander::callIntcmp(const Words &arguments, Span call) {
+  const TracedText left = trim(expand(arguments[0]));
+  long a = 0, b = 0;
+  if (arguments.size() < 2 || !llvm::to_integer(left.str(), a, 10) ||
+      !llvm::to_integer(trim(expand(arguments[1])).str(), b, 10))
+    return TracedText::unknown(call);
+  if (arguments.size() == 2)
+    return a == b ? left : TracedText();
+  const size_t chosen = a < b ? 2 : a == b || arguments.size() < 5 ? 3 : 4;
+  return chosen < arguments.size() ? expand(arguments[chosen]) : TracedText();
+}
+
+TracedText Expander::callLet(const Words &arguments) {
+  const Words names = splitAt(expand(arguments[0])), words = splitAt(expand(arguments[1]));
+  for (size_t index = 0; index < names.size(); ++index) {
+    const auto rest = std::span(words).subspan(std::min(index, words.size()));
+    locals.emplace_back(names[index].str(), index + 1 == names.size() || rest.empty() ? join(rest) : rest[0]);
+  }
+  TracedText result = expand(arguments[2]);
+  locals.resize(locals.size() - names.size());
   return result;
 }
 

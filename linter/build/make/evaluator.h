@@ -84,6 +84,7 @@ private:
   std::vector<Conditional> conditionals_;
   std::vector<Assumptions> undecided_;
   std::set<Span> testsSeen_;
+  std::set<Path> malformedFiles_;
   std::vector<Path> including_;
   std::vector<TracedText> missingIncludes_;
   std::map<std::string, bool> exports_;

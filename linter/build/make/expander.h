@@ -66,6 +66,8 @@ private:
   TracedText callIf(const Words &arguments, Span call);
   TracedText callAndOr(bool isAnd, const Words &arguments, Span call);
   TracedText callForeach(const Words &arguments);
+  TracedText callIntcmp(const Words &arguments, Span call);
+  TracedText callLet(const Words &arguments);
   TracedText callVariable(const Words &arguments, Span call);
   TracedText callWildcard(const TracedText &patterns, bool isRealpath, Span call);
   TracedText describeVariable(std::string_view function, const std::string &name);

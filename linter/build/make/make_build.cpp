@@ -205,6 +205,8 @@ Branches MakeBuild::evaluateEveryGoal(const Invocation &invocation, const Config
   std::vector<Command> commands;
   GoalClashes goals;
   const auto take = [&](Work work, const std::string &goal) {
+    if (llvm::any_of(started_, [](const auto &each) { return each.second.size() == kMostStarts; }))
+      costlyGoals_.insert(placeOf(invocation) + goal);
     started_.clear();
     const std::string label = goals.clashes(work.commands) ? "make " + goal : "";
     const auto addLabel = [&](Condition &condition) {
@@ -212,6 +214,7 @@ Branches MakeBuild::evaluateEveryGoal(const Invocation &invocation, const Config
     };
     for (Command &command : work.commands) {
       addLabel(command.condition);
+      configuration.hideChosenArchitectures(command.words);
       commands.push_back(std::move(command));
     }
     for (Invocation &inner : work.makes) {
@@ -225,7 +228,7 @@ Branches MakeBuild::evaluateEveryGoal(const Invocation &invocation, const Config
   if (!run.evaluator().isRejected()) {
     take(run.makeRequestedGoals(), "");
     for (const TracedText &goal : run.otherGoals())
-      if (run.isLeftToMake(goal.str()))
+      if (run.isLeftToMake(goal.str()) && !costlyGoals_.contains(placeOf(invocation) + goal.str()))
         take(run.make(goal), goal.str());
   }
   run.finish();
@@ -235,29 +238,8 @@ Branches MakeBuild::evaluateEveryGoal(const Invocation &invocation, const Config
       branches.nvccCommands.insert(command.origin);
   dropIdleAssumptions(branches.undecided, commands);
   branches.isLast = work_ > kMostWork;
-  keep(std::move(commands), configuration);
+  commands_.add(std::move(commands), configuration);
   return branches;
-}
-
-/// Drops a configuration that shows nothing new: no new command, or only unknown values where others had words.
-void MakeBuild::keep(std::vector<Command> commands, const Configuration &configuration) {
-  const bool isOpaque = llvm::any_of(configuration.switches, [](const Switch &each) { return !each.value.isKnown(); });
-  bool isNew = configuration.switches.empty() && configuration.assumptions.empty();
-  std::erase_if(commands, [&](const Command &command) {
-    std::string identity = identityOf(command);
-    if (defaultIdentities_.contains(identity))
-      return true;
-    if (command.condition == Condition())
-      defaultIdentities_.insert(identity);
-    bool hasNewWord = false;
-    for (const TracedText &word : command.words)
-      hasNewWord |= word.isKnown() && words_.insert(word.str() + '\n' + std::to_string(command.origin.offset)).second;
-    isNew |= identities_.insert(std::move(identity) + (command.condition.speculative ? '?' : '!')).second &&
-             (hasNewWord || !isOpaque);
-    return false;
-  });
-  if (isNew)
-    std::ranges::move(commands, std::back_inserter(reading_.commands));
 }
 
 void MakeBuild::explore(const Invocation &invocation) {
@@ -280,7 +262,7 @@ void MakeBuild::usePatternRules(const Invocation &top) {
       continue;
     for (const TracedText &file : glob(context_, top.directory, withStem(source, TracedText("*"))).value_or(Words()))
       if (const std::optional<TracedText> stem = stemOf(source.str(), file); stem && compiled.insert(file.str()).second)
-        keep(run.make(withStem(pattern.targets[0], *stem)).commands, unchanged);
+        commands_.add(run.make(withStem(pattern.targets[0], *stem)).commands, unchanged);
   }
   run.finish();
 }
@@ -296,8 +278,9 @@ Reading MakeBuild::exploreFrom(const Invocation &top) {
   const auto compilesCuda = [](const Command &command) {
     return llvm::any_of(command.words, [](const TracedText &word) { return word.str().ends_with(".cu"); });
   };
-  if (llvm::none_of(reading_.commands, compilesCuda))
+  if (llvm::none_of(commands_.all(), compilesCuda))
     usePatternRules(top);
+  reading_.commands = commands_.take();
   return std::move(reading_);
 }
 

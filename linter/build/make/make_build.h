@@ -1,5 +1,6 @@
 #pragma once
 
+#include "build/distinct_commands.h"
 #include "build/make/builder.h"
 
 #include <deque>
@@ -32,7 +33,6 @@ private:
   void explore(const Invocation &invocation);
   Branches evaluateEveryGoal(const Invocation &invocation, const Configuration &configuration);
   Work followRequestedGoals(const Invocation &invocation);
-  void keep(std::vector<Command> commands, const Configuration &configuration);
   void usePatternRules(const Invocation &top);
 
   const BuildContext &context_;
@@ -47,9 +47,9 @@ private:
   std::map<std::string, std::set<std::string>> started_;
   /// For each target of each makefile, the first invocation that made it.
   std::unordered_map<std::string, std::string> makers_;
-  std::unordered_set<std::string> identities_, defaultIdentities_;
-  /// Each known word of a command so far, with the place of the command.
-  std::unordered_set<std::string> words_;
+  /// Goals that reached `kMostStarts`, which are not made again for each switch.
+  std::set<std::string> costlyGoals_;
+  DistinctCommands commands_;
   size_t work_ = 0;
 };
 

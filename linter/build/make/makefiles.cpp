@@ -1,6 +1,9 @@
 #include "build/make/makefiles.h"
 
+#include "build/target_machine.h"
 #include "model/error.h"
+
+#include <llvm/ADT/STLExtras.h>
 
 namespace culift::make {
 
@@ -13,6 +16,16 @@ void noteReferences(llvm::StringRef text, std::unordered_set<std::string> &names
     if (!text.take_front(at).ends_with("$(if "))
       names.insert(name.str());
   }
+}
+
+void noteIncludedNames(std::string_view text, std::unordered_set<std::string> &names) {
+  std::string pattern;
+  for (size_t at = 0; at < text.size(); at = text[at] == '$' ? skipReference(text, at) : at + 1)
+    pattern += text[at] == '$' ? '*' : text[at];
+  for (const TracedText &path : splitAt(TracedText(pattern)))
+    if (const std::string name = path.str().substr(path.str().rfind('/') + 1);
+        name.find_first_not_of("*.") != std::string::npos)
+      names.insert(name);
 }
 
 } // namespace
@@ -29,12 +42,18 @@ llvm::Expected<const Makefile &> Makefiles::load(Path file) {
   Makefile makefile{splitLines(preprocess_ ? preprocess_(written) : written)};
   for (const Line &line : makefile.lines) {
     const llvm::StringRef statement = line.statement.str();
+    if (TracedText names = line.statement; takeKeyword(names, "include") || takeKeyword(names, "-include"))
+      noteIncludedNames(names.str(), includedNames_);
     const bool isTest =
         statement.starts_with("ifeq") || statement.starts_with("ifneq") || statement.starts_with("else if");
     if (!isTest || statement.contains("shell"))
       noteReferences(statement, makefile.usedAsText);
   }
   return loaded_.emplace(file, std::move(makefile)).first->second;
+}
+
+bool Makefiles::mayInclude(Path file) const {
+  return llvm::any_of(includedNames_, [&](const std::string &name) { return matchesWildcard(name, file.name()); });
 }
 
 } // namespace culift::make

@@ -29,10 +29,14 @@ public:
     return found != loaded_.end() && found->second.usedAsText.contains(variable);
   }
 
+  /// Whether an include in any file loaded so far may name it, even on a branch that is not taken.
+  bool mayInclude(Path file) const;
+
 private:
   const Files &files_;
   Preprocessor preprocess_;
   std::unordered_map<Path, Makefile> loaded_;
+  std::unordered_set<std::string> includedNames_; ///< With * for each reference.
 };
 
 } // namespace culift::make

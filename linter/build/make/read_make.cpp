@@ -72,7 +72,8 @@ Reading readMake(const BuildContext &context) {
   }
   Reading all;
   for (auto &[file, reading] : readings)
-    all.append(std::move(reading));
+    if (hasStandardName(file) || !makefiles.mayInclude(file))
+      all.append(std::move(reading));
   return all;
 }
 

@@ -33,8 +33,9 @@ void Evaluator::readRule(const Line &line) {
   const auto expanded = [&](const TracedText &part) { return isWritten ? expander_.expand(part) : part; };
   const size_t colon = findOutsideReferences(text.str(), ":");
   if (colon == std::string::npos) {
-    if (isNonEmpty(text) == true && !line.raw.str().starts_with('\t'))
-      gaps.push_back({line.span, "this line is neither a rule nor an assignment, so it is skipped"});
+    if (isNonEmpty(text) == true && !line.raw.str().starts_with('\t') && malformedFiles_.insert(line.span.file).second)
+      gaps.push_back(
+          {line.span, "this line is neither a rule nor an assignment, so it and others like it are skipped"});
     return;
   }
   if (isFinished_)

@@ -4,11 +4,15 @@
 #include "build/cmake/generate/compile_flags.h"
 #include "build/command/programs.h"
 
+#include <algorithm>
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace culift::shell {
 
 namespace {
+
+TracedText unknownSource() { return TracedText::unknown() + TracedText(".cu"); }
 
 Words flagsForCMake(std::span<const TracedText> words, TracedText architectures) {
   Words flags;
@@ -37,10 +41,26 @@ bool buildsPythonPackage(std::span<const TracedText> words) {
          });
 }
 
+/// The nvcc that find, xargs or a job launcher starts, with whatever files they add.
+Words wrappedCommand(std::span<const TracedText> words) {
+  const auto first = llvm::find_if(words, [](const TracedText &word) { return programName(word.str()) == "nvcc"; });
+  const bool isFind = programName(words[0].str()) == "find";
+  if (first == words.end() || (isFind && !first[-1].str().starts_with("-exec")))
+    return {};
+  Words command(first, std::find_if(first, words.end(),
+                                    [](const TracedText &word) { return word.str() == ";" || word.str() == "+"; }));
+  std::erase_if(command, [](const TracedText &word) { return word.str() == "{}"; });
+  if (isFind || programName(words[0].str()) == "xargs")
+    command.push_back(unknownSource());
+  return command;
+}
+
 } // namespace
 
 Words nvccCommandBehind(std::span<const TracedText> words,
                         llvm::function_ref<TracedText(const std::string &)> exported) {
+  if (llvm::is_contained<std::string_view>({"find", "xargs", "srun", "timeout"}, programName(words[0].str())))
+    return wrappedCommand(words);
   Words command;
   if (programName(words[0].str()) == "cmake")
     command = flagsForCMake(words, exported("CUDAARCHS"));
@@ -48,7 +68,7 @@ Words nvccCommandBehind(std::span<const TracedText> words,
            !list.empty())
     command = gencodeForCapabilities(list);
   if (!command.empty())
-    command.insert(command.begin(), {TracedText("nvcc"), TracedText("-c"), TracedText::unknown() + TracedText(".cu")});
+    command.insert(command.begin(), {TracedText("nvcc"), TracedText("-c"), unknownSource()});
   return command;
 }
 

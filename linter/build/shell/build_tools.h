@@ -8,8 +8,8 @@
 
 namespace culift::shell {
 
-/// The nvcc command that stands for the flags which a script hands to CMake or to a Python build, by arguments or by
-/// the environment. Its source is unknown. Empty for another program, or without such flags.
+/// The nvcc command that another program starts, or that stands for the flags which a script hands to CMake or to a
+/// Python build. Empty if there is none.
 Words nvccCommandBehind(std::span<const TracedText> words,
                         llvm::function_ref<TracedText(const std::string &)> exported);
 

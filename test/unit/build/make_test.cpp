@@ -112,11 +112,23 @@ TEST_F(Make, InventsNoValueForASwitch) {
   EXPECT_TRUE(facts.gaps.empty());
 }
 
-TEST_F(Make, DoesNotLetAFixRewriteAConditional) {
-  stepsOf("ARCH = sm_80\nifeq ($(ARCH),sm_35)\nF = -G\nendif\napp:\n\tnvcc $(F) -arch=$(ARCH) a.cu\n");
-  const TracedText &digits = facts.steps.at(1).codeRequests.at(0).arch->digits;
-  EXPECT_EQ(files.text(digits.origin()), "sm_35");
-  EXPECT_FALSE(digits.verbatimOrigin());
+TEST_F(Make, DoesNotBlameTheBuildForAnArchitectureThatTheUserPasses) {
+  EXPECT_EQ(
+      stepsOf(
+          "ARCH = sm_80\nifeq ($(ARCH),sm_35)\nF = -G\nendif\napp:\n\tnvcc $(F) -DFOR_$(ARCH) -arch=$(ARCH) a.cu\n"),
+      (Lines{"nvcc -DFOR_sm_80 -arch=sm_80 a.cu", "[ARCH=sm_35] nvcc -G -DFOR_sm_35 -arch=? a.cu"}));
+}
+
+TEST_F(Make, AFragmentIsNoTopEvenIfItsBranchIsDead) {
+  write("Makefile.legacy", "old:\n\tnvcc -arch=sm_20 a.cu\n");
+  EXPECT_EQ(
+      stepsOf("ifneq ($(wildcard /usr/local/cuda-8.0),)\ninclude $(TOP)/Makefile.legacy\nendif\napp:\n\tnvcc a.cu\n"),
+      Lines{"nvcc a.cu"});
+}
+
+TEST_F(Make, KnowsTheFunctionsOfNewerMakes) {
+  EXPECT_EQ(stepsOf("app:\n\tnvcc $(intcmp 13,12,-DA,-DB) $(intcmp 9,12,-DC) $(let a b,1 2 3,'$b:$a') a.cu\n"),
+            Lines{"nvcc -DB -DC 2 3:1 a.cu"});
 }
 
 TEST_F(Make, PlatformAndToolkitTestsAreNoSwitches) {
@@ -163,6 +175,8 @@ TEST_F(Make, StopsAtItsLimits) {
   };
   expect("X = $(Y)\nY = $(X)", "refers to itself");
   expect("X = $(call X)", "beyond the limits");
+  expect("stray words\nmore words", "neither a rule");
+  expect("all:\n\tfor n in $$(seq 40); do $(MAKE) other N=$$n; done", "in 32 ways");
   expect("include Makefile", "includes itself");
   expect("all:\n\t$(MAKE) N=x$(N)", "levels deep");
   std::string doubling = "X0 = " + std::string(1000, 'x') + "\nX = $(X40)";

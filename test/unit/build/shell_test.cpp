@@ -164,6 +164,12 @@ TEST_F(Shell, ReadsArchitecturesHandedToOtherBuildSystems) {
   EXPECT_TRUE(facts.gaps.empty());
 }
 
+TEST_F(Shell, SeesNvccBehindFindAndXargs) {
+  EXPECT_EQ(
+      stepsOfScript("find / -name nvcc\nfind . -exec nvcc -c {} \\;\nls | xargs -n1 nvcc -dc\nsrun -p gpu nvcc a.cu\n"),
+      (Lines{"nvcc -c ?.cu", "nvcc -dc ?.cu", "nvcc a.cu"}));
+}
+
 TEST_F(Shell, StopsAtItsLimits) {
   EXPECT_EQ(stepsOfScript("nvcc a.cu\n. ./build.sh\n"), Lines{"nvcc a.cu"});
   EXPECT_TRUE(hasOnlyGap("followed no further"));
