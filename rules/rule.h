@@ -5,11 +5,13 @@
 #include "model/rule_info.h"
 #include "model/settings.h"
 
+#include <memory>
 #include <string_view>
 #include <vector>
 
 namespace culift {
 
+class LinkGraph;
 struct BinaryFacts;
 struct BuildFacts;
 struct SourceFacts;
@@ -21,6 +23,7 @@ struct Project {
   const BuildFacts &build;
   const SourceFacts &sources;
   const BinaryFacts &binaries;
+  mutable std::shared_ptr<const LinkGraph> linkGraph; ///< Made by the first rule that calls linkGraphOf().
 };
 
 struct Rule {

@@ -14,8 +14,8 @@ std::optional<RemovedLibrary> findRemovedLibrary(std::string_view linkName, Vers
       continue;
     if (llvm::Regex("^(_static|_x86_64|_i386|32|64)?(_1|D)?$").match(linkName.substr(name.size())))
       return RemovedLibrary{
-          name,         *row.version("removed"), row.list("headers"), row.list("successors"), row["cmake_successor"],
-          row["advice"]};
+          name,          *row.version("removed"), row.list("headers"), row.list("successors"), row["cmake_successor"],
+          row["advice"], row["assumption"]};
   }
   return std::nullopt;
 }

@@ -16,6 +16,7 @@ struct RemovedLibrary {
   std::vector<std::string_view> successors;
   std::string_view cmakeSuccessor; ///< An imported target, without "CUDA::".
   std::string_view advice;
+  std::string_view assumption; ///< Under which a program that includes the headers can do without the library.
 };
 
 /// The library behind a link name, such as "cutil_x86_64" or "nvToolsExt", if `toolkit` no longer has it.

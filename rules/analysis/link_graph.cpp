@@ -1,5 +1,7 @@
 #include "rules/analysis/link_graph.h"
 
+#include "rules/rule.h"
+
 #include <algorithm>
 #include <map>
 #include <set>
@@ -92,6 +94,12 @@ LinkGraph::LinkGraph(const BuildFacts &build, const Files &files) : files_(files
         links_.push_back(std::move(link));
     }
   }
+}
+
+const LinkGraph &linkGraphOf(const Project &project) {
+  if (!project.linkGraph)
+    project.linkGraph = std::make_shared<const LinkGraph>(project.build, project.files);
+  return *project.linkGraph;
 }
 
 void LinkGraph::recordOutputs(const Step &step) {

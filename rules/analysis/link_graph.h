@@ -8,6 +8,8 @@
 
 namespace culift {
 
+struct Project;
+
 /// Whether the step asks for relocatable device code. nvcc rejects -dc with -rdc=false, which is a finding of its own.
 inline bool hasRdc(const Step &step) { return step.rdc || step.option("device-c"); }
 
@@ -73,6 +75,9 @@ private:
   std::unordered_map<Path, std::vector<Producer>> producers_;
   std::vector<Link> links_;
 };
+
+/// The one graph that all rules share.
+const LinkGraph &linkGraphOf(const Project &project);
 
 /// The object that `step` makes of `source`. Empty if the step links it at once.
 Path objectOf(const Step &step, const Input &source);

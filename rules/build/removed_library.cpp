@@ -19,14 +19,22 @@ std::string linkNameOf(const Input &input) {
   return matches(R"((^|[/:\])(lib)?([^/:\.]+)\.(a|lib|so[.0-9]*)$)", input.text.str(), &groups) ? groups[3] : "";
 }
 
-/// A source of the link that includes one of the library's headers.
-const Unit *findUser(const StepUnits &units, const Link &link, const RemovedLibrary &library) {
-  for (const LinkItem &item : link.items)
-    for (const Unit *unit : item.source ? units.of(*item.madeBy) : std::span<const Unit *const>())
-      if (llvm::any_of(unit->includes,
-                       [&](const Include &each) { return llvm::is_contained(library.headers, each.name); }))
-        return unit;
-  return nullptr;
+/// A source that includes one of the library's headers: of the link, or of the project if not all of the link is seen.
+const Unit *findUser(const Project &project, const StepUnits &units, const Link &link, const RemovedLibrary &library) {
+  std::vector<const Unit *> candidates;
+  bool seesAll = link.isFullyKnown();
+  for (const LinkItem &item : link.items) {
+    seesAll &= item.kind != LinkItem::Kind::SharedLibrary;
+    if (item.source)
+      llvm::append_range(candidates, units.of(*item.madeBy));
+  }
+  if (!seesAll)
+    llvm::append_range(candidates, llvm::make_pointer_range(project.sources.units));
+  const auto user = llvm::find_if(candidates, [&](const Unit *unit) {
+    return llvm::any_of(unit->includes,
+                        [&](const Include &each) { return llvm::is_contained(library.headers, each.name); });
+  });
+  return user == candidates.end() ? nullptr : *user;
 }
 
 /// A whole argument of target_link_libraries: CUDA::name, or FindCUDA's variable for the library.
@@ -93,7 +101,7 @@ bool isCMakeAtLeast(const Project &project, const Step &step, Version version) {
 void propose(Finding &finding, const Project &project, const Link &link, const Input &input,
              const RemovedLibrary &library, const Unit *user) {
   constexpr Version kFirstCMakeWithSuccessor{3, 25};
-  if (user && library.successors.empty()) {
+  if (user && library.assumption.empty()) {
     finding.manual = fmt::format("{} includes a header of this library\nport that code first, then drop the library",
                                  user->file.shown());
     return;
@@ -103,7 +111,7 @@ void propose(Finding &finding, const Project &project, const Link &link, const I
     finding.manual = "the library is not named where it can be edited\ntake it out of the setting that it comes from";
   } else if (user) {
     finding.fix->safety = Safety::Unsafe;
-    finding.fix->summary += fmt::format(", assuming that {} gives up the old header", user->file.shown());
+    finding.fix->summary += fmt::format(", assuming that {}", library.assumption);
   } else if (finding.fix->edits.front().text.starts_with("CUDA::") &&
              !isCMakeAtLeast(project, *link.step, kFirstCMakeWithSuccessor)) {
     finding.fix->safety = Safety::Unsafe;
@@ -113,7 +121,7 @@ void propose(Finding &finding, const Project &project, const Link &link, const I
 
 std::vector<Finding> check(const Project &project) {
   std::vector<Finding> findings;
-  const LinkGraph graph(project.build, project.files);
+  const LinkGraph &graph = linkGraphOf(project);
   const StepUnits units(project);
   std::map<Span, size_t> byPlace;
   for (const Link &link : graph.links()) {
@@ -131,7 +139,7 @@ std::vector<Finding> check(const Project &project) {
           .subject = name,
           .message = fmt::format("CUDA {} removed the library {}; {}", library->removed.str(), name, library->advice),
           .since = library->removed};
-      const Unit *user = findUser(units, link, *library);
+      const Unit *user = findUser(project, units, link, *library);
       propose(finding, project, link, *item.input, *library, user);
       // Programs may share the flag, and one that still uses the library decides what can be done.
       if (const auto [known, isNew] = byPlace.try_emplace(finding.span, findings.size()); !isNew && user) {

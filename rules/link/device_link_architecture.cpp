@@ -86,7 +86,7 @@ std::optional<Finding> checkLink(const Project &project, const LinkGraph &graph,
 
 std::vector<Finding> check(const Project &project) {
   std::vector<Finding> findings;
-  const LinkGraph graph(project.build, project.files);
+  const LinkGraph &graph = linkGraphOf(project);
   for (const Link &link : graph.links())
     if (std::optional<Finding> finding = runsDeviceLinker(*link.step) ? checkLink(project, graph, link) : std::nullopt)
       findings.push_back(std::move(*finding));

@@ -33,7 +33,7 @@ Finding report(const Project &project, const Link &link, const Definition &first
 
 std::vector<Finding> check(const Project &project) {
   std::vector<Finding> findings;
-  const LinkGraph graph(project.build, project.files);
+  const LinkGraph &graph = linkGraphOf(project);
   const StepUnits units(project);
   const auto allowsDuplicates = [](const TracedText &word) {
     return word.str().find("muldefs") != std::string::npos ||

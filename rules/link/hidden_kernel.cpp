@@ -50,7 +50,7 @@ std::vector<Finding> check(const Project &project) {
   if (project.settings.to < since)
     return {};
   std::vector<Finding> findings;
-  const LinkGraph graph(project.build, project.files);
+  const LinkGraph &graph = linkGraphOf(project);
   const StepUnits units(project);
   for (const Link &link : graph.links()) {
     for (const LinkItem &library : link.items) {

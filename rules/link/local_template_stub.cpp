@@ -54,7 +54,7 @@ std::vector<CompiledUnit> unitsSeenBy(const StepUnits &units, const LinkGraph &g
 
 class Checker {
 public:
-  explicit Checker(const Project &project) : project_(project), graph_(project.build, project.files), units_(project) {}
+  explicit Checker(const Project &project) : project_(project), graph_(linkGraphOf(project)), units_(project) {}
 
   std::vector<Finding> run() {
     std::vector<CompiledUnit> loose;
@@ -113,7 +113,7 @@ private:
   }
 
   const Project &project_;
-  LinkGraph graph_;
+  const LinkGraph &graph_;
   StepUnits units_;
   std::vector<Finding> findings_;
 };

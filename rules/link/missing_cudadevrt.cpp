@@ -28,7 +28,7 @@ bool hostLinkLacksIt(const Link &link) {
 
 std::vector<Finding> check(const Project &project) {
   std::vector<Finding> findings;
-  const LinkGraph graph(project.build, project.files);
+  const LinkGraph &graph = linkGraphOf(project);
   const StepUnits units(project);
   for (const Link &link : graph.links()) {
     const Step &step = *link.step;

@@ -1,4 +1,5 @@
 #include "knowledge/build_changes.h"
+#include "rules/analysis/device_symbols.h"
 #include "rules/rewrite/command_edits.h"
 #include "rules/rewrite/link_edits.h"
 #include "text/tokens.h"
@@ -18,18 +19,42 @@ bool isLinkedAsC(const Link &link) {
          llvm::none_of(link.step->inputs, [](const Input &input) { return input.text.str() == "stdc++"; });
 }
 
-/// Every kernel gets a launch stub, whether or not it is launched or exported.
-std::optional<Span> findKernel(const Files &files, const Link &link) {
+/// A launch, or the definition of a kernel that is no template. Such a kernel gets a stub even if it is static or
+/// unused, which is why the exported definitions of a unit do not tell.
+std::optional<Span> findKernelIn(const Files &files, Path file) {
+  std::optional<Span> kernel;
+  bool isTemplate = false;
+  for (const Token &token : tokensIn(files, Span::whole(file))) {
+    if (token.inDirective || token.kind == Token::Kind::String)
+      continue;
+    if (files.text(file).substr(token.span.offset).starts_with("<<<"))
+      return token.span;
+    if (token.text == "{" && kernel && !isTemplate)
+      return kernel;
+    const bool endsDeclaration = token.text == ";" || token.text == "{";
+    if (token.text == "__global__" || endsDeclaration)
+      kernel = endsDeclaration ? std::nullopt : std::optional(token.span);
+    isTemplate = token.text == "template" || (isTemplate && !endsDeclaration);
+  }
+  return std::nullopt;
+}
+
+std::optional<Span> findKernel(const Project &project, const Link &link) {
+  const StepUnits units(project);
+  const auto isUnguarded = [](const TracedText &word) {
+    return word.str().find("-fno-threadsafe-statics") != std::string::npos;
+  };
   for (const LinkItem &item : link.items) {
-    const auto isUnguarded = [](const TracedText &word) {
-      return word.str().find("-fno-threadsafe-statics") != std::string::npos;
-    };
     if (!item.isCuda() || llvm::any_of(item.madeBy->command.words, isUnguarded))
       continue;
-    for (const Token &token : tokensIn(files, Span::whole(item.source->file)))
-      if (!token.inDirective && token.kind != Token::Kind::String &&
-          (token.text == "__global__" || token.text == "<<<"))
-        return token.span;
+    std::vector<Path> files = {item.source->file};
+    for (const CompiledUnit &each : unitsOf(units, *item.madeBy, item.source->file))
+      for (const Include &include : each.unit->includes)
+        if (!include.resolved.empty())
+          files.push_back(include.resolved);
+    for (const Path file : files)
+      if (const std::optional<Span> kernel = findKernelIn(project.files, file))
+        return kernel;
   }
   return std::nullopt;
 }
@@ -47,9 +72,9 @@ std::vector<Finding> check(const Project &project) {
   if (project.settings.to < since)
     return {};
   std::vector<Finding> findings;
-  const LinkGraph graph(project.build, project.files);
+  const LinkGraph &graph = linkGraphOf(project);
   for (const Link &link : graph.links()) {
-    const std::optional<Span> kernel = isLinkedAsC(link) ? findKernel(project.files, link) : std::nullopt;
+    const std::optional<Span> kernel = isLinkedAsC(link) ? findKernel(project, link) : std::nullopt;
     if (!kernel)
       continue;
     const bool fails = link.step->action == Action::Executable || isNeededByCProgram(graph, link);

@@ -78,7 +78,7 @@ bool isDeviceLinkedElsewhere(const LinkGraph &graph, const Link &link, const Lin
 
 std::vector<Finding> check(const Project &project) {
   std::vector<Finding> findings;
-  const LinkGraph graph(project.build, project.files);
+  const LinkGraph &graph = linkGraphOf(project);
   for (const Link &link : graph.links()) {
     std::vector<const LinkItem *> objects = findNotDeviceLinked(graph, link, hasRdc);
     std::erase_if(objects, [&](const LinkItem *object) { return isDeviceLinkedElsewhere(graph, link, *object); });

@@ -20,7 +20,7 @@ bool holdsOnlyLto(const LinkItem &item) {
 
 std::vector<Finding> check(const Project &project) {
   std::vector<Finding> findings;
-  const LinkGraph graph(project.build, project.files);
+  const LinkGraph &graph = linkGraphOf(project);
   for (const Link &link : graph.links()) {
     const Step &step = *link.step;
     if (!runsDeviceLinker(step) || step.option("dlink-time-opt") || step.option("lto") || step.hasUnknownWords ||

@@ -47,7 +47,7 @@ Finding report(const Project &project, const Link &link, const LinkItem &linked,
 
 std::vector<Finding> check(const Project &project) {
   std::vector<Finding> findings;
-  const LinkGraph graph(project.build, project.files);
+  const LinkGraph &graph = linkGraphOf(project);
   for (const Link &link : graph.links()) {
     if (!link.isFinal() || link.step->command.cmakeTarget || hasOpaqueObjects(graph, link))
       continue;

@@ -31,7 +31,7 @@ struct Program {
 
 class Checker {
 public:
-  explicit Checker(const Project &project) : project_(project), graph_(project.build, project.files), units_(project) {}
+  explicit Checker(const Project &project) : project_(project), graph_(linkGraphOf(project)), units_(project) {}
 
   std::vector<Finding> run() {
     std::vector<Finding> findings;
@@ -182,7 +182,7 @@ private:
   }
 
   const Project &project_;
-  LinkGraph graph_;
+  const LinkGraph &graph_;
   StepUnits units_;
 };
 

@@ -11,7 +11,7 @@ namespace {
 
 class Checker {
 public:
-  explicit Checker(const Project &project) : project_(project), graph_(project.build, project.files), units_(project) {}
+  explicit Checker(const Project &project) : project_(project), graph_(linkGraphOf(project)), units_(project) {}
 
   std::vector<Finding> run() {
     for (const Link &program : graph_.links()) {
@@ -103,7 +103,7 @@ private:
   }
 
   const Project &project_;
-  LinkGraph graph_;
+  const LinkGraph &graph_;
   StepUnits units_;
   std::vector<Finding> findings_;
 };

@@ -5,6 +5,8 @@
 #include "rules/rewrite/statement_edits.h"
 #include "text/lines.h"
 
+#include <map>
+
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -58,6 +60,24 @@ bool hasNeighbour(const BuildText &text, Span item) {
   const bool isListedBelow = previous < lineAround(text.files(), item).offset;
   return isItemAt(next) || isItemAt(previous) ||
          (isListedBelow && isItemAt(text.skipSpace(startOfLineAbove, separators)));
+}
+
+/// The call of a project's own macro that takes just this item: $(call gencode,52), or add_architecture(52).
+std::optional<Edits> dropCallAround(const BuildText &text, Span item) {
+  const BuildText::Context context = text.contextAt(item.offset);
+  if (text.dialect() == Dialect::CMake) {
+    const bool isOnlyArgument = matches(R"(^[A-Za-z0-9_]+ *\( *"?[^ ;"]+"? *\)$)", text.of(context.statement));
+    return isOnlyArgument ? std::optional(Edits{removeStatement(text, context.statement)}) : std::nullopt;
+  }
+  if (text.dialect() != Dialect::Make || context.bracket == std::string_view::npos || text[item.end()] != ')')
+    return std::nullopt;
+  Span call = text.between(context.bracket - 1, item.end() + 1);
+  if (!matches(R"(^\$\(call [^,]+, *[^, ]+\)$)", text.of(call)))
+    return std::nullopt;
+  constexpr std::string_view kEval = "$(eval ";
+  if (text.all().substr(0, call.offset).ends_with(kEval) && text[call.end()] == ')')
+    call = text.between(call.offset - kEval.size(), call.end() + 1);
+  return removeItem(text, call);
 }
 
 bool holdsSitesOf(Span span, const CodeRequest &request) {
@@ -130,10 +150,27 @@ std::optional<Edits> dropRequest(const Files &files, const Step &step, const Cod
   if (!text)
     return std::nullopt;
   const Span item = itemAround(*text, site);
-  if (!holdsSitesOf(item, request) || !looksLikeArchitecture(text->of(item)) ||
-      !(hasNeighbour(*text, item) || isIdleWithout(*text, asListElement(*text, item))))
+  if (!holdsSitesOf(item, request) || !looksLikeArchitecture(text->of(item)))
     return std::nullopt;
-  return removeItem(*text, item);
+  if (hasNeighbour(*text, item) || isIdleWithout(*text, asListElement(*text, item)))
+    return removeItem(*text, item);
+  return dropCallAround(*text, item);
+}
+
+std::optional<Edit> spellOutGroup(const Files &files, const Step &step, const ArchitectureName &name,
+                                  std::span<const GpuCode> wanted) {
+  const Span site = siteOf(name);
+  if (!BuildText::at(files, step, site) || (files.text(site) != "Common" && files.text(site) != "All"))
+    return std::nullopt;
+  std::map<int, bool> hasPtx;
+  for (const GpuCode &code : wanted)
+    if (siteOf(*code.name) == site)
+      hasPtx[code.number] |= code.isPtx;
+  std::vector<std::string> items;
+  items.reserve(hasPtx.size());
+  for (const auto &[number, isPtx] : hasPtx)
+    items.push_back(dotted(number) + (isPtx ? "+PTX" : ""));
+  return items.empty() ? std::nullopt : std::optional(Edit{site, llvm::join(items, " ")});
 }
 
 std::optional<Edits> dropCode(const Files &files, const Step &step, const ArchitectureName &name) {

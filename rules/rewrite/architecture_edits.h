@@ -11,6 +11,10 @@ std::optional<Edit> renumber(const Files &files, const Step &step, const Archite
 /// Removes a whole request: its options, or the item of the list that it is made from.
 std::optional<Edits> dropRequest(const Files &files, const Step &step, const CodeRequest &request);
 
+/// Replaces a name for a whole group, such as FindCUDA's Common, with its members among `wanted`.
+std::optional<Edit> spellOutGroup(const Files &files, const Step &step, const ArchitectureName &name,
+                                  std::span<const GpuCode> wanted);
+
 /// Removes one name from a request's list of code.
 std::optional<Edits> dropCode(const Files &files, const Step &step, const ArchitectureName &name);
 

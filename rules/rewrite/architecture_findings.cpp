@@ -51,7 +51,12 @@ public:
         plan_(project.build, project.settings, standing) {}
 
   std::vector<Finding> run(DescribeArchitecture describe) {
-    for (const Step &step : project_.build.steps)
+    // A place is reported for the first step that it reaches, so those that need no switch go first.
+    auto steps = llvm::to_vector_of<const Step *>(llvm::make_pointer_range(project_.build.steps));
+    std::ranges::stable_sort(steps, {}, [](const Step *step) {
+      return std::pair(step->command.condition.speculative, step->command.condition.when.size());
+    });
+    for (const Step &step : llvm::make_pointee_range(steps))
       for (const CodeRequest &request : step.codeRequests)
         for (const ArchitectureName *name : namesIn(request))
           if (plan_.isLeaving(*name) && name == firstOfItsNumber(request, *name))
@@ -88,7 +93,6 @@ private:
   void report(const Step &step, const CodeRequest &request, const ArchitectureName &name,
               DescribeArchitecture describe) {
     const Span place = placeOfName(step, name);
-    // A flag reaches every file of a build. The default configuration comes first, so the first report is the best.
     const auto [known, isNew] = indexes_.try_emplace({place, name.number}, findings_.size());
     if (isNew) {
       Finding finding{.span = place, .subject = fmt::format("sm_{}{}", name.number, name.suffix)};
@@ -107,6 +111,8 @@ private:
   }
 
   std::optional<Change> change(const Step &step, const CodeRequest &request) const {
+    if (const auto edit = spellOutGroup(project_.files, step, *namesIn(request).front(), plan_.codeAfter(step)))
+      return Change{{*edit}};
     const std::vector<GpuCode> code = codeOf(request);
     const auto remains = [&](const GpuCode &each) {
       return !plan_.isLeaving(*each.name) || plan_.replacementOf(*each.name);

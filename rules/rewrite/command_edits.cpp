@@ -64,7 +64,7 @@ std::optional<Edits> removeValue(const Files &files, const Step &step, const Opt
     return removeOption(files, step, option);
   const Span item = value.verbatimOrigin();
   const std::optional<BuildText> text = BuildText::at(files, step, item);
-  if (!text || !matches(R"([][:space:]=,;("'[]$)", text->all().substr(item.offset - 1, 1)))
+  if (!text || !llvm::StringRef(" \t\n=,;([\"'").contains((*text)[item.offset - size_t{1}]))
     return std::nullopt;
   return removeItem(*text, item, isOneOfSeveral ? Commas::Separate : Commas::AreText);
 }

@@ -5,6 +5,7 @@
 #include "rules/rewrite/command_edits.h"
 #include "rules/rewrite/statement_edits.h"
 #include "rules/rewrite/written_command.h"
+#include "text/lines.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
@@ -71,8 +72,35 @@ std::string spellDeviceLinkObject(const Step &step, const WrittenCommand &comman
   return (step.output.parent() / fmt::format("{}_dlink.o", step.output.stem())).relativeTo(step.command.directory);
 }
 
+std::string spellDeviceLink(const Files &files, const Step &link, const Step &compile, std::string_view inputs,
+                            std::string_view output) {
+  return fmt::format("{}{}{} -dlink {} -o {}", NvccCall::like(files, compile, link).str(),
+                     compile.option("dlink-time-opt") ? " -dlto" : "",
+                     link.action == Action::SharedLibrary ? " -Xcompiler -fPIC" : "", inputs, output);
+}
+
+/// Make's built-in recipe links all prerequisites, so the device link becomes one more, with a rule of its own.
+std::optional<Edits> addDeviceLinkRule(const Project &project, const Link &link,
+                                       std::span<const LinkItem *const> objects) {
+  const Step &step = *link.step;
+  const std::string &target = step.command.makeRule->target.str();
+  const std::optional<BuildText> text = BuildText::at(project.files, step, step.command.origin);
+  const std::vector<std::string> names = namesOf(step, objects);
+  if (!text || isTemplate(project, step, link.condition) || !arePlainWords(names))
+    return std::nullopt;
+  const Span line = text->contextAt(step.command.origin.offset).statement;
+  if (!text->of(line).starts_with(target) || !matches("^ *:[^=|;]*$", text->of(line).substr(target.size())))
+    return std::nullopt;
+  const std::string object = target + "_dlink.o";
+  const std::string rule = fmt::format(" {0}\n{0}: {1}\n\t{2}", object, llvm::join(names, " "),
+                                       spellDeviceLink(project.files, step, *objects.front()->madeBy, "$^", "$@"));
+  return Edits{{line.atEnd(), withLineEndingsAt(project.files, line, rule)}};
+}
+
 std::optional<Edits> addDeviceLink(const Project &project, const Link &link, std::span<const LinkItem *const> objects) {
   const Step &step = *link.step;
+  if (step.command.makeRule && !step.command.makeRule->recipe)
+    return addDeviceLinkRule(project, link, objects);
   const std::optional<WrittenCommand> command = WrittenCommand::of(project.files, step);
   // A glob would pick the new object up a second time.
   if (!command || step.output.empty() || project.files.text(step.command.origin).find("*.o") != std::string_view::npos)
@@ -83,11 +111,7 @@ std::optional<Edits> addDeviceLink(const Project &project, const Link &link, std
   const bool hasNames = !inputs.starts_with('$') || !output.starts_with('$');
   if (hasNames && (isTemplate(project, step, link.condition) || !arePlainWords(names)))
     return std::nullopt;
-  const Step &model = *objects.front()->madeBy;
-  const std::string deviceLink =
-      fmt::format("{}{}{} -dlink {} -o {}", NvccCall::like(project.files, model, step).str(),
-                  model.option("dlink-time-opt") ? " -dlto" : "",
-                  step.action == Action::SharedLibrary ? " -Xcompiler -fPIC" : "", inputs, output);
+  const std::string deviceLink = spellDeviceLink(project.files, step, *objects.front()->madeBy, inputs, output);
   Edits edits = {command->precedeWith(deviceLink), command->addObjects(output)};
   const auto isDeviceRuntime = [](const Input &input) {
     return input.text.str().find("cudadevrt") != std::string::npos;
@@ -120,7 +144,7 @@ std::optional<Edit> addLibrary(const Files &files, const Step &step, const std::
   const bool isToolkits = name.starts_with("cuda");
   for (const Input &input : llvm::reverse(step.inputs)) {
     // A runtime given by its path means that no -L leads to the toolkit.
-    const Span path = input.text.pieces().back().origin;
+    const Span path = input.text.substr(input.text.size() - 1).origin();
     if (isToolkits && !isLibraryName(input) && input.file.name().starts_with("libcudart"))
       if (const auto text = BuildText::at(files, step, path))
         for (const Span word : text->wordsIn(text->contextAt(path.offset).statement))

@@ -55,6 +55,10 @@ Span cutFromWords(const BuildText &text, Span item) {
   const size_t before = text.skipBlanksBack(item.offset);
   const size_t after = text.skipBlanks(item.end());
   const bool startsLine = text.startsLine(item.offset);
+  // In a command, the blank after NAME=value is what ends the value.
+  const bool isInCommand = text.dialect() == Dialect::Shell || indentationAt(text.files(), item).starts_with('\t');
+  if (isInCommand && text[item.offset - size_t{1}] == '=')
+    return item;
   if (text.isContinuation(after)) {
     if (startsLine)
       return wholeLines(text.files(), item);
@@ -164,6 +168,10 @@ std::optional<Edits> removeItem(const BuildText &text, Span item, Commas commas)
     if (context.quote ? leavesEmptyArgument : !isElement(text, item))
       return std::nullopt;
   }
+  // Properties and their values come in pairs.
+  if (const BuildText::Context context = text.contextAt(item.offset);
+      text.dialect() == Dialect::CMake && !context.quote && text.commandOf(context.statement).ends_with("_properties"))
+    return Edits{{item, R"("")"}};
   if (isIdleWithout(text, item))
     return Edits{removeStatement(text, text.contextAt(item.offset).statement)};
   if (std::optional<Edits> edits = removeNamedValue(text, item))

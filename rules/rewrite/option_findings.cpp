@@ -45,7 +45,7 @@ const Option *findM32(const Step &step) {
 
 /// 64-bit device code cannot be linked with host objects that stay at 32 bits.
 bool dropFromHostCommands(const Project &project, const Step &step, Edits &edits) {
-  const LinkGraph graph(project.build, project.files);
+  const LinkGraph &graph = linkGraphOf(project);
   for (const Link &link : graph.links()) {
     std::vector<const Step *> steps = {link.step};
     for (const LinkItem &item : link.items)

@@ -176,7 +176,7 @@ Edit WrittenCommand::addObjects(std::string_view objects) const {
         matches("OBJ", llvm::StringRef(variableIn(spelling)).upper()) ||
         llvm::any_of(inputs, [&](const Input &input) { return isObject(input) && wordOf(input.text) == word; });
     const bool isOutput = text_.all().substr(0, text_.skipSpaceBack(word.offset)).ends_with(" -o");
-    if (objectsComeFirst && !isOutput && (isPrerequisites || isObjects))
+    if (objectsComeFirst && !isOutput && (isPrerequisites || isObjects || spelling == "$<"))
       last = word;
   }
   return {last.atEnd(), fmt::format(" {}", objects)};
