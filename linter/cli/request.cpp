@@ -101,7 +101,7 @@ private:
     for (const Written &to : either(typed("--to", {flags_.to}), config_.to))
       settings_.to = values_.target(to);
     for (const Written &from : either(typed("--from", {flags_.from}), config_.from))
-      settings_.from = values_.origin(from, settings_.to);
+      settings_.from = values_.release(from);
     for (const Written &gpu : splitAtCommas(either(typed("--gpus", flags_.gpus), config_.gpus)))
       settings_.gpus.push_back(values_.gpu(gpu));
     std::ranges::sort(settings_.gpus);

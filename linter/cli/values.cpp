@@ -47,13 +47,6 @@ Version ValueReader::target(const Written &value) {
   return version;
 }
 
-Version ValueReader::origin(const Written &value, Version target) {
-  const Version version = release(value).value_or(target);
-  if (version > target)
-    complain(value, fmt::format("CUDA {} is newer than the target, {}", version.str(), target.str()));
-  return version;
-}
-
 int ValueReader::gpu(const Written &value) {
   // sm_86, as nvcc has it, or 8.6, as nvidia-smi does.
   llvm::StringRef name = value.text;

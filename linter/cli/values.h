@@ -9,8 +9,8 @@ namespace culift {
 /// a harmless stand-in, and keeps the first complaint.
 class ValueReader {
 public:
+  std::optional<Version> release(const Written &value);
   Version target(const Written &value);
-  Version origin(const Written &value, Version target);
   int gpu(const Written &value);
   std::string rule(const Written &value);
   std::string oneOf(const Written &value, const std::vector<std::string_view> &known);
@@ -23,7 +23,6 @@ public:
 
 private:
   void complain(const Written &value, std::string_view message);
-  std::optional<Version> release(const Written &value);
 
   std::string complaint_;
 };

@@ -10,9 +10,12 @@
 namespace culift {
 namespace {
 
+/// A move to an older release has no way that leads up from the one being left.
+bool startsAtOrigin(const Settings &settings) { return settings.from && *settings.from <= settings.to; }
+
 /// What broke earlier is counted here.
 Version earliestStop(const Settings &settings) {
-  return settings.from.value_or(std::ranges::find_if(releases(), &Release::isTarget)->version);
+  return startsAtOrigin(settings) ? *settings.from : std::ranges::find_if(releases(), &Release::isTarget)->version;
 }
 
 } // namespace
@@ -34,7 +37,8 @@ std::vector<Stop> upgradePath(const Settings &settings, std::span<const Finding>
   const auto firstThatMatters = std::ranges::lower_bound(releases(), start, {}, &Release::version);
   if (start > earliestStop(settings) && firstThatMatters != releases().begin())
     start = std::prev(firstThatMatters)->version;
-  start = settings.from.value_or(start);
+  if (startsAtOrigin(settings))
+    start = *settings.from;
   byRelease.try_emplace(start);
   for (const Release &release : releases())
     if (start < release.version && release.version < settings.to)

@@ -35,6 +35,11 @@ TEST(UpgradePath, WhatBrokeBeforeTheOriginCountsThere) {
   EXPECT_EQ(pathOf({.to = {12, 0}}, {since(Severity::Error, {5, 0})}), "10.0-12.0:1e0w ");
 }
 
+TEST(UpgradePath, ItEndsAtTheTargetWhenMovingBack) {
+  EXPECT_EQ(pathOf({.to = {13, 0}, .from = Version{13, 2}}, {since(Severity::Error, {13, 0})}),
+            "12.9-12.9:0e0w 13.0-13.0:1e0w ");
+}
+
 TEST(UpgradePath, AWantedGpuIsLostEvenIfNoFlagNamesIt) {
   const std::vector<Finding> findings{{.lostGpus = {"sm_52"}}};
   const std::vector<LostGpu> lost = lostGpus({.to = {13, 0}, .gpus = {70, 80}}, findings);
