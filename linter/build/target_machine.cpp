@@ -94,7 +94,8 @@ std::optional<Words> glob(const BuildContext &context, Path directory, const Tra
     std::vector<std::string> longer;
     for (const std::string &path : paths) {
       const auto names = hasWildcard(part) ? matchesIn(context, directory / path, part) : std::vector{part.str()};
-      if (!names || (work += names->size()) > kMostMatches)
+      work += names ? names->size() : 0;
+      if (!names || work > kMostMatches)
         return std::nullopt;
       for (const std::string &name : *names)
         longer.push_back(path + name + slash);

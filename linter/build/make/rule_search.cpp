@@ -27,7 +27,7 @@ std::optional<TracedText> RuleSearch::locate(const TracedText &name) const {
   for (const auto &[pattern, folder] : rules_.searchPaths) {
     if (name.str().starts_with('/') || !stemOf(pattern, name))
       continue;
-    const TracedText path = plainName(folder + TracedText(folder.str().ends_with('/') ? "" : "/") + name);
+    TracedText path = plainName(folder + TracedText(folder.str().ends_with('/') ? "" : "/") + name);
     if (exists(path.str()) || rules_.find(path.str()))
       return path;
   }

@@ -315,7 +315,7 @@ Interpreter::Status Interpreter::program(std::span<const TracedText> words, Span
   const Tool tool = findTool(name);
   const ToolResult result = tool ? tool({context_, state_.directory, name, words.subspan(1), input_}) : std::nullopt;
   output_ += result ? result->text : unknown(words[0].origin() ? words[0].origin() : origin);
-  if (result && !(builds && result->status != 0))
+  if (result && (!builds || result->status == 0))
     return {result->status};
   if (builds)
     return {0, !isTesting_};

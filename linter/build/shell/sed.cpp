@@ -44,7 +44,7 @@ private:
     for (size_t at = 0; at < rest_.size(); at += rest_[at] == '\\' ? 2 : 1) {
       if (rest_[at] != delimiter)
         continue;
-      const TracedText part = script_.substr(script_.size() - rest_.size(), at);
+      TracedText part = script_.substr(script_.size() - rest_.size(), at);
       rest_ = rest_.drop_front(at + 1);
       return part;
     }

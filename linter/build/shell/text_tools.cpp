@@ -57,8 +57,8 @@ Words grepMatches(const TracedText &line, const std::vector<Pattern> &patterns, 
   Words matches;
   for (const Pattern &pattern : patterns)
     for (auto match = pattern.find(line); match; match = pattern.find(line, std::max(match->end, match->start + 1)))
-      if (!(options.has('w') && (isLetterAt(match->start - 1) || isLetterAt(match->end))) &&
-          !(options.has('x') && match->end - match->start < line.size()))
+      if ((!options.has('w') || (!isLetterAt(match->start - 1) && !isLetterAt(match->end))) &&
+          (!options.has('x') || match->end - match->start == line.size()))
         matches.push_back(match->groups[0]);
   return matches;
 }
