@@ -55,9 +55,9 @@ private:
   /// What a local reference, or a pointer that is never reassigned, was set to.
   const Node *aliasTarget(Span declaration) const {
     const Variable *variable = variableAt(declaration);
-    if (!variable || !(variable->isReference || (variable->isPointer && !changes(declaration, function_.span))))
-      return nullptr;
-    return initializerOf(function_, *variable);
+    const bool isAlias =
+        variable && (variable->isReference || (variable->isPointer && !changes(declaration, function_.span)));
+    return isAlias ? initializerOf(function_, *variable) : nullptr;
   }
 
   std::optional<Place> placeOf(const Node &node, int depth = 0) const {

@@ -43,6 +43,7 @@ void fixUsingDeclaration(const ApiFixer &fixer) {
 
 std::vector<std::string> argumentTexts(const ApiFixer &fixer) {
   std::vector<std::string> texts;
+  texts.reserve(fixer.use.reference.arguments.size());
   for (const Argument &argument : fixer.use.reference.arguments)
     texts.emplace_back(argument.span ? fixer.text(argument.span) : "");
   return texts;

@@ -39,7 +39,7 @@ bool isSeenWith(const Row &row, const Unit &unit, const Function &function) {
 
 /// The toolkit lacks its own under this condition.
 std::string keepCondition(const Row &row) {
-  const std::string older = versionTest("runtime", *row.version("since"))->below();
+  std::string older = versionTest("runtime", *row.version("since"))->below();
   if (row["side"] == "any")
     return older;
   const std::string oldGpu = fmt::format("defined(__CUDA_ARCH__) && __CUDA_ARCH__ < {}0", row["architecture"]);
