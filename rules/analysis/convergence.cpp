@@ -141,6 +141,8 @@ private:
 
   void visitLoop(const Node &loop) {
     visit(loop.children[0]);
+    if (loop.text == "range")
+      noteWrite(loop.children[0], false);
     const size_t firstJump = jumps_.size();
     const std::span<const Node> repeated = std::span(loop.children).subspan(1);
     const bool runsOnce = loop.text == "do" && loop.children[1].value == 0;
@@ -251,7 +253,9 @@ private:
     case Kind::Empty:
       return true;
     case Kind::Name:
-      return node.text != "threadIdx" && node.text != "this" && !state_.varying_.contains(node.declaration);
+      // A local without a declaration so far is a lambda's parameter.
+      return node.text != "threadIdx" && !state_.varying_.contains(node.declaration) &&
+             (depthOf_.contains(node.declaration) || !variableOf(function_, node));
     case Kind::Member:
       return !node.children.empty() && node.children[0].kind != Kind::Empty && isUniform(node.children[0]);
     case Kind::Call:
@@ -286,7 +290,8 @@ Convergence::Convergence(const SourceFacts &sources, const Unit &unit) : unit_(u
     else
       for (const Variable &parameter : function.parameters)
         varying_.insert(parameter.firstDeclaration);
-    if (!called_.contains(&function) || !function.complete || (!isKernel && hasUnseenCallers(sources, unit, function)))
+    if (!called_.contains(&function) || !function.complete || holds(function.body, Kind::Label) ||
+        (!isKernel && hasUnseenCallers(sources, unit, function)))
       enteredApart_.insert(&function);
   }
   for (size_t known = SIZE_MAX; known != varying_.size() + enteredApart_.size();) {

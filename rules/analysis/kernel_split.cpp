@@ -56,7 +56,7 @@ llvm::Expected<Split> planWholeGrid(const Wait &wait, Split split) {
   for (const Node *statement = body.children.data(); statement <= top; ++statement) {
     if (statement != top && isRepeatableGuard(*wait.kernel, *statement))
       split.guards.push_back(statement);
-    else if (mayReturn(*statement) && !(statement == &wait.statement.node() && wait.statement.isRemovable()))
+    else if (mayReturn(*statement) && (statement != &wait.statement.node() || !wait.statement.isRemovable()))
       return failure("some threads return before the wait");
   }
   split.resumption = Resumption::WholeGrid;

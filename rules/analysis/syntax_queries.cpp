@@ -64,7 +64,10 @@ bool isToolkitCall(const Node &node, std::string_view name) {
 }
 
 const Node &withoutCasts(const Node &node) {
-  return node.kind == Kind::Cast && node.children.size() == 1 ? withoutCasts(node.children.front()) : node;
+  const Node *inner = &node;
+  while (inner->kind == Kind::Cast && inner->children.size() == 1)
+    inner = inner->children.data();
+  return *inner;
 }
 
 const Node *assignedBy(const Node &node) {

@@ -92,7 +92,7 @@ private:
 
   /// Whether a declaration since the last function's end gives the name another meaning.
   bool isShadowed(size_t at) const {
-    for (size_t before = at; before-- > 0 && !endsFunction(before);) {
+    for (size_t before = at - 1; before < at && !endsFunction(before); --before) {
       const size_t type = text(before - 1) == "*" || text(before - 1) == "&" ? before - 2 : before - 1;
       if (text(before) == text(at) && text(type).ends_with("Desc"))
         return true;
@@ -238,7 +238,7 @@ private:
 
   /// Whether a name at file scope stands between parentheses, where a macro's body does the declaring.
   bool isInMacroUse(size_t name) const {
-    for (size_t at = name; at-- > 0 && text(at) != ";" && text(at) != "}";) {
+    for (size_t at = name - 1; at < name && text(at) != ";" && text(at) != "}"; --at) {
       if (text(at) == "(")
         return true;
       if (text(at) == ")")
