@@ -54,7 +54,7 @@ public:
     own.isMember = declaration->getDeclContext()->getRedeclContext()->isRecord();
     own.isPrototype = function && !own.isMember && !function->isDefined();
     if (const clang::DeclContext *local = declaration->getParentFunctionOrMethod(); local && !own.isField)
-      own.scope = {own.token, tokens_.rangeOf(llvm::cast<clang::Decl>(local)->getSourceRange()).last};
+      own.scope = scopeOf(*declaration, *local);
     else if (llvm::isa<clang::ParmVarDecl>(declaration))
       own.scope = {own.token, own.token};
     index_.ownNames[declaration->getName()].push_back(std::move(own));
@@ -78,6 +78,9 @@ public:
   }
 
   bool VisitVarDecl(const clang::VarDecl *variable) override {
+    if (const clang::DeclContext *owner = variable->getParentFunctionOrMethod();
+        owner && textureNames_.contains(variable->getIdentifier()))
+      index_.hiders.emplace_back(variable->getName(), scopeOf(*variable, *owner));
     if (!variable->isFileVarDecl() || !isProjectDeclaration(*variable) || isInstantiated(*variable))
       return true;
     if (storageOf(*variable) != Variable::Storage::Static)
@@ -124,6 +127,11 @@ public:
   }
 
 private:
+  TokenRange scopeOf(const clang::Decl &local, const clang::DeclContext &function) const {
+    return {tokens_.indexOf(local.getLocation()),
+            tokens_.rangeOf(llvm::cast<clang::Decl>(function).getSourceRange()).last};
+  }
+
   AstIndex::CallUse describeCall(const CallShape &call, const clang::Expr &expression) const {
     AstIndex::CallUse use{{call.arguments.begin(), call.arguments.end()}};
     bool converts = false;

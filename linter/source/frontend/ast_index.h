@@ -49,6 +49,8 @@ struct AstIndex {
   llvm::DenseMap<int, MemberUse> members;                   ///< By the member's token.
   llvm::DenseMap<int, const clang::VarDecl *> variableUses; ///< Of names that a texture or surface has.
   std::map<int, CallUse> calls;                             ///< By the closing parenthesis.
+  /// The local variables that hide a texture or surface, each with its scope.
+  std::vector<std::pair<llvm::StringRef, TokenRange>> hiders;
   bool hasDependentField = false;
 };
 

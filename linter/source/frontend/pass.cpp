@@ -45,7 +45,7 @@ std::vector<std::string> commandLineFor(const ParseJob &job, int architecture) {
                                  "-fexceptions",
                                  "-fno-access-control",
                                  "-fgnuc-version=12.2.0",
-                                 "-Wno-everything",
+
                                  "-Wundef",
                                  "-std=" + dialectOf(job),
                                  "-x",

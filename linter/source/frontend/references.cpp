@@ -178,6 +178,12 @@ private:
       reference.arguments.push_back({tokens_.spelled(at), "", std::nullopt, /*isString=*/true});
   }
 
+  bool isHidden(int token) const {
+    return llvm::any_of(context_.index.hiders, [&](const auto &hider) {
+      return hider.first == tokens_.word(token) && hider.second.contains(token);
+    });
+  }
+
   void addTextureUses() {
     llvm::DenseMap<const clang::IdentifierInfo *, const clang::VarDecl *> byName;
     llvm::DenseSet<int> declared;
@@ -195,7 +201,7 @@ private:
       if (const auto use = context_.index.variableUses.find(at); use != context_.index.variableUses.end())
         variable = use->second;
       else if (tokens_.isMemberAccess(at - 1) || isBeingDeclared(at) || tokens_[at + 1].is(tok::less) ||
-               at < tokens_.indexOf(variable->getLocation()))
+               at < tokens_.indexOf(variable->getLocation()) || isHidden(at))
         continue;
       if (!variable || !isTextureOrSurface(*variable))
         continue;

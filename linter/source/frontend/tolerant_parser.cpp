@@ -65,29 +65,30 @@ private:
            (!wanted.WantExpressionKeywords || tokens_.closingAngle(name.last + 1) >= 0);
   }
 
-  /// Tells `void f(Image *in)` and `void f(Image)` from `Buffer b(SIZE * count)` and `f(SIZE)`.
+  /// Tells `void f(Image *in)` and `void f(Image)` from `Buffer b(SIZE * count)` and `Buffer b(SIZE)`.
   bool opensParameter(TokenRange name, clang::Scope *scope) const {
-    if (!tokens_[name.first - 1].isOneOf(tok::l_paren, tok::comma))
+    const int open = declaratorParenthesis(name.first);
+    if (open < 0 || !tokens_[name.first - 1].isOneOf(tok::l_paren, tok::comma))
       return false;
     int after = name.last + 1;
     while (tokens_[after].isOneOf(tok::star, tok::amp, tok::ampamp))
       ++after;
     if (after == name.last + 1)
-      return tokens_[after].isOneOf(tok::comma, tok::r_paren) && isInDeclarator(name.first) &&
-             !sema_.getCurFunctionDecl();
-    return tokens_[after].is(tok::identifier) && isInDeclarator(name.first) &&
+      return tokens_[after].isOneOf(tok::comma, tok::r_paren) && !sema_.getCurFunctionDecl() &&
+             !tokens_[open - 2].isOneOf(tok::identifier, tok::greater);
+    return tokens_[after].is(tok::identifier) &&
            (!sema_.getCurFunctionDecl() ||
             !sema_.LookupSingleName(scope, tokens_[after].getIdentifierInfo(), {}, clang::Sema::LookupOrdinaryName));
   }
 
-  /// Whether the parentheses around the token follow a name that is being declared.
-  bool isInDeclarator(int at) const {
+  /// The parenthesis that opens around the token, if it follows a name that is being declared; else -1.
+  int declaratorParenthesis(int at) const {
     while (at > 0 && !tokens_[at].isOneOf(tok::l_paren, tok::semi, tok::l_brace))
       at = (tokens_[at].is(tok::r_paren) && tokens_.partner(at) >= 0 ? tokens_.partner(at) : at) - 1;
     const clang::Token &type = tokens_[at - 2];
-    return tokens_[at].is(tok::l_paren) && tokens_[at - 1].is(tok::identifier) &&
-           (type.isOneOf(tok::identifier, tok::star, tok::amp, tok::greater, tok::r_paren) ||
-            type.isSimpleTypeSpecifier(sema_.getLangOpts()));
+    const bool followsType = type.isOneOf(tok::identifier, tok::star, tok::amp, tok::greater, tok::r_paren) ||
+                             type.isSimpleTypeSpecifier(sema_.getLangOpts());
+    return tokens_[at].is(tok::l_paren) && tokens_[at - 1].is(tok::identifier) && followsType ? at : -1;
   }
 
   /// An enum, because it is a type of its own that still takes part in arithmetic and casts.

@@ -72,7 +72,11 @@ FunctionSet functionsOfInterest(const AstIndex &index, const DeviceGraph &graph,
     return users;
   });
   chosen.set_union(closedUnder(waiting, [&](const clang::FunctionDecl &each) { return graph.calleesOf(each); }));
-  chosen.set_union(closedUnder(textureUsers, [&](const clang::FunctionDecl &each) { return graph.callersOf(each); }));
+  chosen.set_union(closedUnder(textureUsers, [&](const clang::FunctionDecl &each) {
+    FunctionSet users = graph.callersOf(each);
+    users.set_union(graph.launchersOf(each));
+    return users;
+  }));
   return chosen;
 }
 
