@@ -15,8 +15,14 @@ bool UnitHeaders::define(std::string_view macro) const {
       toolkit, [&](std::string_view header) { return llvm::is_contained(describeHeader(header).macros, macro); });
 }
 
-UnitHeaders headersOf(const Unit &unit) {
+UnitHeaders headersOf(const Project &project, const Unit &unit) {
   UnitHeaders headers;
+  const bool isSource =
+      llvm::is_contained({".cu", ".c", ".cc", ".cpp", ".cxx"}, llvm::StringRef(unit.file.extension()));
+  headers.hasUnknown = unit.steps.empty() && !isSource;
+  for (const size_t step : unit.steps)
+    for (const Path forced : project.build.steps[step].forcedIncludes)
+      headers.hasUnknown |= !project.files.isFile(forced);
   if (unit.isCuda)
     headers.toolkit.emplace_back("cuda_runtime.h");
   for (const Include &include : unit.includes) {

@@ -11,13 +11,14 @@ namespace culift {
 /// What a unit includes from outside the project.
 struct UnitHeaders {
   std::vector<std::string_view> toolkit; ///< With cuda_runtime.h, if nvcc includes it unasked.
-  bool hasUnknown = false;               ///< A missing or third-party header, which may include anything.
+  /// A missing or third-party header, which may include anything; or the unknown includer of a lone header.
+  bool hasUnknown = false;
 
   /// Whether one of the toolkit's headers defines the macro.
   bool define(std::string_view macro) const;
 };
 
-UnitHeaders headersOf(const Unit &unit);
+UnitHeaders headersOf(const Project &project, const Unit &unit);
 
 /// The unit's own file, and the files of the project that it includes.
 std::vector<Path> filesOf(const Unit &unit);

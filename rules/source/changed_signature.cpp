@@ -21,12 +21,12 @@ bool isInteger(llvm::StringRef type) {
   });
 }
 
-bool affects(const OldSignature &old, const Unit &unit) {
+bool affects(const Project &project, const OldSignature &old, const Unit &unit) {
   if (old.scope == OldSignature::Scope::All || unit.isC)
     return true;
   if (old.scope == OldSignature::Scope::Host)
     return !unit.isCuda;
-  const UnitHeaders headers = headersOf(unit);
+  const UnitHeaders headers = headersOf(project, unit);
   return old.scope == OldSignature::Scope::CApi && !headers.hasUnknown && !headers.define("__CUDA_RUNTIME_H__");
 }
 
@@ -91,7 +91,7 @@ Draft report(const Project &project, const Reference &call, const OldSignature &
 
 /// An argument of unknown type can only be the new struct if something in the unit can name that.
 bool mayNameLocation(const Project &project, const Unit &unit) {
-  return headersOf(unit).hasUnknown || std::ranges::any_of(filesOf(unit), [&](Path file) {
+  return headersOf(project, unit).hasUnknown || std::ranges::any_of(filesOf(unit), [&](Path file) {
            return llvm::StringRef(project.files.text(file)).contains_insensitive("location");
          });
 }
@@ -99,7 +99,7 @@ bool mayNameLocation(const Project &project, const Unit &unit) {
 std::optional<Draft> judge(const Project &project, const Unit &unit, const Reference &call) {
   for (const OldSignature &old : oldSignatures(call.name)) {
     const Match match = old.changed <= project.settings.to ? matches(old, call) : Match::No;
-    if (match == Match::No || !affects(old, unit))
+    if (match == Match::No || !affects(project, old, unit))
       continue;
     Draft draft = report(project, call, old);
     if (match == Match::Unknown && mayNameLocation(project, unit)) {

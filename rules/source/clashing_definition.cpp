@@ -89,7 +89,7 @@ void proposeFix(const Project &project, NearbyTokens &tokens, const Unit &unit, 
     draft.includes.emplace_back(function.span, "cuda_runtime_api.h");
 }
 
-Draft report(const Unit &unit, const Function &function, const Row &row) {
+Draft report(const Project &project, const Unit &unit, const Function &function, const Row &row) {
   const std::string signature =
       fmt::format("{}({})", function.name, llvm::join(llvm::split(row["parameters"], ','), ", "));
   const std::string where = row["side"] == "any"
@@ -103,7 +103,7 @@ Draft report(const Unit &unit, const Function &function, const Row &row) {
            signature, row["since"], where),
        .since = row.version("since")}};
   // A framework's build, as PyTorch's does, may switch the toolkit's operators off out of sight.
-  if (!row["unless"].empty() && headersOf(unit).hasUnknown) {
+  if (!row["unless"].empty() && headersOf(project, unit).hasUnknown) {
     draft.finding.severity = Severity::Warning;
     draft.finding.message += fmt::format(", unless {} is defined", row["unless"]);
   }
@@ -126,7 +126,7 @@ std::vector<Finding> check(const Project &project) {
       });
       if (row == provided.end() || (!(*row)["unless"].empty() && mayDefine(project, unit, (*row)["unless"])))
         continue;
-      drafts.push_back(report(unit, function, *row));
+      drafts.push_back(report(project, unit, function, *row));
       proposeFix(project, tokens, unit, function, *row, drafts.back());
     }
   return addPrerequisites(project, std::move(drafts));

@@ -43,7 +43,7 @@ void proposeFix(const Project &project, const Unit &unit, const Include &legacy,
   }
   const bool isRedundant = current.name == "cublas_v2.h" && current.span.file == legacy.span.file;
   // cublas.h also brought the runtime, which cublas_v2.h does not.
-  const bool needsRuntime = !unit.isCuda && !llvm::is_contained(headersOf(unit).toolkit, "cuda_runtime.h");
+  const bool needsRuntime = !unit.isCuda && !llvm::is_contained(headersOf(project, unit).toolkit, "cuda_runtime.h");
   Edit edit = {legacy.directive, "#include <cublas_v2.h>"};
   if (isRedundant)
     edit = needsRuntime ? Edit{legacy.span, "cuda_runtime.h"} : Edit{removalOf(project.files, legacy.directive), ""};

@@ -19,7 +19,7 @@ bool isCccl(std::string_view header) { return header.starts_with("thrust/") || h
 
 /// The Thrust and CUB headers of a unit. Empty if the tables cannot tell what the unit gets from them.
 std::vector<std::string_view> judgedHeaders(const Project &project, const Unit &unit) {
-  UnitHeaders headers = headersOf(unit);
+  UnitHeaders headers = headersOf(project, unit);
   std::erase_if(headers.toolkit, [&](std::string_view header) {
     const std::optional<Api> api = findApi(header);
     return !isCccl(header) || (api && api->isRemovedIn(project.settings.to));

@@ -71,7 +71,7 @@ std::vector<Finding> check(const Project &project) {
       if (test.isDefined || !test.usesValue || !isVersionMacro(test.name))
         continue;
       // A header that is shared with code which does not use CUDA tests the macro in order to find that out.
-      const UnitHeaders headers = headersOf(unit);
+      const UnitHeaders headers = headersOf(project, unit);
       const bool isExpected =
           headers.toolkit.empty() || (isAskedAbout(unit, test) && definedSomewhere.contains(test.span));
       if (isExpected || headers.hasUnknown || mayDefine(project, unit, test.name) ||
