@@ -47,9 +47,11 @@ bool isAutotoolsMacro(llvm::StringRef name) {
 
 /// The index of the bracket that closes the one at `open`, or the size of the text.
 size_t closingQuote(std::string_view text, size_t open) {
-  for (int depth = 0; open < text.size(); ++open)
-    if ((depth += (text[open] == '[') - (text[open] == ']')) == 0)
+  for (int depth = 0; open < text.size(); ++open) {
+    depth += (text[open] == '[') - (text[open] == ']');
+    if (depth == 0)
       break;
+  }
   return open;
 }
 
@@ -96,7 +98,8 @@ class Expander {
 public:
   TracedText expand(const TracedText &text) {
     const llvm::SaveAndRestore deeper(depth_, depth_ + 1);
-    if ((expandedBytes_ += text.size() + 16) > kMostExpandedBytes || depth_ > kDeepestMacro) {
+    expandedBytes_ += text.size() + 16;
+    if (expandedBytes_ > kMostExpandedBytes || depth_ > kDeepestMacro) {
       isCutShort = true;
       return {};
     }

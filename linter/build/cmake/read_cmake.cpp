@@ -55,14 +55,14 @@ public:
     const std::shared_ptr<const Outcome> standard = evaluate({{}, std::make_shared<Outcome>()});
     if (isAboutCuda_) {
       for (Configuration &preset : readPresets(workspace_.context().files, topFile_.parent(), reading_.gaps))
-        queues_[kAboutGpus].push_back({std::move(preset), standard});
+        queues_[AboutGpus].push_back({std::move(preset), standard});
       explore();
     }
     reading_.cmake.push_back(std::make_shared<CMakeFacts>(std::move(facts_)));
   }
 
 private:
-  enum Priority { kAboutGpus, kOther, kGuess, kPriorities };
+  enum Priority { AboutGpus, Other, Guess, PriorityCount };
 
   void explore() {
     steps_ = 0;
@@ -76,7 +76,7 @@ private:
       queue->pop_front();
       evaluate(candidate);
     }
-    if (const std::deque<Candidate> &left = queues_[kAboutGpus]; !left.empty())
+    if (const std::deque<Candidate> &left = queues_[AboutGpus]; !left.empty())
       reading_.gaps.push_back(
           {Span::whole(topFile_),
            fmt::format("this project has too many options to try them all; {} was the first left out",
@@ -187,9 +187,9 @@ private:
       if (!tried_.insert(keyOf(configuration)).second)
         continue;
       const bool isAboutGpus = isNew && (mentionsGpu(next.name) || mentionsGpu(next.value));
-      queues_[next.kind == Switch::Kind::Assumption ? kGuess
-              : isAboutGpus                         ? kAboutGpus
-                                                    : kOther]
+      queues_[next.kind == Switch::Kind::Assumption ? Guess
+              : isAboutGpus                         ? AboutGpus
+                                                    : Other]
           .push_back({std::move(configuration), outcome});
     }
   }
@@ -209,7 +209,7 @@ private:
   Reading &reading_;
   std::set<Path> &reached_;
   CMakeFacts facts_;
-  std::array<std::deque<Candidate>, kPriorities> queues_;
+  std::array<std::deque<Candidate>, PriorityCount> queues_;
   std::set<std::set<Switch>> tried_;
   std::set<Switch> met_;
   /// The names and values of the switches that bring in CUDA sources.

@@ -15,9 +15,11 @@ constexpr unsigned kDeepestCondition = 32;
 
 /// The index of the parenthesis that closes the one at `open`, or the size of the text.
 size_t closingParenthesis(std::string_view text, size_t open) {
-  for (int depth = 0; open < text.size(); ++open)
-    if ((depth += (text[open] == '(') - (text[open] == ')')) == 0)
+  for (int depth = 0; open < text.size(); ++open) {
+    depth += (text[open] == '(') - (text[open] == ')');
+    if (depth == 0)
       break;
+  }
   return open;
 }
 

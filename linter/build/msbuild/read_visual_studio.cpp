@@ -23,7 +23,9 @@ using Documents = std::map<Path, std::optional<Element>>;
 
 const std::optional<Element> &documentOf(Path file, const Files &files, Documents &documents, Reading &reading) {
   const auto [entry, isNew] = documents.try_emplace(file);
-  if (isNew && !(entry->second = parseXml(files.text(file), file)))
+  if (isNew)
+    entry->second = parseXml(files.text(file), file);
+  if (isNew && !entry->second)
     reading.gaps.push_back(
         {Span::whole(file), "this is not well-formed XML in UTF-8, so its CUDA settings are not checked"});
   return entry->second;

@@ -276,9 +276,9 @@ std::optional<Value> Evaluator::containerMethod(const Value &receiver, const std
   if (name == "copy")
     return arithmetic("|", receiver, dict(), call.span);
   if (name == "items") {
-    std::vector<Value> pairs;
-    for (size_t index = 0; index < container.keys.size(); ++index)
-      pairs.push_back(list(std::vector{container.keys[index], container.items[index]}));
+    std::vector<Value> pairs(container.keys.size());
+    for (size_t index = 0; index < pairs.size(); ++index)
+      pairs[index] = list(std::vector{container.keys[index], container.items[index]});
     return list(std::move(pairs));
   }
   if (name != "update")

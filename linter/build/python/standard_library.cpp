@@ -274,8 +274,8 @@ Value StandardLibrary::process(std::string_view name, const Call &call) {
   steps += 50;
   const ShellAnswer answer = command.is(Kind::String) ? answerScript(context(), folder(), command.text)
                                                       : answerPipeline(context(), folder(), {words});
-  const Value status = answer.status ? Value::number(*answer.status) : Value::unknown(call.span);
-  const Value output = answer.output.isKnown() ? Value::string(answer.output) : Value::unknown(call.span);
+  Value status = answer.status ? Value::number(*answer.status) : Value::unknown(call.span);
+  Value output = answer.output.isKnown() ? Value::string(answer.output) : Value::unknown(call.span);
   if (name.ends_with("call") || name == "os.system")
     return status;
   if (name.ends_with("output") || name == "os.popen")

@@ -7,7 +7,7 @@ namespace {
 /// By the names of both get_filename_component and cmake_path.
 std::optional<TracedText> partOf(const TracedText &path, std::string_view part) {
   const size_t slash = path.str().rfind('/');
-  const TracedText name = path.substr(slash + 1);
+  TracedText name = path.substr(slash + 1);
   if (part == "DIRECTORY" || part == "PATH" || part == "PARENT_PATH") {
     if (!name.isKnown())
       return slash == std::string::npos ? name : path;

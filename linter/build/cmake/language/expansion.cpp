@@ -175,7 +175,8 @@ TracedText Interpreter::expand(const TracedText &text, bool withEscapes) {
   for (size_t at = 0; at < source.size(); ++at) {
     const size_t special = std::min(source.find_first_of("$}\\\r", at), source.size());
     result.appendPart(text, at, special - at);
-    if ((at = special) == source.size())
+    at = special;
+    if (at == source.size())
       break;
     if (const size_t length = openingLength(source.substr(at))) {
       open.push_back({at, source.substr(at, length), std::exchange(result, {})});
