@@ -17,6 +17,9 @@ culift_embed(culift_knowledge ${PROJECT_SOURCE_DIR}/rules/data/*.tsv ${PROJECT_S
 set_source_files_properties(model/product.cpp PROPERTIES COMPILE_DEFINITIONS CULIFT_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(model/fmt_library.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
+# CLI11 is the one library here that throws.
+set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_OPTIONS -fexceptions SKIP_PRECOMPILE_HEADERS ON)
+
 add_executable(culift cli/main.cpp)
 target_link_libraries(culift PRIVATE culift_cli)
 # The cache tells builds apart by this identifier.
