@@ -111,7 +111,16 @@ public:
 
   bool isLeftToMake(const std::string &goal) const {
     const auto maker = build_.makers_.find(placeOf(invocation_) + goal);
-    return !builder_.hasMade(goal) && (maker == build_.makers_.end() || maker->second == keyOf(invocation_));
+    return !builder_.hasMade(goal) && !build_.costlyGoals_.contains(placeOf(invocation_) + goal) &&
+           (maker == build_.makers_.end() || maker->second == keyOf(invocation_));
+  }
+
+  /// Its prerequisites must not become goals in its place.
+  void noteCostly(const std::string &goal) {
+    build_.costlyGoals_.insert(placeOf(invocation_) + goal);
+    for (const std::string &name : evaluator_.rules().prerequisites)
+      if (builder_.hasMade(name))
+        build_.costlyGoals_.insert(placeOf(invocation_) + name);
   }
 
   /// With what its sub-makes run; `makes` lists those at every level.
@@ -179,7 +188,7 @@ private:
 };
 
 Work MakeBuild::followRequestedGoals(const Invocation &invocation) {
-  if (invocation.level > kDeepestMake || work_ > kMostWork) {
+  if (invocation.level > kDeepestMake || work_ > workLimit()) {
     if (invocation.level > kDeepestMake)
       reading_.gaps.push_back(
           {Span::whole(invocation.makefiles[0]),
@@ -206,7 +215,7 @@ Branches MakeBuild::evaluateEveryGoal(const Invocation &invocation, const Config
   GoalClashes goals;
   const auto take = [&](Work work, const std::string &goal) {
     if (llvm::any_of(started_, [](const auto &each) { return each.second.size() == kMostStarts; }))
-      costlyGoals_.insert(placeOf(invocation) + goal);
+      run.noteCostly(goal);
     started_.clear();
     const std::string label = goals.clashes(work.commands) ? "make " + goal : "";
     const auto addLabel = [&](Condition &condition) {
@@ -228,7 +237,7 @@ Branches MakeBuild::evaluateEveryGoal(const Invocation &invocation, const Config
   if (!run.evaluator().isRejected()) {
     take(run.makeRequestedGoals(), "");
     for (const TracedText &goal : run.otherGoals())
-      if (run.isLeftToMake(goal.str()) && !costlyGoals_.contains(placeOf(invocation) + goal.str()))
+      if (run.isLeftToMake(goal.str()))
         take(run.make(goal), goal.str());
   }
   run.finish();
@@ -237,7 +246,7 @@ Branches MakeBuild::evaluateEveryGoal(const Invocation &invocation, const Config
     if (runsNvcc(command.words))
       branches.nvccCommands.insert(command.origin);
   dropIdleAssumptions(branches.undecided, commands);
-  branches.isLast = work_ > kMostWork;
+  branches.isLast = work_ > workLimit();
   commands_.add(std::move(commands), configuration);
   return branches;
 }
@@ -248,7 +257,7 @@ void MakeBuild::explore(const Invocation &invocation) {
         {Span::whole(invocation.makefiles[0]),
          fmt::format(
              "not every switch of this makefile was tried: the limits are {} configurations and {} MiB of expansions",
-             kMostConfigurations, kMostWork >> 20)});
+             kMostConfigurations, workLimit() >> 20)});
 }
 
 /// A makefile may hold only pattern rules for CUDA, and leave it to the user to name a target.
@@ -269,12 +278,12 @@ void MakeBuild::usePatternRules(const Invocation &top) {
 
 Reading MakeBuild::exploreFrom(const Invocation &top) {
   queued_.insert(keyOf(top));
-  for (unexplored_.push_back(top); !unexplored_.empty() && work_ <= kMostWork; unexplored_.pop_front())
+  for (unexplored_.push_back(top); !unexplored_.empty() && work_ <= workLimit(); unexplored_.pop_front())
     explore(unexplored_.front());
   if (!unexplored_.empty())
     reading_.gaps.push_back(
         {Span::whole(buildFile_),
-         fmt::format("not every sub-make was followed: the limit is {} MiB of expansions", kMostWork >> 20)});
+         fmt::format("not every sub-make was followed: the limit is {} MiB of expansions", workLimit() >> 20)});
   const auto compilesCuda = [](const Command &command) {
     return llvm::any_of(command.words, [](const TracedText &word) { return word.str().ends_with(".cu"); });
   };

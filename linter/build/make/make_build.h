@@ -17,6 +17,7 @@ public:
   static constexpr int kDeepestMake = 16;
   static constexpr size_t kMostStarts = 32;
   static constexpr size_t kMostWork = size_t{1} << 29;
+  static constexpr size_t kMoreWorkPerMakefile = size_t{1} << 22;
 
   MakeBuild(const BuildContext &context, Makefiles &makefiles, Path buildFile)
       : context_(context), makefiles_(makefiles), buildFile_(buildFile) {}
@@ -30,6 +31,7 @@ public:
 private:
   class Run;
 
+  size_t workLimit() const { return kMostWork + kMoreWorkPerMakefile * subMakefiles_.size(); }
   void explore(const Invocation &invocation);
   Branches evaluateEveryGoal(const Invocation &invocation, const Configuration &configuration);
   Work followRequestedGoals(const Invocation &invocation);

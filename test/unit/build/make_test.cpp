@@ -185,6 +185,13 @@ TEST_F(Make, StopsAtItsLimits) {
   expect(doubling, "beyond the limits");
 }
 
+TEST_F(Make, DoesNotRepeatACostlyGoalForEachSwitch) {
+  std::string text = "ifdef FAST\nF = -O3\nendif\napp:\n\tnvcc $(F) -DN=$(N) a.cu\n";
+  for (int number = 0; number < 40; ++number)
+    text += fmt::format("sweep: v{0}\nv{0}:\n\t$(MAKE) N={0}\n", number);
+  EXPECT_EQ(std::ranges::count_if(stepsOf(text), [](const std::string &line) { return line.starts_with("[FAST"); }), 1);
+}
+
 TEST_F(Make, TriesALimitedNumberOfSwitches) {
   std::string text = "app:\n\tnvcc $(F) a.cu\nifneq ($(filter";
   for (int group = 0; group < 6; ++group) {
