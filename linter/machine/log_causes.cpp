@@ -35,6 +35,8 @@ std::string withoutColours(StringRef line) {
 std::string inCommonSpelling(std::string line) {
   for (const std::string_view quote : {"`", "\u2018", "\u2019"})
     line = llvm::join(llvm::split(line, quote), "'");
+  // A log copied from a web page.
+  line = llvm::join(llvm::split(line, "\u00a0"), " ");
   const StringRef symbol = StringRef(line).split("undefined symbol: ").second;
   return symbol.empty() ? line : fmt::format("undefined reference to '{}'", symbol.split(", version").first.str());
 }
@@ -135,9 +137,12 @@ void addOnce(std::vector<std::string> &list, const std::string &text) {
 
 std::vector<LogCause> sightingsByCause(StringRef log) {
   std::vector<LogCause> causes;
-  size_t number = 0;
-  for (const StringRef raw : llvm::split(log, '\n')) {
-    ++number;
+  for (size_t number = 1; !log.empty(); ++number) {
+    // Progress displays end a line with a carriage return alone.
+    const StringRef raw = log.take_until([](char c) { return c == '\n' || c == '\r'; });
+    log = log.drop_front(raw.size());
+    if (!log.consume_front("\r\n"))
+      log = log.substr(1);
     const std::string line = withoutColours(raw.take_front(kLongestLine).trim());
     const std::optional<Sighting> sighting = recognise(inCommonSpelling(line));
     if (!sighting)

@@ -120,8 +120,7 @@ Finding report(const Project &project, const std::vector<const FaultyFile *> &gr
 std::vector<Finding> findFaults(const Project &project, Examination examine) {
   if (project.binaries.files.empty())
     return {};
-  const LinkGraph graph(project.build, project.files);
-  const std::vector<BinaryUse> uses = findBinaryUses(project, graph);
+  const std::vector<BinaryUse> uses = findBinaryUses(project, linkGraphOf(project));
   std::map<const BinaryFile *, FaultyFile> faulty;
   for (const BinaryUse &use : uses)
     if (std::optional<FaultyFile> found = examineFile(project, use, examine))

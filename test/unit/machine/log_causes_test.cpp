@@ -48,6 +48,11 @@ TEST(LogCauses, SeesThroughColours) {
             "removed-name");
 }
 
+TEST(LogCauses, SeesThroughProgressDisplaysAndPastedSpaces) {
+  EXPECT_EQ(causesOf("Unresolved extern function 'f'\rundefined\u00a0reference to 'cudaLaunch'"),
+            "unresolved-extern,gone-symbol");
+}
+
 TEST(LogCauses, LeavesOtherErrorsAlone) {
   EXPECT_EQ(causesOf("a.o: undefined reference to `parseOptions(int)'\n"
                      "a.cu(2): error: identifier \"total\" is undefined\n"
