@@ -114,7 +114,7 @@ std::vector<std::pair<Definition, Definition>> findClashes(const StepUnits &unit
   return clashes;
 }
 
-const Condition &conditionOf(const Condition &link, const CompiledUnit &unit) {
+Condition conditionOf(const Condition &link, const CompiledUnit &unit) {
   return unit.unit->condition.speculative ? unit.unit->condition : link;
 }
 

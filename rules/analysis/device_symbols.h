@@ -49,6 +49,6 @@ std::vector<std::pair<Definition, Definition>> findClashes(const StepUnits &unit
                                                            llvm::function_ref<bool(const Step &)> rdc);
 
 /// The switches under which a unit reaches a link.
-const Condition &conditionOf(const Condition &link, const CompiledUnit &unit);
+Condition conditionOf(const Condition &link, const CompiledUnit &unit);
 
 } // namespace culift
