@@ -82,7 +82,7 @@ private:
   unsigned lineOf(const yaml::Node *node) const {
     const auto *alias = llvm::dyn_cast<yaml::AliasNode>(node);
     const llvm::SMLoc start =
-        alias ? llvm::SMLoc::getFromPointer(alias->getName().data()) : node->getSourceRange().Start;
+        alias ? llvm::SMLoc::getFromPointer(alias->getName().begin()) : node->getSourceRange().Start;
     return sources_.FindBufferContainingLoc(start) ? sources_.FindLineNumber(start) : line_;
   }
 
