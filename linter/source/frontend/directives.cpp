@@ -1,5 +1,6 @@
 #include "source/frontend/directives.h"
 
+#include "knowledge/declaring_headers.h"
 #include "knowledge/toolkit_headers.h"
 #include "knowledge/watched_names.h"
 #include "text/lines.h"
@@ -48,6 +49,9 @@ Span DirectiveRecorder::directiveAround(SourceLocation location) const {
 void DirectiveRecorder::noteUnreadHeader(const Include &include) {
   const HeaderOrigin origin = describeHeader(include.name).origin;
   provideMacrosOf(include.name);
+  // Which headers bring cuda.h along differs from one release to the next.
+  if (origin == HeaderOrigin::Toolkit && !isSurelyUndeclared("CUDA_VERSION", {include.name}, job_.target))
+    provideMacrosOf("cuda.h");
   result_.includesToolkit |= origin == HeaderOrigin::Toolkit;
   result_.isForOtherVendor |= origin == HeaderOrigin::OtherVendor && !isInDoubtfulBranch();
   if (origin != HeaderOrigin::Unknown)

@@ -118,10 +118,28 @@ private:
   bool keepsAll_ = false;
 };
 
+/// Lookup tables of thousands of numbers can outweigh all the code of a unit. The first number is enough.
+void addNumberTables(const TokenStream &tokens, TokenRange within, std::vector<TokenRange> &idle) {
+  constexpr int kShortestTable = 256;
+  for (int at = within.first; at <= within.last; ++at) {
+    const int close = tokens.partner(at);
+    if (tokens[at].is(tok::l_brace) && close - at > kShortestTable && tokens[at + 1].is(tok::numeric_constant) &&
+        llvm::all_of(llvm::seq(at + 1, close),
+                     [&](int each) { return tokens[each].isOneOf(tok::numeric_constant, tok::comma, tok::minus); }))
+      idle.push_back({at + 2, close - 1});
+  }
+}
+
 } // namespace
 
 std::vector<TokenRange> findIdleBodies(const TokenStream &tokens, const std::vector<Candidate> &candidates) {
-  return BodySelector(tokens).run(candidates);
+  std::vector<TokenRange> idle = BodySelector(tokens).run(candidates);
+  const size_t bodies = idle.size();
+  for (size_t gap = 0; gap <= bodies; ++gap)
+    addNumberTables(
+        tokens, {gap == 0 ? 0 : idle[gap - 1].last + 1, gap == bodies ? tokens.size() - 1 : idle[gap].first - 1}, idle);
+  std::ranges::inplace_merge(idle, idle.begin() + bodies, {}, &TokenRange::first);
+  return idle;
 }
 
 } // namespace culift
