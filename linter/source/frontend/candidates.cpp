@@ -2,11 +2,12 @@
 
 #include "knowledge/api.h"
 #include "knowledge/watched_names.h"
+#include "source/frontend/stand_ins.h"
 #include "source/name_shape.h"
 
 #include <clang/Basic/IdentifierTable.h>
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
+
 #include <llvm/ADT/StringMap.h>
 
 namespace culift {
@@ -141,7 +142,7 @@ private:
                              tokens_[first - 2].isOneOf(tok::greater, tok::greatergreater) &&
                              !isTelltaleWord(tokens_.word(first));
     if (tokens_.isMemberAccess(first - 1) || tokens_[first - 1].is(tok::kw_template)) {
-      if (first == chain.last && tokens_[first + 1].isNot(tok::l_paren))
+      if (first == chain.last && tokens_[first + 1].isNot(tok::l_paren) && isWatchedField(tokens_.word(first)))
         found_.push_back({Reference::Kind::Field, tokens_.word(first).str(), chain});
     } else if (!followsType && !addLongestWatched(chain) && !addThroughDirectives(chain)) {
       addBareMember(chain);
@@ -180,7 +181,7 @@ private:
   /// An enumerator behind its enum's name, or a field in a method of a derived struct or in offsetof.
   void addBareMember(TokenRange chain) {
     const llvm::StringRef last = tokens_.word(chain.last);
-    if (chain.first == chain.last && !isOrdinaryName(last) && llvm::isLower(last.front()))
+    if (chain.first == chain.last && !isOrdinaryName(last) && isWatchedField(last))
       found_.push_back({Reference::Kind::Field, last.str(), chain});
     else if (chain.last > chain.first && tokens_.word(chain.first).starts_with_insensitive("cu") &&
              !isOrdinaryName(last) && isWatchedName(last))

@@ -217,10 +217,13 @@ std::vector<DeviceNeed> DeviceGraph::needs() const {
   return found;
 }
 
-bool declaresUndefinedDeviceCode(const AstIndex &index) {
-  return llvm::any_of(index.functions,
-                      [](const FunctionDecl *each) { return spaceOf(*each) != Space::Host && isUndefined(*each); }) ||
-         llvm::any_of(index.deviceVariables, [](const clang::VarDecl *each) { return isUndefined(*each); });
+bool mayNeedThroughTemplates(const AstIndex &index) {
+  return llvm::any_of(index.functions, [](const FunctionDecl *each) {
+    if (spaceOf(*each) == Space::Host || !isUndefined(*each))
+      return false;
+    return each->isCXXClassMember() || each->isOverloadedOperator() ||
+           !each->getDeclContext()->getRedeclContext()->lookup(each->getDeclName()).isSingleResult();
+  });
 }
 
 } // namespace culift

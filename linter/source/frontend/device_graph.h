@@ -54,7 +54,8 @@ private:
   std::vector<Use> uses_;
 };
 
-/// Whether the unit declares a device function, kernel or variable that it does not define.
-bool declaresUndefinedDeviceCode(const AstIndex &index);
+/// Whether the unit declares device code that it does not define, and that a template may reach by a call which only
+/// its instantiation resolves: a method, an operator or one of several overloads.
+bool mayNeedThroughTemplates(const AstIndex &index);
 
 } // namespace culift

@@ -12,6 +12,12 @@ namespace {
 namespace tok = clang::tok;
 using Need = Candidate::Need;
 
+/// A long one is a table of tuning parameters, whose values no rule asks for.
+bool mayGiveConstant(const OutlineEntry &entry) {
+  constexpr int kLongestBody = 200;
+  return entry.isEvaluable && entry.body.last - entry.body.first <= kLongestBody;
+}
+
 class BodySelector {
 public:
   explicit BodySelector(const TokenStream &tokens)
@@ -30,7 +36,7 @@ public:
     std::vector<TokenRange> idle;
     for (const auto &[index, entry] : llvm::enumerate(outline_))
       if (const TokenRange inside{entry.body.first + 1, entry.body.last - 1};
-          entry.body && inside && !keepsAll_ && !kept_[index] && !entry.isEvaluable)
+          entry.body && inside && !keepsAll_ && !kept_[index] && !mayGiveConstant(entry))
         idle.push_back(inside);
     return idle;
   }

@@ -1,6 +1,7 @@
 #include "source/frontend/stand_ins.h"
 
 #include "knowledge/table.h"
+#include "knowledge/watched_names.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -11,6 +12,7 @@ namespace {
 struct StandIn {
   llvm::StringRef name, word, language, declaration;
   std::vector<size_t> needs;
+  llvm::SmallVector<llvm::StringRef> words;
 
   bool appliesTo(Language unit) const {
     return language.empty() || (language == "c"     ? unit == Language::C
@@ -25,9 +27,8 @@ std::vector<StandIn> readStandIns() {
   for (const Row &row : readTable("stand-ins")) {
     const llvm::StringRef name = row["name"];
     StandIn &added = all.emplace_back(name, name.substr(name.rfind(':') + 1), row["language"], row["declaration"]);
-    llvm::SmallVector<llvm::StringRef> words;
-    llvm::SplitString(added.declaration, words, " ,;:&*<>()[]{}=");
-    for (const llvm::StringRef word : words)
+    llvm::SplitString(added.declaration, added.words, " ,;:&*<>()[]{}=");
+    for (const llvm::StringRef word : added.words)
       if (const auto earlier = byWord.find(word); earlier != byWord.end())
         llvm::append_range(added.needs, earlier->second);
     byWord[added.word].push_back(all.size() - 1);
@@ -35,10 +36,27 @@ std::vector<StandIn> readStandIns() {
   return all;
 }
 
+const std::vector<StandIn> &standIns() {
+  static const std::vector<StandIn> all = readStandIns();
+  return all;
+}
+
 } // namespace
 
+bool isWatchedField(llvm::StringRef word) {
+  static const llvm::StringSet<> fields = [] {
+    llvm::StringSet<> found;
+    for (const StandIn &standIn : standIns())
+      for (const llvm::StringRef each : standIn.words)
+        if (isWatchedWord(each) && isWatchedName((standIn.name + "::" + each).str()))
+          found.insert(each);
+    return found;
+  }();
+  return fields.contains(word);
+}
+
 StandIns chooseStandIns(Language language, llvm::function_ref<bool(llvm::StringRef)> isWanted) {
-  static const std::vector<StandIn> all = readStandIns();
+  const std::vector<StandIn> &all = standIns();
   std::vector<bool> chosen(all.size());
   for (size_t index = all.size(); index-- > 0;) {
     chosen[index] = all[index].appliesTo(language) && (chosen[index] || isWanted(all[index].word));

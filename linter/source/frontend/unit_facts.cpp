@@ -28,12 +28,17 @@ const AstIndex::Definition *definitionAround(const AstIndex &index, int token) {
 }
 
 /// Instantiation shows which struct a dependent field belongs to, and which method a dependent call reaches.
-bool needsInstantiation(const AstIndex &index, const std::vector<Candidate> &candidates) {
-  return index.hasDependentField || declaresUndefinedDeviceCode(index) ||
-         llvm::any_of(candidates, [&](const Candidate &candidate) {
-           const AstIndex::Definition *around = definitionAround(index, candidate.tokens.last);
-           return around && candidate.name == kDeviceWait && spaceOf(*around->function) != Space::Host;
-         });
+bool needsInstantiation(const AstIndex &index, const DeviceGraph &graph, const std::vector<Candidate> &candidates) {
+  const auto isUnreached = [](const DeviceNeed &need) {
+    return need.use != DeviceNeed::Use::HostLaunch && need.kernel.empty();
+  };
+  const auto waitsOnDevice = [&](const Candidate &candidate) {
+    const AstIndex::Definition *around =
+        candidate.name == kDeviceWait ? definitionAround(index, candidate.tokens.last) : nullptr;
+    return around && spaceOf(*around->function) != Space::Host;
+  };
+  return index.hasDependentField || mayNeedThroughTemplates(index) || llvm::any_of(graph.needs(), isUnreached) ||
+         llvm::any_of(candidates, waitsOnDevice);
 }
 
 using FunctionSet = DeviceGraph::FunctionSet;
@@ -117,13 +122,15 @@ void collectUnitFacts(clang::CompilerInstance &compiler, TokenStream &tokens, co
   parseTolerantly(compiler, tokens, input, [&](llvm::function_ref<void()> instantiate) {
     clang::ASTContext &ast = compiler.getASTContext();
     AstIndex index = indexAst(ast, tokens, candidates);
-    if (needsInstantiation(index, candidates)) {
+    std::optional<DeviceGraph> graph(std::in_place, index, tokens, job.keepsDeadCode);
+    if (needsInstantiation(index, *graph, candidates)) {
       instantiate();
       index = indexAst(ast, tokens, candidates);
+      graph.emplace(index, tokens, job.keepsDeadCode);
     }
     const bool seesToolkit = isCuda || result.includesToolkit;
-    copyFacts(index, DeviceGraph(index, tokens, job.keepsDeadCode),
-              confirmReferences(candidates, {tokens, index, ast, files, seesToolkit}), tokens, result.unit);
+    copyFacts(index, *graph, confirmReferences(candidates, {tokens, index, ast, files, seesToolkit}), tokens,
+              result.unit);
   });
 }
 
