@@ -91,6 +91,8 @@ struct Reference {
   /// __host__ __device__ one.
   bool onDevice = false;
   Passes passes;
+  /// In a device function that no kernel can lead to, so the front end sees it but ptxas does not.
+  bool isUnemitted = false;
 };
 
 struct Include {

@@ -126,6 +126,8 @@ private:
         references_.try_emplace(std::tuple(reference.span, reference.site, reference.name), unit_.references.size());
     if (added)
       unit_.references.push_back(std::move(reference));
+    else if (!passes.architectures.empty())
+      unit_.references[entry->second].isUnemitted &= reference.isUnemitted;
     unite(unit_.references[entry->second].passes, passes);
   }
 

@@ -36,6 +36,12 @@ std::optional<Row> warpCall(const Reference &reference) {
   return rows[0];
 }
 
+/// The old shuffles are not even declared for the newer GPUs. Votes and inline PTX are rejected only by ptxas.
+bool escapesRejection(const Reference &reference) {
+  const std::optional<Row> row = warpCall(reference);
+  return reference.isUnemitted && (!row || (*row)["kind"] != "shuffle");
+}
+
 /// One asm statement in a macro may be given a different text by each use.
 std::vector<Span> spellingOf(const Reference &reference) {
   std::vector<Span> spans = {reference.span};
@@ -69,7 +75,7 @@ void report(const Project &project, const std::vector<WarpCallUse> &uses, const 
   }
   for (const auto &[unit, reference] : uses) {
     const std::vector<int> &architectures = reference->passes.architectures;
-    const bool fails = reachesVolta(architectures);
+    const bool fails = reachesVolta(architectures) && !escapesRejection(*reference);
     finding.severity = fails ? Severity::Error : Severity::Warning;
     finding.message =
         fails ? fmt::format("'{}' has no lane mask and does not build for sm_{}: CUDA {} replaced it with '{}', which "

@@ -66,7 +66,9 @@ void DeviceGraph::noteCall(const FunctionDecl *callee, const FunctionDecl *user,
   callers_[patternOf(*callee)].insert(user);
   callees_[user].insert(patternOf(*callee));
   const Space space = spaceOf(*callee);
-  if ((space == Space::Device || space == Space::HostDevice) && isUndefined(*callee))
+  // A template declares such a function for itself so that only its specialisations link.
+  const bool isTrap = user->isTemplated() && callee->isLocalExternDecl();
+  if ((space == Space::Device || space == Space::HostDevice) && isUndefined(*callee) && !isTrap)
     uses_.push_back({DeviceNeed::Use::Call, callee, user, token});
 }
 
@@ -218,8 +220,14 @@ std::vector<DeviceNeed> DeviceGraph::needs() const {
 }
 
 bool mayNeedThroughTemplates(const AstIndex &index) {
-  return llvm::any_of(index.functions, [](const FunctionDecl *each) {
-    if (spaceOf(*each) == Space::Host || !isUndefined(*each))
+  // A template without a body whose specialisations follow is meant to be used through them.
+  llvm::DenseSet<clang::DeclarationName> specialised;
+  for (const AstIndex::Definition &definition : index.definitions)
+    if (definition.function->getTemplateSpecializationKind() == clang::TSK_ExplicitSpecialization)
+      specialised.insert(definition.function->getDeclName());
+  return llvm::any_of(index.functions, [&](const FunctionDecl *each) {
+    if (spaceOf(*each) == Space::Host || !isUndefined(*each) || each->isLocalExternDecl() ||
+        specialised.contains(each->getDeclName()))
       return false;
     return each->isCXXClassMember() || each->isOverloadedOperator() ||
            !each->getDeclContext()->getRedeclContext()->lookup(each->getDeclName()).isSingleResult();

@@ -59,6 +59,7 @@ private:
       return restart(at);
     default:
       entry.isEvaluable |= tokens_[at].isOneOf(tok::kw_constexpr, tok::kw_consteval, tok::kw_auto);
+      entry.isInline |= tokens_[at].isOneOf(tok::kw_inline, tok::kw_static);
       current_.isExtern |= tokens_[at].is(tok::kw_extern);
       current_.inInitializer |= tokens_[at].is(tok::equal);
       current_.inMemberInitializers |= tokens_[at].is(tok::colon) && current_.isFunction;

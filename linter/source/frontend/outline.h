@@ -13,6 +13,7 @@ struct OutlineEntry {
   bool isDevice = false; ///< It carries a CUDA qualifier.
   bool isKernel = false;
   bool isTemplated = false;
+  bool isInline = false;    ///< Or static.
   bool isEvaluable = false; ///< The parser may need its body for a constant or a deduced type.
 };
 

@@ -8,6 +8,7 @@
 #include "source/frontend/references.h"
 #include "source/frontend/syntax_tree.h"
 #include "source/frontend/tolerant_parser.h"
+#include "source/frontend/unemitted_code.h"
 
 #include <clang/Frontend/CompilerInstance.h>
 
@@ -85,6 +86,11 @@ FunctionSet functionsOfInterest(const AstIndex &index, const DeviceGraph &graph,
   return chosen;
 }
 
+void markUnemitted(std::vector<LocatedReference> &references, const std::vector<TokenRange> &unemitted) {
+  for (auto &[reference, token] : references)
+    reference.isUnemitted = llvm::any_of(unemitted, [&](TokenRange range) { return range.contains(token); });
+}
+
 void copyFacts(const AstIndex &index, const DeviceGraph &graph, std::vector<LocatedReference> references,
                const TokenStream &tokens, Unit &unit) {
   const DeviceGraph::FunctionSet chosen = functionsOfInterest(index, graph, references, tokens);
@@ -129,8 +135,11 @@ void collectUnitFacts(clang::CompilerInstance &compiler, TokenStream &tokens, co
       graph.emplace(index, tokens, job.keepsDeadCode);
     }
     const bool seesToolkit = isCuda || result.includesToolkit;
-    copyFacts(index, *graph, confirmReferences(candidates, {tokens, index, ast, files, seesToolkit}), tokens,
-              result.unit);
+    std::vector<LocatedReference> references = confirmReferences(candidates, {tokens, index, ast, files, seesToolkit});
+    // Nobody knows what includes a lone header, or calls into it.
+    if (!job.isLoneHeader && std::ranges::count(candidates, Candidate::Need::Callers, &Candidate::need) > 0)
+      markUnemitted(references, findUnemittedCode(tokens, job.rdc || job.keepsDeadCode));
+    copyFacts(index, *graph, std::move(references), tokens, result.unit);
   });
 }
 

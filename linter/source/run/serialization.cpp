@@ -30,7 +30,7 @@ CULIFT_FIELDS(Function, name, nameSpan, firstDeclaration, span, templateHeader, 
               isInternal, passes, kernels, parameters, locals, body, complete)
 CULIFT_FIELDS(Argument, span, type, value, isString)
 CULIFT_FIELDS(Reference, kind, name, span, qualified, site, declaration, call, isCall, hasTemplateArguments, isPasted,
-              isUncertain, arguments, function, onDevice, passes)
+              isUncertain, arguments, function, onDevice, passes, isUnemitted)
 CULIFT_FIELDS(Include, name, span, directive, resolved, isAngled, isConditional)
 CULIFT_FIELDS(MacroTest, name, span, directive, isDefined, usesValue)
 CULIFT_FIELDS(DeviceSymbol, kind, id, name, span, isInline, hasDefaultVisibility)
