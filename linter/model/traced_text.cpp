@@ -55,8 +55,15 @@ TracedText TracedText::substr(size_t start, size_t length) const {
 TracedText &TracedText::operator+=(const TracedText &more) {
   if (&more == this)
     return *this += TracedText(more);
-  for (const Piece &piece : more.pieces_)
-    append(std::string_view(more.text_).substr(piece.start, piece.length), piece.origin, piece.verbatim);
+  if (more.empty())
+    return *this;
+  // Only the first piece can join one of ours; the others were kept apart once already.
+  const Piece &first = more.pieces_.front();
+  const uint32_t shift = size();
+  append(std::string_view(more.text_).substr(0, first.length), first.origin, first.verbatim);
+  text_.append(more.text_, first.length);
+  const auto added = pieces_.insert(pieces_.end(), more.pieces_.begin() + 1, more.pieces_.end());
+  std::for_each(added, pieces_.end(), [&](Piece &piece) { piece.start += shift; });
   return *this;
 }
 

@@ -17,6 +17,11 @@ using Space = Function::Space;
 
 bool isUndefined(const FunctionDecl &function) {
   const FunctionDecl *pattern = patternOf(function);
+  // An inline function, or a template specialised here, seems undefined only because an argument's type is unknown.
+  const clang::FunctionTemplateDecl *generic = pattern->getDescribedFunctionTemplate();
+  if (pattern->isInlined() ||
+      (generic && llvm::any_of(generic->specializations(), [](const FunctionDecl *each) { return each->isDefined(); })))
+    return false;
   return isProjectDeclaration(*pattern) && !pattern->isDefined() && !pattern->isPureVirtual() &&
          !pattern->isDefaulted() && !pattern->isInvalidDecl();
 }

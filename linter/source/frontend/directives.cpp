@@ -60,7 +60,8 @@ void DirectiveRecorder::noteUnreadHeader(const Include &include) {
   lacksHeaders_ = true;
   provideMacrosOf("cuda.h");
   provideMacrosOf("cuda_runtime_api.h");
-  if (!include.isAngled)
+  lacksConfiguration_ |= llvm::StringRef(include.name).contains_insensitive("config");
+  if (!include.isAngled && std::exchange(lastFileWithGap_, include.span.file) != include.span.file)
     result_.gaps.push_back({include.span, fmt::format("'{}' is not in the project, so this file was checked without "
                                                       "it; name its folder with -I",
                                                       include.name)});
@@ -92,6 +93,7 @@ void DirectiveRecorder::InclusionDirective(SourceLocation hash, const clang::Tok
 }
 
 void DirectiveRecorder::noteTest(SourceLocation location, llvm::StringRef macro, bool isDefined, bool usesValue) {
+  pending_.isDoubtful |= lacksConfiguration_ && !isDefined && (macro.contains("HAVE_") || macro.contains("HAS_"));
   const Span span = tokens_.spanAt(location, macro.size());
   if (span && isWatchedWord(macro) && isWatchedName(macro))
     result_.unit.macroTests.push_back({macro.str(), span, directiveAround(location), isDefined, usesValue});

@@ -21,6 +21,8 @@ public:
                     const Files &files, PassResult &result);
 
   void provideMacrosOf(std::string_view header);
+  /// The condition being evaluated calls a macro that is not defined.
+  void noteUnreadableCondition() { pending_.isDoubtful = true; }
   /// An undefined name was used as a value in the condition being evaluated.
   void noteUndefined(clang::SourceLocation location, llvm::StringRef macro);
   bool isInDoubtfulBranch() const { return !groups_.empty() && groups_.back().isDoubtful; }
@@ -68,6 +70,8 @@ private:
   Group pending_; ///< What is known of the condition being evaluated.
   clang::SourceLocation lastEndif_, lastClosedStart_;
   bool lacksHeaders_;
+  bool lacksConfiguration_ = false; ///< A header that the build would generate from its probes.
+  Path lastFileWithGap_;
 };
 
 } // namespace culift

@@ -95,6 +95,9 @@ public:
     case clang::diag::warn_pp_undef_identifier:
       recorder_->noteUndefined(diagnostic.getLocation(), diagnostic.getArgIdentifier(0)->getName());
       break;
+    case clang::diag::err_pp_expr_bad_token_lparen:
+      recorder_->noteUnreadableCondition();
+      break;
     case clang::diag::err_pp_hash_error:
       result_.hitErrorDirective = true;
       break;

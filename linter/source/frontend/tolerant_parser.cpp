@@ -47,8 +47,16 @@ public:
     const TokenRange range = tokens_.rangeOf(typo.getLoc());
     const bool isQualified = qualifier && qualifier->isNotEmpty() && tokens_[range.first - 2].is(tok::identifier);
     if (!name || !range || lookupKind != clang::Sema::LookupOrdinaryName || memberContext || isQualified ||
-        tokens_[range.last + 1].is(tok::coloncolon) || isTemplateId(range, wanted))
+        tokens_[range.last + 1].is(tok::coloncolon))
       return {};
+    // Where it looks for a template, Clang takes whatever it is given for one, and crashes on anything else.
+    if (tokens_[range.last + 1].is(tok::less)) {
+      const clang::TypoCorrection value(inventValue(name));
+      return wanted.WantExpressionKeywords && wanted.ValidateCandidate(value) &&
+                     tokens_.closingAngle(range.last + 1) < 0
+                 ? value
+                 : clang::TypoCorrection();
+    }
     const bool onlyTypeFits = wanted.WantTypeSpecifiers && !wanted.WantExpressionKeywords;
     if (onlyTypeFits || readsAsType(tokens_, range) || opensParameter(range, scope))
       return {inventType(name)};
@@ -59,12 +67,6 @@ public:
   }
 
 private:
-  /// Clang takes whatever it is given there for a template, and crashes on anything else.
-  bool isTemplateId(TokenRange name, const clang::CorrectionCandidateCallback &wanted) const {
-    return tokens_[name.last + 1].is(tok::less) &&
-           (!wanted.WantExpressionKeywords || tokens_.closingAngle(name.last + 1) >= 0);
-  }
-
   /// Tells `void f(Image *in)` and `void f(Image)` from `Buffer b(SIZE * count)` and `Buffer b(SIZE)`.
   bool opensParameter(TokenRange name, clang::Scope *scope) const {
     const int open = declaratorParenthesis(name.first);
