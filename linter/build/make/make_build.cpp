@@ -252,12 +252,21 @@ Branches MakeBuild::evaluateEveryGoal(const Invocation &invocation, const Config
 }
 
 void MakeBuild::explore(const Invocation &invocation) {
-  if (!exploreConfigurations([&](const Configuration &each) { return evaluateEveryGoal(invocation, each); }))
+  // Single switches come first, so what a large makefile loses to this limit is mostly their combinations.
+  constexpr size_t kMostWorkOnSwitches = size_t{1} << 25;
+  const size_t workBefore = work_;
+  const auto allowance = [&] { return kMostWorkOnSwitches + kMoreWorkPerMakefile * subMakefiles_.size(); };
+  const auto evaluate = [&](const Configuration &configuration) {
+    Branches branches = evaluateEveryGoal(invocation, configuration);
+    branches.isLast |= work_ - workBefore > allowance();
+    return branches;
+  };
+  if (!exploreConfigurations(evaluate))
     reading_.gaps.push_back(
         {Span::whole(invocation.makefiles[0]),
          fmt::format(
              "not every switch of this makefile was tried: the limits are {} configurations and {} MiB of expansions",
-             kMostConfigurations, workLimit() >> 20)});
+             kMostConfigurations, allowance() >> 20)});
 }
 
 /// A makefile may hold only pattern rules for CUDA, and leave it to the user to name a target.
