@@ -1,4 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
+
+# The time of a run goes into Clang's own libraries, and -Os builds our code in two thirds of the time of -O2.
+set(CMAKE_CXX_FLAGS_RELEASE "-Os -DNDEBUG -fno-exceptions" CACHE STRING "")
 project(culift VERSION 0.1.0 LANGUAGES C CXX)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -10,9 +13,6 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
-
-# The time of a run goes into Clang's own libraries, and -Os builds our code in two thirds of the time of -O2.
-set(CMAKE_CXX_FLAGS_RELEASE "-Os -DNDEBUG -fno-exceptions")
 
 option(CULIFT_TESTS "Build the unit tests" ON)
 

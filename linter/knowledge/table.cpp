@@ -33,7 +33,7 @@ std::string_view Row::operator[](std::string_view column) const {
   for (llvm::StringRef names = header_, cells = line_; !names.empty();) {
     const llvm::StringRef cell = takeUntil(cells, '\t');
     if (takeUntil(names, '\t') == llvm::StringRef(column))
-      return cell;
+      return {cell.data(), cell.size()};
   }
   llvm::reportFatalInternalError(llvm::Twine("no table column ") + column);
 }

@@ -108,10 +108,11 @@ struct Step {
 
   /// The last option of that name, which is the one in force.
   const Option *option(std::string_view name) const {
-    for (auto each = options.rbegin(); each != options.rend(); ++each)
-      if (each->name == name)
-        return &*each;
-    return nullptr;
+    const Option *last = nullptr;
+    for (const Option &each : options)
+      if (each.name == name)
+        last = &each;
+    return last;
   }
 };
 

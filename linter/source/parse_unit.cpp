@@ -2,6 +2,7 @@
 
 #include "source/frontend/pass.h"
 
+#include <deque>
 #include <map>
 #include <set>
 
@@ -183,7 +184,7 @@ ParseResult parseUnit(const ParseJob &job, const Files &files) {
   ParseResult result{{}, std::move(base.gaps)};
   result.units.push_back(std::move(base.unit));
 
-  std::vector<MacroSet> variants;
+  std::deque<MacroSet> variants;
   const auto enqueue = [&](const MacroSet &outer, const std::vector<MacroSet> &found) {
     for (const MacroSet &inner : found)
       if (!llvm::any_of(variants, [&](const MacroSet &known) { return llvm::is_contained(known, inner.back()); }))
@@ -191,7 +192,7 @@ ParseResult parseUnit(const ParseJob &job, const Files &files) {
   };
   enqueue({}, base.hidingMacros);
   for (size_t next = 0; next < variants.size(); ++next) {
-    const MacroSet macros = variants[next];
+    const MacroSet &macros = variants[next];
     if (next == kMostVariants) {
       result.gaps.push_back({Span::whole(job.file), fmt::format("only {} sets of unset macros are explored, so the "
                                                                 "code behind {} was not checked",

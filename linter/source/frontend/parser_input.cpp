@@ -219,9 +219,9 @@ private:
   void appendRegisterConstraint(int at) {
     const char access = tokens_.spelling({at, at})[1];
     clang::Token &token = input_.emplace_back(tokens_[at]);
-    const llvm::StringRef constraint = access == '=' ? R"("=r")" : access == '+' ? R"("+r")" : R"("r")";
-    token.setLiteralData(constraint.data());
-    token.setLength(constraint.size());
+    const char *constraint = access == '=' ? R"("=r")" : access == '+' ? R"("+r")" : R"("r")";
+    token.setLiteralData(constraint);
+    token.setLength(llvm::StringRef(constraint).size());
   }
 
   void append(TokenRange range) {

@@ -1,5 +1,6 @@
 #include "source/frontend/unit_facts.h"
 
+#include "knowledge/table.h"
 #include "knowledge/watched_names.h"
 #include "source/frontend/annotations.h"
 #include "source/frontend/descriptions.h"
@@ -18,6 +19,23 @@ namespace {
 using Space = Function::Space;
 
 constexpr std::string_view kDeviceWait = "cudaDeviceSynchronize";
+
+/// Most host files only include a CUDA header, and their tokens have said all that there is to say.
+bool holdsHostFacts(const TokenStream &tokens, const std::vector<Candidate> &candidates) {
+  if (llvm::any_of(candidates, [](const Candidate &each) { return each.need != Candidate::Need::DeviceCode; }))
+    return true;
+  static const std::vector<Row> provided = readTable("provided");
+  for (int at = 0; at < tokens.size(); ++at) {
+    if (tokens[at].isNot(clang::tok::kw_operator))
+      continue;
+    // An operator may clash with the toolkit's own for that type, or for the type that it is short for.
+    const llvm::StringRef type = tokens.word(at + (tokens[at + 3].is(clang::tok::kw_const) ? 4 : 3));
+    if (type.size() > 1 &&
+        llvm::any_of(provided, [&](const Row &row) { return llvm::StringRef(row["parameters"]).contains(type); }))
+      return true;
+  }
+  return false;
+}
 
 /// The innermost definition around a token.
 const AstIndex::Definition *definitionAround(const AstIndex &index, int token) {
@@ -121,7 +139,7 @@ void collectUnitFacts(clang::CompilerInstance &compiler, TokenStream &tokens, co
                       const ParseJob &job, const Files &files, PassResult &result) {
   const bool isCuda = job.language == Language::Cuda;
 
-  if (tokens.size() == 0 || (candidates.empty() && !isCuda && !result.includesToolkit))
+  if (tokens.size() == 0 || (!isCuda && !holdsHostFacts(tokens, candidates)))
     return;
   const std::vector<clang::Token> input =
       makeParserInput(tokens, tokens.kept(), job.language, compiler.getPreprocessor());

@@ -70,8 +70,8 @@ std::vector<Path> IncludeSearch::closure(ParseJob &job) {
     seen.clear();
     reach(job.file);
     llvm::for_each(job.forcedIncludes, reach);
-    for (size_t next = 0; next < reached.size(); ++next) {
-      const Path includer = reached[next];
+    for (size_t next = 0; next < reached.size();) {
+      const Path includer = reached[next++];
       for (const FileSummary::IncludeName &include : summaries_.of(includer).includes) {
         const Path found = resolve(include, includer, job.includeFolders);
         reach(found);

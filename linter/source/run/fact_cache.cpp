@@ -29,11 +29,12 @@ std::string buildId() {
   std::string notes;
   dl_iterate_phdr(
       [](dl_phdr_info *program, size_t, void *out) {
-        for (const auto &segment : std::span(program->dlpi_phdr, program->dlpi_phnum))
+        for (const auto &segment : std::span(program->dlpi_phdr, program->dlpi_phnum)) {
+          // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as numbers.
+          const auto *start = reinterpret_cast<const char *>(program->dlpi_addr + segment.p_vaddr);
           if (segment.p_type == PT_NOTE)
-            // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as numbers.
-            static_cast<std::string *>(out)->append(
-                reinterpret_cast<const char *>(program->dlpi_addr + segment.p_vaddr), segment.p_memsz);
+            static_cast<std::string *>(out)->append(start, segment.p_memsz);
+        }
         return 1;
       },
       &notes);
