@@ -3,6 +3,7 @@
 #include "source/run/serialization.h"
 
 #include <link.h>
+#include <unistd.h>
 
 #include <fmt/format.h>
 #include <llvm/Support/CachePruning.h>
@@ -77,16 +78,19 @@ std::optional<std::string> FactCache::load(const std::string &key) const {
 void FactCache::store(const std::string &key, std::string_view bytes) const {
   if (key.empty())
     return;
-  // It writes a temporary file and renames it, so another run sees all of an entry or none.
-  llvm::consumeError(
-      llvm::writeToOutput(fmt::format("{}{}{}", folder_, kEntryPrefix, key), [&](llvm::raw_ostream &out) {
-        out << digestOf(bytes) << bytes;
-        out.flush();
-        auto &file = static_cast<llvm::raw_fd_ostream &>(out);
-        const std::error_code error = file.error();
-        file.clear_error();
-        return llvm::errorCodeToError(error);
-      }));
+  // Renamed into place, so that another run sees all of an entry or none. LLVM's TempFile is not used, because it keeps
+  // a list that makes each file cost more than the last; the pruner takes what a killed run leaves.
+  const std::string entry = fmt::format("{}{}{}", folder_, kEntryPrefix, key);
+  const std::string temporary = fmt::format("{}.{}", entry, getpid());
+  std::error_code error;
+  llvm::raw_fd_ostream out(temporary, error);
+  if (error)
+    return;
+  out << digestOf(bytes) << bytes;
+  out.close();
+  if (out.has_error() || llvm::sys::fs::rename(temporary, entry))
+    std::ignore = llvm::sys::fs::remove(temporary);
+  out.clear_error();
 }
 
 void FactCache::prune() const {
