@@ -9,10 +9,12 @@ namespace culift {
 
 std::vector<TokenRange> findUnemittedCode(const TokenStream &tokens, bool keepsExported) {
   std::vector<OutlineEntry> unreached = outlineOf(tokens);
-  // Operators are called without a name, and what is not device code may hand a function to a library's kernel.
+  // Operators are called without a name, and host code may hand a function to a library's kernel. A template that
+  // nothing names is never instantiated.
   std::erase_if(unreached, [&](const OutlineEntry &entry) {
-    return !entry.body || !entry.isDevice || entry.isKernel || entry.names.empty() ||
-           (keepsExported && !entry.isTemplated && !entry.isInline);
+    if (!entry.body || entry.names.empty())
+      return true;
+    return !entry.isTemplated && (!entry.isDevice || entry.isKernel || (keepsExported && !entry.isInline));
   });
   llvm::DenseSet<const clang::IdentifierInfo *> mentioned;
   const auto read = [&](int first, int end) {
