@@ -29,6 +29,9 @@ struct ParseJob {
   std::vector<Path> exploredHeaders;
 };
 
+/// The name in NAME, NAME=VALUE or NAME(x)=VALUE.
+inline std::string_view macroOf(std::string_view define) { return define.substr(0, define.find_first_of("=(")); }
+
 struct ParseResult {
   /// The unit as configured, then one for each set of unset macros that hides something; `when` names those macros.
   std::vector<Unit> units;

@@ -27,8 +27,6 @@ struct Branch {
 
 std::string_view textAt(Tokens tokens, size_t index) { return index < tokens.size() ? tokens[index].text : ""; }
 
-std::string_view macroOf(std::string_view setting) { return setting.substr(0, setting.find('=')); }
-
 bool defines(llvm::StringRef text, llvm::StringRef macro) {
   for (size_t at = text.find(macro); at != llvm::StringRef::npos; at = text.find(macro, at + 1)) {
     const llvm::StringRef after = text.substr(at + macro.size());

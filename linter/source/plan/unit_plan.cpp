@@ -27,8 +27,6 @@ FileKind kindOf(Path file) {
       .Default(FileKind::Other);
 }
 
-std::string_view macroOf(std::string_view define) { return define.substr(0, define.find_first_of("=(")); }
-
 class Planner {
 public:
   Planner(const Settings &settings, const Files &files, const Inventory &inventory, FileSummaries &summaries)
