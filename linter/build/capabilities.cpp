@@ -28,7 +28,7 @@ public:
   }
 
   void addNamed(const TracedText &name, bool withPtx) {
-    static const std::vector<Row> rows = readTable("architecture_names");
+    static const std::vector<Row> rows = readTable("architecture-names");
     const auto row = llvm::find_if(rows, [&](const Row &each) { return each["name"] == name.str(); });
     if (row == rows.end()) {
       const TracedText unknown = TracedText::unknown(name.isKnown() ? Span() : name.origin());

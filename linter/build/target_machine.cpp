@@ -15,7 +15,7 @@ namespace {
 constexpr size_t kMostMatches = 100'000;
 
 Presence presenceInToolkit(Version toolkit, llvm::StringRef path) {
-  static const std::vector<Row> layout = readTable("toolkit_layout");
+  static const std::vector<Row> layout = readTable("toolkit-layout");
   for (const Row &row : layout) {
     const std::optional<Version> first = row.version("first"), removed = row.version("removed");
     const bool isThere = first && *first <= toolkit && !(removed && *removed <= toolkit);

@@ -7,7 +7,7 @@
 namespace culift {
 
 Version releaseThatBrought(std::string_view change) {
-  return *findRows("build_changes", change).at(0).version("since");
+  return *findRows("build-changes", change).at(0).version("since");
 }
 
 std::optional<CcclLibrary> ccclLibraryOf(std::string_view header) {

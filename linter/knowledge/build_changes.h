@@ -7,7 +7,7 @@
 
 namespace culift {
 
-/// The release that brought a change named in build_changes.tsv.
+/// The release that brought a change named in build-changes.tsv.
 Version releaseThatBrought(std::string_view change);
 
 /// Thrust, CUB or libcu++, or a part of the toolkit that is built on them.

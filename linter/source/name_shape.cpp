@@ -22,7 +22,7 @@ bool isTelltaleWord(std::string_view word) {
 bool hasLimitedInstruction(std::string_view text) {
   static const std::vector<llvm::Regex> instructions = [] {
     std::vector<llvm::Regex> patterns;
-    for (const Row &row : readTable("architecture_limits"))
+    for (const Row &row : readTable("architecture-limits"))
       if (row["kind"] == "assembly")
         patterns.emplace_back(row["name"]);
     return patterns;

@@ -18,7 +18,7 @@ namespace {
 
 /// The first name in the unit that compiles for architecture `from` but not for `to`.
 std::optional<std::string> obstacleToRaising(const Files &files, const Unit &unit, int from, int to) {
-  static const std::vector<Row> limits = readTable("architecture_limits");
+  static const std::vector<Row> limits = readTable("architecture-limits");
   for (const Row &limit : limits) {
     if (limit.number("fails_from") <= from || limit.number("fails_from") > to)
       continue;

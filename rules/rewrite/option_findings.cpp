@@ -120,7 +120,7 @@ std::optional<Severity> severityOn(const Row &row, Version target) {
 
 std::vector<Finding> findOldOptions(const Project &project, Severity severity) {
   std::multimap<std::string_view, Row> rows;
-  for (const Row &row : readTable("nvcc_options"))
+  for (const Row &row : readTable("nvcc-options"))
     if (severityOn(row, project.settings.to) == severity)
       rows.emplace(row["option"], row);
   std::vector<Finding> findings;

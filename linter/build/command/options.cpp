@@ -23,7 +23,7 @@ struct Grammar {
 
 Grammar readGrammar(std::string_view driver) {
   Grammar grammar;
-  for (const Row &row : readTable("command_syntax")) {
+  for (const Row &row : readTable("command-syntax")) {
     if (row["driver"] != driver)
       continue;
     if (row["value"] == "list")
