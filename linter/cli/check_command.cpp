@@ -2,7 +2,7 @@
 #include "cli/print_findings.h"
 #include "cli/scope.h"
 #include "model/error.h"
-#include "report/characters.h"
+#include "text/characters.h"
 
 #include <llvm/Support/FileSystem.h>
 

@@ -1,7 +1,6 @@
 #include "cli/command_line.h"
 
 #include "cli/choices.h"
-#include "cli/generate_command.h"
 #include "cli/manual.h"
 #include "model/error.h"
 #include "model/product.h"
@@ -9,14 +8,19 @@
 
 #include <CLI/CLI.hpp>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/FileSystem.h>
 
 namespace culift {
 namespace {
 
-void declare(CLI::App &parser, const Flag &flag) {
+void declare(CLI::App &parser, const Subcommand &command, const Flag &flag) {
   const std::string names(flag.names);
-  // An unset shell variable must not turn `--to "$X"` into the default.
-  const auto isGiven = [](const std::string &value) { return std::string(value.empty() ? "the value is empty" : ""); };
+  // An unset shell variable must not turn `--to "$X"` into the default, or `--to $X` swallow the next option.
+  const auto isGiven = [&command](const std::string &value) -> std::string {
+    if (value.starts_with('-') && llvm::is_contained(llvm::map_range(command.flags, std::mem_fn(&Flag::names)), value))
+      return fmt::format("a value is needed before '{}'", value);
+    return value.empty() ? "the value is empty" : "";
+  };
   if (bool *const *on = std::get_if<bool *>(&flag.value))
     parser.add_flag(names, **on);
   else if (std::string *const *one = std::get_if<std::string *>(&flag.value))
@@ -49,7 +53,8 @@ llvm::Error takeOperands(const Subcommand &command, const std::vector<std::strin
       optionsEnded = true;
       continue;
     }
-    if (!optionsEnded && word.starts_with('-') && word != "-")
+    // A hook passes file names as they are, with no "--" before them.
+    if (!optionsEnded && word.starts_with('-') && word != "-" && !llvm::sys::fs::exists(word))
       return unknownOption(command, word);
     if (operand == command.flags.end())
       return failure("'{}' takes no argument, but got '{}'", command.name, word);
@@ -65,7 +70,7 @@ llvm::Expected<Outcome> runSubcommand(const Subcommand &command, int argc, const
   CLI::App parser;
   parser.allow_extras();
   for (const Flag &flag : llvm::make_filter_range(command.flags, isOption))
-    declare(parser, flag);
+    declare(parser, command, flag);
   try {
     parser.parse(argc, argv);
   } catch (const CLI::CallForHelp &) {
@@ -106,7 +111,7 @@ llvm::Expected<Outcome> runCommandLine(int argc, const char *const *argv, const 
   const auto command = std::ranges::find(commands, word, &Subcommand::name);
   if (command == commands.end()) {
     if (word.starts_with('-'))
-      return failure("a command comes before '{0}', as in 'culift check {0}'; see 'culift --help'", word);
+      return failure("a command comes before '{}'; see 'culift --help'", word);
     return failure("there is no command '{}'{}", word, remedyFor(word, namesOf(commands)));
   }
   if (!isHelpCommand)

@@ -4,8 +4,8 @@
 #include "cli/explain_rule.h"
 #include "cli/subcommand.h"
 #include "model/error.h"
-#include "report/characters.h"
 #include "rules/rule.h"
+#include "text/characters.h"
 #include "text/suggestion.h"
 
 #include <llvm/ADT/STLExtras.h>

@@ -2,7 +2,7 @@
 #include "fix/diff.h"
 #include "fix/project_writer.h"
 #include "model/error.h"
-#include "report/characters.h"
+#include "text/characters.h"
 
 #include <fmt/ranges.h>
 

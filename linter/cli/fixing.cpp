@@ -1,10 +1,10 @@
 #include "cli/fixing.h"
 
 #include "cli/print_findings.h"
-#include "report/characters.h"
 #include "report/positions.h"
 #include "report/report.h"
 #include "report/style.h"
+#include "text/characters.h"
 
 #include <set>
 

@@ -1,4 +1,4 @@
-#include "cli/generate_command.h"
+
 
 #include "cli/choices.h"
 #include "cli/command_line.h"

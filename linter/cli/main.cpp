@@ -1,11 +1,13 @@
 #include "cli/command_line.h"
 #include "model/error.h"
-#include "report/characters.h"
+#include "text/characters.h"
 
 #include <csignal>
 #include <cstdlib>
 #include <filesystem>
+#include <new>
 
+#include <llvm/Support/ErrorHandling.h>
 #include <llvm/Support/raw_ostream.h>
 
 namespace culift {
@@ -31,6 +33,12 @@ void prepareStreams() {
     stream->enable_colors(stream->has_colors() && !(noColour && *noColour));
 }
 
+/// A fix that this cuts short is finished by the next run, as after a kill.
+[[noreturn]] void runOutOfMemory() {
+  llvm::errs() << "culift: out of memory; raise the limit, or leave out part of the project with --exclude\n";
+  std::_Exit(kCouldNotRun);
+}
+
 llvm::Error finishOutput() {
   llvm::outs().flush();
   const std::error_code error = llvm::outs().error();
@@ -41,6 +49,8 @@ llvm::Error finishOutput() {
 
 int run(int argc, char **argv) {
   prepareStreams();
+  std::set_new_handler(runOutOfMemory);
+  llvm::install_bad_alloc_error_handler([](void *, const char *, bool) { runOutOfMemory(); });
   Outcome outcome = Outcome::Clean;
   llvm::Error error = settleWorkingDirectory();
   if (!error)

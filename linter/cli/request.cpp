@@ -73,12 +73,26 @@ std::vector<Written> either(const std::vector<Written> &flag, const std::vector<
   return flag.empty() ? config : flag;
 }
 
-std::vector<Written> splitAtCommas(const std::vector<Written> &lists) {
+/// At commas, and as in CMake's and PyTorch's lists of architectures, at semicolons and blanks.
+std::vector<Written> splitLists(const std::vector<Written> &lists) {
   std::vector<Written> items;
-  for (const Written &list : lists)
-    for (const llvm::StringRef item : llvm::split(list.text, ','))
-      items.push_back({item.trim().str(), list.origin, list.folder});
+  for (const Written &list : lists) {
+    llvm::SmallVector<llvm::StringRef> words;
+    llvm::SplitString(list.text, words, ",; ");
+    for (const llvm::StringRef word : words)
+      items.push_back({word.str(), list.origin, list.folder});
+  }
   return items;
+}
+
+/// Git would match a path with nothing, but people write "./old", and the shell completes paths from its own folder.
+std::string asPattern(const Written &pattern, Path root) {
+  const llvm::StringRef text = pattern.text;
+  const Path path = pattern.folder / text;
+  const bool isPath = text.contains('/') && fs::exists(path.str()) && !fs::exists(root.str() + "/" + text);
+  if (isPath && path != root && path.isWithin(root))
+    return "/" + path.relativeTo(root);
+  return text.drop_front(text.starts_with("./") ? 1 : 0).str();
 }
 
 class RequestMaker {
@@ -102,7 +116,7 @@ private:
       settings_.to = values_.target(to);
     for (const Written &from : either(typed("--from", {flags_.from}), config_.from))
       settings_.from = values_.release(from);
-    for (const Written &gpu : splitAtCommas(either(typed("--gpus", flags_.gpus), config_.gpus)))
+    for (const Written &gpu : splitLists(either(typed("--gpus", flags_.gpus), config_.gpus)))
       settings_.gpus.push_back(values_.gpu(gpu));
     std::ranges::sort(settings_.gpus);
     settings_.gpus.erase(std::ranges::unique(settings_.gpus).begin(), settings_.gpus.end());
@@ -110,7 +124,7 @@ private:
 
   std::vector<std::string> rules(const std::vector<Written> &lists) {
     std::vector<std::string> names;
-    for (const Written &name : splitAtCommas(lists))
+    for (const Written &name : splitLists(lists))
       names.push_back(values_.rule(name));
     return names;
   }
@@ -124,20 +138,15 @@ private:
     llvm::append_range(request_.ignore, rules(typed("--ignore", flags_.ignore)));
   }
 
-  /// People write "./old" for the folder at the top, which git would match with nothing.
-  static std::string anchored(llvm::StringRef pattern) {
-    return pattern.starts_with("./") ? pattern.drop_front().str() : pattern.str();
-  }
-
   void mergePatterns() {
-    request_.excluded = Patterns(settings_.root);
-    for (const Written &pattern : config_.exclude)
-      request_.excluded.add(anchored(pattern.text));
-    for (const std::string &pattern : flags_.exclude)
-      request_.excluded.add(anchored(pattern));
+    const Path root = settings_.root;
+    request_.excluded = Patterns(root);
+    for (const std::vector<Written> &patterns : {config_.exclude, typed("--exclude", flags_.exclude)})
+      for (const Written &pattern : patterns)
+        request_.excluded.add(asPattern(pattern, root));
     for (const PathIgnores &entry : config_.perPathIgnores)
-      request_.ignoredByPath.emplace_back(IgnoredByPath{Patterns(settings_.root), rules(entry.rules)})
-          .files.add(anchored(entry.pattern.text));
+      request_.ignoredByPath.emplace_back(IgnoredByPath{Patterns(root), rules(entry.rules)})
+          .files.add(asPattern(entry.pattern, root));
   }
 
   /// The first include folder and the last definition win, and those are the flags'.

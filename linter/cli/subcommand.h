@@ -35,5 +35,6 @@ Subcommand validateCommand();
 Subcommand inspectCommand();
 Subcommand doctorCommand();
 Subcommand explainCommand();
+Subcommand generateCommand();
 
 } // namespace culift

@@ -2,8 +2,8 @@
 
 #include "cli/print_findings.h"
 #include "model/error.h"
-#include "report/characters.h"
 #include "report/style.h"
+#include "text/characters.h"
 #include "validate/validation_report.h"
 
 namespace culift {

@@ -4,6 +4,7 @@
 #include "knowledge/releases.h"
 #include "model/error.h"
 #include "model/product.h"
+#include "text/suggestion.h"
 
 #include <fmt/ranges.h>
 #include <llvm/ADT/StringExtras.h>
@@ -62,8 +63,11 @@ int ValueReader::gpu(const Written &value) {
 }
 
 std::string ValueReader::rule(const Written &value) {
-  if (const std::vector<std::string_view> known = ruleNames(); !llvm::is_contained(known, value.text))
-    complain(value, fmt::format("there is no rule '{}'{}", value.text, remedyFor(value.text, known)));
+  if (const std::vector<std::string_view> known = ruleNames(); !llvm::is_contained(known, value.text)) {
+    const std::string suggestion = didYouMean(value.text, known);
+    complain(value, fmt::format("there is no rule '{}'{}", value.text,
+                                suggestion.empty() ? "; 'culift explain' lists them" : suggestion));
+  }
   return value.text;
 }
 

@@ -2,6 +2,7 @@
 
 #include "model/error.h"
 #include "model/severity_name.h"
+#include "text/characters.h"
 #include "text/lines.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -17,8 +18,6 @@ namespace json = llvm::json;
 constexpr llvm::StringLiteral kVersionKey = "culift_baseline";
 constexpr int64_t kVersion = 1;
 
-std::string storable(std::string text) { return json::isUTF8(text) ? std::move(text) : json::fixUTF8(text); }
-
 /// A line gains or loses its continuation when a neighbour is added, so backslashes count as blanks.
 std::string hashOfLine(const Files &files, Span span) {
   std::string line(span && span.hasLine() ? files.text(lineAround(files, span)) : "");
@@ -29,8 +28,8 @@ std::string hashOfLine(const Files &files, Span span) {
 } // namespace
 
 Baseline::Entry Baseline::entryOf(const Files &files, const Finding &finding) const {
-  return {storable(finding.span ? finding.span.file.relativeTo(root_) : "."), finding.rule,
-          std::string(severityName(finding.severity)), storable(finding.subject), hashOfLine(files, finding.span)};
+  return {validUtf8(finding.span ? finding.span.file.relativeTo(root_) : "."), finding.rule,
+          std::string(severityName(finding.severity)), validUtf8(finding.subject), hashOfLine(files, finding.span)};
 }
 
 void Baseline::add(const Files &files, const Finding &finding) { ++counts_[entryOf(files, finding)]; }
@@ -55,8 +54,12 @@ llvm::Expected<Baseline> Baseline::read(Path file, Path root) {
   llvm::Expected<std::string_view> text = files.read(file);
   if (!text)
     return failure("cannot read the baseline '{}': {}", file.shown(), llvm::toString(text.takeError()));
-  const std::optional<json::Value> document = llvm::expectedToOptional(json::parse(*text));
-  const json::Object *top = document ? document->getAsObject() : nullptr;
+  llvm::StringRef body = *text;
+  body.consume_front("\xEF\xBB\xBF");
+  llvm::Expected<json::Value> document = json::parse(body);
+  if (!document)
+    return failure("'{}' is not a culift baseline ({})", file.shown(), llvm::toString(document.takeError()));
+  const json::Object *top = document->getAsObject();
   const std::optional<int64_t> version = top ? top->getInteger(kVersionKey) : std::nullopt;
   if (version && *version != kVersion)
     return failure("'{}' is a baseline of version {}, and this culift reads version {}", file.shown(), *version,

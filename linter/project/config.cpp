@@ -2,6 +2,7 @@
 
 #include "model/error.h"
 #include "model/files.h"
+#include "text/characters.h"
 #include "text/suggestion.h"
 
 #include <array>
@@ -86,7 +87,11 @@ private:
     return sources_.FindBufferContainingLoc(start) ? sources_.FindLineNumber(start) : line_;
   }
 
-  static bool isAbsent(const yaml::Node *node) { return !node || llvm::isa<yaml::NullNode>(node); }
+  static bool isAbsent(const yaml::Node *node) {
+    if (const auto *plain = llvm::dyn_cast_or_null<yaml::ScalarNode>(node))
+      return plain->getRawValue() == "null" || plain->getRawValue() == "~";
+    return !node || llvm::isa<yaml::NullNode>(node);
+  }
 
   std::optional<Written> scalar(yaml::Node *node, std::string_view key) {
     if (const auto *plain = llvm::dyn_cast_or_null<yaml::ScalarNode>(node)) {
@@ -97,6 +102,8 @@ private:
     }
     if (llvm::isa_and_present<yaml::AliasNode>(node))
       complain(lineOf(node), "a pattern that starts with '*' needs quotes");
+    else if (llvm::isa_and_present<yaml::NullNode>(node) && key == "exclude")
+      complain(line_, "an entry of 'exclude' is empty; a pattern that starts with '!' needs quotes");
     else
       complain(line_, key.empty() ? "expected a key" : fmt::format("expected a single value in '{}'", key));
     return std::nullopt;
@@ -167,7 +174,10 @@ llvm::Expected<Config> readConfig(Path file) {
   llvm::Expected<std::string_view> text = files.read(file);
   if (!text)
     return failure("cannot read '{}': {}", file.shown(), llvm::toString(text.takeError()));
-  return ConfigParser(file).parse(*text);
+  if (text->find('\0') != std::string_view::npos)
+    return failure("'{}' is UTF-16 or binary; save it as UTF-8", file.shown());
+  // The parser stops at a byte that is not UTF-8, even in a comment.
+  return ConfigParser(file).parse(validUtf8(*text));
 }
 
 } // namespace culift

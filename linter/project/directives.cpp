@@ -63,12 +63,17 @@ void readBody(Directive &directive, llvm::StringRef version, llvm::StringRef bod
   // Were "ignore=rule" or "ignore(rule)" read as a reason, it would silence every rule.
   if (rest.starts_with("=") || rest.starts_with("(") || rest.starts_with(":"))
     directive.mistake = fmt::format("rules are named in brackets, as in {}[removed-api]", verb.str());
-  if (rest = rest.ltrim(); !rest.consume_front("["))
+  if (rest = rest.ltrim(); !rest.consume_front("[")) {
+    directive.firstWordOfReason = verbOf(rest);
     return;
+  }
+  llvm::SmallVector<llvm::StringRef> rules;
+  llvm::SplitString(rest.split(']').first, rules, ", \t");
+  directive.rules.assign(rules.begin(), rules.end());
   if (!rest.contains(']'))
     directive.mistake = "its '[' has no ']'";
-  for (const llvm::StringRef rule : llvm::split(rest.split(']').first, ','))
-    directive.rules.emplace_back(rule.trim());
+  else if (rules.empty())
+    directive.mistake = "its brackets name no rule";
 }
 
 class CommentFinder {
@@ -80,27 +85,34 @@ public:
           cComments_.push_back(token.span);
   }
 
-  /// The comment, or the rest of one, whose opening mark is `mark` on `line`.
-  Span commentAt(Span mark, Span line) const {
+  /// Nothing unless `mark` on `line` opens a comment or stands in one.
+  std::optional<Directive> directiveAt(Span mark, Span line) const {
     const std::string_view opening = files_.text(mark);
-    const Span rest = Span::between(file_, mark.offset, line.end());
-    if (opening.starts_with('/')) {
-      const auto next = std::ranges::upper_bound(cComments_, mark.offset, {}, &Span::offset);
-      const bool isComment = next != cComments_.begin() && std::prev(next)->contains(mark);
-      return isComment
-                 ? (opening.starts_with("//") && std::prev(next)->end() >= line.end() ? rest
-                                                                                      : mark.through(*std::prev(next)))
-                 : Span();
-    }
+    if (opening.starts_with('/') || opening.starts_with('*'))
+      return inCComment(mark, line);
     if (isSourceFile(file_) || endsInsideQuotes(files_.text(Span::between(file_, line.offset, mark.offset))))
-      return {};
-    if (opening.starts_with('#'))
-      return rest;
-    const size_t close = files_.text(rest).find("-->");
-    return close == std::string_view::npos ? rest : Span::between(file_, mark.offset, mark.offset + close + 3);
+      return std::nullopt;
+    const Span rest = Span::between(file_, mark.offset, line.end());
+    const std::string_view closing = opening == "<!--" ? "-->" : opening == "#[[" ? "]]" : "";
+    if (closing.empty())
+      return Directive{.span = rest};
+    const size_t close = files_.text(rest).find(closing);
+    if (close == std::string_view::npos)
+      return Directive{.span = rest, .sharesBlock = true};
+    return Directive{.span = Span::between(file_, mark.offset, mark.offset + close + closing.size())};
   }
 
 private:
+  std::optional<Directive> inCComment(Span mark, Span line) const {
+    const auto next = std::ranges::upper_bound(cComments_, mark.offset, {}, &Span::offset);
+    if (next == cComments_.begin() || !std::prev(next)->contains(mark))
+      return std::nullopt;
+    const Span comment = *std::prev(next);
+    if (files_.text(comment).starts_with("//"))
+      return Directive{.span = Span::between(file_, mark.offset, line.end())};
+    return Directive{.span = mark.through(comment), .sharesBlock = mark.offset != comment.offset};
+  }
+
   const Files &files_;
   Path file_;
   std::vector<Span> cComments_;
@@ -109,7 +121,7 @@ private:
 } // namespace
 
 std::vector<Directive> directivesIn(const Files &files, Path file) {
-  static const llvm::Regex pattern("(//+|/\\*+|#+|<!--)[ \t]*culift(/[0-9]+)?:[ \t]*");
+  static const llvm::Regex pattern("(//+!?|/?\\*+|@?#+|#\\[\\[|<!--)[ \t]*culift(/[0-9]+)?:[ \t]*");
   const std::string_view text = files.text(file);
   std::optional<CommentFinder> finder;
   std::vector<Directive> directives;
@@ -123,8 +135,8 @@ std::vector<Directive> directivesIn(const Files &files, Path file) {
       if (!finder)
         finder.emplace(files, file);
       const Span mark = Span::between(file, parts[1].begin() - text.data(), parts[1].end() - text.data());
-      if (const Span comment = finder->commentAt(mark, line)) {
-        readBody(directives.emplace_back(Directive{.span = comment}), parts[2], rest);
+      if (std::optional<Directive> directive = finder->directiveAt(mark, line)) {
+        readBody(directives.emplace_back(std::move(*directive)), parts[2], rest);
         break;
       }
     }

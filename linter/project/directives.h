@@ -9,9 +9,12 @@ struct Directive {
   enum class Kind { Line, Begin, End, File };
 
   Kind kind = Kind::Line;
-  Span span;                      ///< From the comment's opening mark to its end.
+  Span span; ///< From its opening mark to the end of the comment.
+  /// It is only a part of a block comment, which deleting `span` would break.
+  bool sharesBlock = false;
   std::vector<std::string> rules; ///< None means all.
-  std::string mistake;            ///< Why it cannot be obeyed, if it cannot.
+  std::string firstWordOfReason;
+  std::string mistake; ///< Why it cannot be obeyed, if it cannot.
 };
 
 /// In the order of the text. What merely looks like a comment, inside a string, is passed over.

@@ -62,6 +62,10 @@ Path gitTop(Path folder) {
 llvm::Expected<ProjectPlace> locateProject(const std::vector<Path> &paths) {
   const Path start = commonFolder(paths);
   const Path configured = nearest(start, [](Path folder) { return fs::exists((folder / kConfigName).str()); });
+  // Were it passed over, its excludes would not protect anything.
+  if (const Path folder = nearest(start, [](Path each) { return fs::exists((each / ".culift.yml").str()); });
+      !folder.empty() && (configured.empty() || !configured.isWithin(folder)))
+    return failure("'{}' is not read; rename it to {}", (folder / ".culift.yml").shown(), kConfigName);
   ProjectPlace place{.root = configured, .config = configured.empty() ? Path() : configured / kConfigName};
   if (configured.empty() || holdsManyProjects(configured))
     place.root = gitTop(start);

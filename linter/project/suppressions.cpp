@@ -29,7 +29,9 @@ Span logicalLine(const Files &files, Span span) {
 }
 
 bool isRemark(llvm::StringRef line, llvm::StringRef comment) {
-  return line.empty() || line.starts_with(comment.starts_with("#") ? "#" : "//");
+  if (comment.ltrim('@').starts_with("#"))
+    return line.empty() || line.ltrim('@').starts_with("#");
+  return line.empty() || line.starts_with("//") || (line.starts_with("/*") && line.find("*/") == line.size() - 2);
 }
 
 /// A comment beside code speaks of that line, and one that stands alone of the next line of code.
@@ -57,6 +59,7 @@ std::vector<Suppressions::Suppression> &Suppressions::suppressionsIn(Path file) 
       Suppression &block = all[open.back()];
       open.pop_back();
       block.closing = directive.span;
+      block.directive.sharesBlock |= directive.sharesBlock;
       block.covered = wholeLines(files_, block.directive.span.through(directive.span));
       continue;
     }
@@ -104,6 +107,11 @@ std::optional<Finding> Suppressions::complaintAbout(const Suppression &suppressi
     finding.message = "this comment suppresses nothing: " + directive.mistake;
     return finding;
   }
+  if (llvm::is_contained(rules_, directive.firstWordOfReason)) {
+    finding.message = fmt::format("this comment suppresses every rule; to suppress only one, write [{}]",
+                                  directive.firstWordOfReason);
+    return finding;
+  }
   std::vector<std::string_view> unused;
   for (const std::string &rule : directive.rules) {
     if (!llvm::is_contained(rules_, rule)) {
@@ -121,7 +129,7 @@ std::optional<Finding> Suppressions::complaintAbout(const Suppression &suppressi
   finding.message = fmt::format("there is no {}finding here to suppress; remove {}",
                                 unused.empty() ? "" : fmt::format("{} ", fmt::join(unused, " or ")),
                                 isWhollyUnused ? "the comment" : "the name from the comment");
-  if (isWhollyUnused) {
+  if (isWhollyUnused && !directive.sharesBlock) {
     finding.fix = Fix{Safety::Unsafe, "remove the comment, assuming that no other target needs it"};
     for (const Span comment : {directive.span, suppression.closing})
       if (comment)

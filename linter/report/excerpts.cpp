@@ -1,6 +1,6 @@
 #include "report/excerpts.h"
 
-#include "report/characters.h"
+#include "text/characters.h"
 #include "text/lines.h"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
-#include "report/characters.h"
 #include "report/positions.h"
 #include "report/report.h"
+#include "text/characters.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "report/characters.h"
+#include "text/characters.h"
 
 #include <llvm/Support/JSON.h>
 

@@ -1,6 +1,6 @@
 #include "report/positions.h"
 
-#include "report/characters.h"
+#include "text/characters.h"
 #include "text/lines.h"
 
 #include <algorithm>

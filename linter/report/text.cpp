@@ -1,7 +1,7 @@
-#include "report/characters.h"
 #include "report/excerpts.h"
 #include "report/report.h"
 #include "report/style.h"
+#include "text/characters.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>

@@ -1,8 +1,8 @@
 #include "validate/validation_report.h"
 
-#include "report/characters.h"
 #include "report/positions.h"
 #include "report/style.h"
+#include "text/characters.h"
 
 #include <fmt/ranges.h>
 

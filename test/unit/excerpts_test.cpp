@@ -1,5 +1,5 @@
-#include "report/characters.h"
 #include "report/excerpts.h"
+#include "text/characters.h"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "report/characters.h"
+#include "text/characters.h"
 
 #include <fmt/format.h>
 #include <llvm/Support/ConvertUTF.h>

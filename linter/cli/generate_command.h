@@ -1,9 +1,0 @@
-#pragma once
-
-#include "cli/subcommand.h"
-
-namespace culift {
-
-Subcommand generateCommand();
-
-} // namespace culift
