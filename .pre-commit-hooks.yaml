@@ -8,8 +8,9 @@
   files: &files |
     (?x)
     \.(cu|cuh|c|cc|cp|cpp|cxx|c\+\+|C|h|hh|hpp|hxx|h\+\+|H|inl|ipp|tpp|tcc|inc|cui|ptx)$
-    | \.(mk|mak|make|cmake|in|am|ac|sh|bash|vcxproj|props|o|a|so|cubin|fatbin)$
-    | (^|/)((GNU)?[Mm]ake(file)?([._-][^/]*)?|CMakeLists\.txt|CMakePresets\.json|meson\.build|setup\.py)$
+    | \.(mk|mak|make|cmake|in|am|ac|sh|bash|vcxproj|props|o|a|so(\.[0-9.]+)?|cubin|fatbin)$
+    | (^|/)((GNU)?[Mm]ake(file)?([._-][^/]*)?|CMakeLists\.txt|CMakePresets\.json|setup\.py)$
+    | (^|/)(meson\.build|meson_options\.txt|meson\.options|configure|compile_commands\.json)$
     | (^|/)\.culift\.yaml$
 
 - id: culift-fix

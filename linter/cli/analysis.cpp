@@ -116,7 +116,8 @@ Analysis analyze(const Request &request, const Files &files) {
   const Project project{settings, files, build, sources, binaries};
   analysis.findings = applyRules(request, project, timings);
 
-  const Scope scope(request, build, survey.inventory.ignored);
+  Scope scope(request, build, survey.inventory.ignored);
+  scope.addSwitchedCode(files, build, sources);
   applySuppressions(analysis, request, files, survey.inventory, scope);
   std::erase_if(analysis.findings, [&](const Finding &finding) { return !scope.reports(finding); });
   std::ranges::stable_sort(analysis.findings, {}, &Finding::span);

@@ -59,7 +59,9 @@ bool Scope::reports(const Finding &finding) const {
     return false;
   // What is missing from a build file has no place in it, yet breaks a link that other files describe.
   const bool spansPlaces = !finding.related.empty();
-  return isWholeProject_ || llvm::any_of(filesOf(finding), [&](Path touched) {
+  // A note is about code that is not switched on.
+  const bool isSwitchedOn = finding.severity != Severity::Note && switched_.holds(finding.span);
+  return isWholeProject_ || isSwitchedOn || llvm::any_of(filesOf(finding), [&](Path touched) {
            return holds(touched) || (spansPlaces && influenced_.contains(touched));
          });
 }

@@ -1,19 +1,23 @@
 #pragma once
 
 #include "cli/request.h"
+#include "cli/switched_code.h"
 
 #include <set>
 #include <span>
 
 namespace culift {
 
-struct BuildFacts;
-
 /// The part of the project that a request asks about.
 class Scope {
 public:
   /// `ignored` is sorted, as in an Inventory.
   Scope(const Request &request, const BuildFacts &build, std::span<const Path> ignored = {});
+
+  /// From now on a given build file also touches the code that it may switch on.
+  void addSwitchedCode(const Files &files, const BuildFacts &build, const SourceFacts &sources) {
+    switched_ = SwitchedCode(files, build, sources, influenced_);
+  }
 
   /// Whether the file is among the given paths and is neither excluded nor a source that git ignores.
   bool holds(Path file) const;
@@ -30,6 +34,7 @@ private:
   bool isWholeProject_ = false;
   /// The build files whose commands a given build file has a say in.
   std::set<Path> influenced_;
+  SwitchedCode switched_;
 };
 
 } // namespace culift
