@@ -30,6 +30,11 @@ Bytes::Bytes(std::string contents) : size_(contents.size()) {
   source_ = source;
 }
 
+llvm::Error Bytes::tooLarge() {
+  return llvm::createStringError(std::make_error_code(std::errc::not_supported),
+                                 fmt::format("a part of it is larger than the limit of {} MiB", kLargestRead >> 20));
+}
+
 llvm::Expected<Bytes> Bytes::open(Path file) {
   struct stat status = {};
   if (::stat(file.str().c_str(), &status) != 0)
@@ -72,7 +77,7 @@ llvm::Error Bytes::copy(uint64_t offset, std::span<char> into) const {
 
 llvm::Expected<std::string> Bytes::read() const {
   if (size_ > kLargestRead)
-    return failure("a part of it is larger than the limit of {} MiB", kLargestRead >> 20);
+    return tooLarge();
   std::string contents(size_, '\0');
   if (llvm::Error error = copy(0, contents))
     return error;

@@ -18,6 +18,9 @@ public:
   /// The most that is read or unpacked at once. The largest fatbin entry in NVIDIA's libraries is 75 MB.
   static constexpr uint64_t kLargestRead = uint64_t{256} << 20;
 
+  /// The error for a file that needs more. It does not count as damage.
+  static llvm::Error tooLarge();
+
   /// Opens regular files only, so that a FIFO cannot block the run.
   static llvm::Expected<Bytes> open(Path file);
   explicit Bytes(std::string contents);

@@ -24,7 +24,6 @@ struct ElfFile {
   };
 
   uint16_t type = 0;
-  uint16_t machine = 0;
   bool hasInterpreter = false;
   std::vector<Section> sections;
   /// For a linked host file the dynamic symbols, which are all that another link sees.

@@ -1,4 +1,4 @@
-// NVIDIA does not document this format; docs/binaries.md describes the fields that are read.
+// NVIDIA does not document this format. The layouts below were worked out from what nvcc writes.
 #include "binary/fatbin.h"
 
 #include "model/error.h"

@@ -133,8 +133,10 @@ std::optional<Version> releaseThatWrites(const DeviceImage &image) {
 }
 
 std::string Age::str() const {
-  if (!releases.empty())
-    return "nvcc " + llvm::join(llvm::map_range(releases, [](Version each) { return each.str(); }), " and ");
+  if (!releases.empty()) {
+    const auto names = llvm::map_range(releases, [](Version each) { return each.str(); });
+    return "nvcc " + listOfNames({names.begin(), names.end()}, "");
+  }
   if (!oldest)
     return latest ? fmt::format("CUDA {} or older", latest->str()) : "";
   return latest ? fmt::format("CUDA {} to {}", oldest->str(), latest->str())

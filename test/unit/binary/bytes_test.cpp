@@ -1,3 +1,4 @@
+#include "binary/binary_file.h"
 #include "binary/bytes.h"
 
 #include <gtest/gtest.h>
@@ -28,6 +29,10 @@ TEST(Bytes, AFileThatShrinksIsAnErrorAndNoSignal) {
   const Bytes bytes = llvm::cantFail(Bytes::open(Path(name.str())));
   ASSERT_FALSE(llvm::sys::fs::resize_file(descriptor, 10));
   EXPECT_EQ(llvm::toString(bytes.read().takeError()), "it shrank while it was being read");
+}
+
+TEST(Bytes, AFileThatHasVanishedIsNotInspected) {
+  EXPECT_EQ(readBinaryFile(Path("/nonexistent/gone.o")).problem, "not inspected: No such file or directory");
 }
 
 } // namespace
