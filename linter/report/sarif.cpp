@@ -54,8 +54,8 @@ public:
 
   void writeLog() {
     json_.object([&] {
-      json_.text("$schema", kSchema);
       json_.text("version", "2.1.0");
+      json_.text("$schema", kSchema);
       json_.attributeArray("runs", [&] { json_.object([&] { writeRun(); }); });
     });
   }
@@ -73,6 +73,7 @@ private:
       const std::string folder = uriOf(llvm::StringRef(here_.str()).rtrim('/'));
       json_.attributeObject(kBase, [&] { json_.text("uri", "file://" + folder + "/"); });
     });
+    json_.text("defaultEncoding", "utf-8");
     json_.text("columnKind", "unicodeCodePoints");
     json_.objects("results", report_.findings, [&](const Finding &finding) { writeResult(finding); });
     json_.attributeObject("properties", [&] {
@@ -170,8 +171,8 @@ private:
     json_.attributeObject("insertedContent", [&] {
       if (llvm::json::isUTF8(edit.text))
         json_.text("text", edit.text);
-      else
-        json_.text("binary", llvm::encodeBase64(edit.text));
+      // The standard asks for this wherever the region has byte offsets.
+      json_.text("binary", llvm::encodeBase64(edit.text));
     });
   }
 
