@@ -93,6 +93,13 @@ TEST(ProjectWriter, WritesNothingIfAFileChangedOrAppeared) {
   }
 }
 
+TEST(ProjectWriter, DoesNotBringBackAFileThatVanished) {
+  const ScratchProject project(kOld);
+  fs::remove((project / "sub/b").str());
+  EXPECT_TRUE(write(project, changesIn(project)).ends_with("sub/b changed after it was read; no file was changed"));
+  EXPECT_EQ(project.tree(), (Tree{{"a", "old a"}}));
+}
+
 TEST(ProjectWriter, WritesNothingIfAFileIsReadOnly) {
   const ScratchProject project(kOld);
   fs::permissions((project / "sub/b").str(), fs::perms::owner_read);
