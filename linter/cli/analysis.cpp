@@ -1,6 +1,7 @@
 #include "cli/analysis.h"
 
 #include "binary/read_binaries.h"
+#include "binary/toolkit.h"
 #include "build/read_build.h"
 #include "cli/choices.h"
 #include "cli/progress_bar.h"
@@ -12,7 +13,6 @@
 #include "source/read_sources.h"
 
 #include <fmt/format.h>
-#include <llvm/Support/FileSystem.h>
 
 namespace culift {
 namespace {
@@ -20,18 +20,41 @@ namespace {
 constexpr std::string_view kUnusedSuppression = "unused-suppression";
 constexpr std::string_view kOtherRules = "apply the quicker rules";
 
+/// Adds the sources that the build compiles and the survey did not list: those outside the project or behind a link.
 /// A CUDA unit that is excluded or ignored gets no findings, but the others are still linked against it.
-Inventory withLinkedUnits(const Request &request, Inventory inventory, const BuildFacts &build) {
-  std::set<Path> units;
+Inventory withCompiledSources(const Request &request, const Files &files, Inventory inventory,
+                              const BuildFacts &build) {
+  std::set<Path> sources(inventory.files.begin(), inventory.files.end());
   for (const Step &step : build.steps)
-    for (const Input &input : step.inputs)
-      if (input.kind == Input::Kind::Source && input.language == Language::Cuda)
-        units.insert(input.file);
-  for (const Path unit : units)
-    if (std::ranges::binary_search(inventory.ignored, unit) ||
-        (request.excluded.covers(unit) && llvm::sys::fs::is_regular_file(unit.str())))
-      inventory.files.insert(std::ranges::lower_bound(inventory.files, unit), unit);
+    for (const Input &input : step.inputs) {
+      if (input.kind != Input::Kind::Source || input.file.empty() || sources.contains(input.file))
+        continue;
+      const bool isLeftOut =
+          std::ranges::binary_search(inventory.ignored, input.file) || request.excluded.covers(input.file);
+      if ((!isLeftOut || input.language == Language::Cuda) && files.isFile(input.file))
+        sources.insert(input.file);
+    }
+  inventory.files.assign(sources.begin(), sources.end());
   return inventory;
+}
+
+/// A source that is read under several names is reported once, where it really is.
+void mergeLinkedSources(Path root, std::vector<Finding> &findings) {
+  std::set<Path> merged;
+  for (Finding &finding : findings)
+    if (Path &file = finding.span.file; isSourceFile(file))
+      if (const Path real = resolvedPath(file); real != file && real.isWithin(root))
+        merged.insert(file = real);
+  std::map<std::tuple<Span, std::string, std::string>, size_t> places;
+  std::vector<Finding> kept;
+  for (Finding &finding : findings) {
+    const auto [place, isNew] = places.try_emplace({finding.span, finding.rule, finding.subject}, kept.size());
+    if (isNew || !merged.contains(finding.span.file))
+      kept.push_back(std::move(finding));
+    else if (finding.severity > kept[place->second].severity)
+      kept[place->second] = std::move(finding);
+  }
+  findings = std::move(kept);
 }
 
 std::vector<Finding> applyRules(const Request &request, const Project &project, Timings &timings) {
@@ -84,8 +107,9 @@ void applySuppressions(Analysis &analysis, const Request &request, const Files &
 void withdrawExcludedFix(Finding &finding, const Patterns &excluded) {
   if (!finding.fix)
     return;
-  const auto edit =
-      llvm::find_if(finding.fix->edits, [&](const Edit &each) { return excluded.covers(each.span.file); });
+  const auto edit = llvm::find_if(finding.fix->edits, [&](const Edit &each) {
+    return excluded.covers(each.span.file) || excluded.covers(resolvedPath(each.span.file));
+  });
   if (edit == finding.fix->edits.end())
     return;
   finding.manual =
@@ -106,8 +130,8 @@ Analysis analyze(const Request &request, const Files &files) {
   analysis.build = std::make_shared<const BuildFacts>(readBuild(settings, files, survey.inventory));
   const BuildFacts &build = *analysis.build;
   timings.lap(fmt::format("read build files ({})", counted(build.steps.size(), "command")));
-  SourceFacts sources = readSources(settings, files, withLinkedUnits(request, survey.inventory, build), build,
-                                    [&](size_t done, size_t total) { bar.update(done, total); });
+  SourceFacts sources = readSources(settings, files, withCompiledSources(request, files, survey.inventory, build),
+                                    build, [&](size_t done, size_t total) { bar.update(done, total); });
   llvm::append_range(sources.gaps, survey.gaps);
   timings.lap(fmt::format("read sources ({})", counted(sources.units.size(), "unit")));
   const BinaryFacts binaries = readBinaries(settings, files, survey.inventory, build);
@@ -115,6 +139,7 @@ Analysis analyze(const Request &request, const Files &files) {
 
   const Project project{settings, files, build, sources, binaries};
   analysis.findings = applyRules(request, project, timings);
+  mergeLinkedSources(settings.root, analysis.findings);
 
   Scope scope(request, build, survey.inventory.ignored);
   scope.addSwitchedCode(files, build, sources);
