@@ -1,6 +1,7 @@
 #include "cli/choices.h"
 
 #include "knowledge/releases.h"
+#include "model/error.h"
 #include "rules/rule.h"
 #include "text/suggestion.h"
 
@@ -36,6 +37,12 @@ std::vector<std::string> gpuNames() {
     if (architecture.suffix.empty())
       names.push_back(architecture.name());
   return names;
+}
+
+llvm::Error checkTextOrJson(std::string_view command, std::string_view format) {
+  if (!format.empty() && format != "text" && format != "json")
+    return failure("{} has no format '{}'; use text or json", command, format);
+  return llvm::Error::success();
 }
 
 std::string remedyFor(std::string_view typed, const std::vector<std::string_view> &known) {

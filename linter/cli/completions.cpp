@@ -16,7 +16,7 @@ std::string wordsFor(const Subcommand &command, const Flag &flag) {
   if (kind == "X.Y")
     return joined(releaseNames(/*targetsOnly=*/flag.names != "--from"));
   if (kind == "FORMAT")
-    return command.name == "check" || command.name == "fix" ? joined(formatNames()) : "text json";
+    return llvm::is_contained({"check", "fix", "validate"}, command.name) ? joined(formatNames()) : "text json";
   if (kind == "LEVEL")
     return joined(failureLevels());
   if (kind == "KIND")

@@ -1,3 +1,4 @@
+#include "cli/choices.h"
 #include "cli/request.h"
 #include "machine/diagnosis.h"
 #include "model/error.h"
@@ -102,8 +103,8 @@ struct DoctorFlags {
 
 llvm::Expected<Outcome> doctor(const DoctorFlags &flags) {
   const std::string &format = flags.project.format;
-  if (!format.empty() && format != "text" && format != "json")
-    return failure("doctor has no format '{}'; use text or json", format);
+  if (llvm::Error error = checkTextOrJson("doctor", format))
+    return error;
   if (!llvm::sys::fs::is_directory(flags.sysroot))
     return failure("--sysroot: '{}' is not a folder", flags.sysroot);
   llvm::Expected<Request> request = makeRequest(flags.project, BaselineUse::Replace);

@@ -1,6 +1,7 @@
 #include "cli/explain_log.h"
 
 #include "cli/analysis.h"
+#include "cli/choices.h"
 #include "machine/log_causes.h"
 #include "model/error.h"
 #include "project/file_kinds.h"
@@ -28,7 +29,7 @@ struct Explained {
 /// A log can be explained anywhere, and reading all of a home folder for it would take minutes.
 bool isInProject(const Request &request, const Files &files) {
   const auto showsProject = [](Path file) {
-    return isBuildFile(file) || isSourceFile(file) || file.name() == ".culift.yaml";
+    return isBuildFile(file) || isSourceFile(file) || file.name() == kConfigName;
   };
   return std::ranges::any_of(files.list(request.settings.root), showsProject) ||
          files.isFolder(request.settings.root / ".git");
@@ -61,11 +62,6 @@ std::vector<const Finding *> findingsFor(const LogCause &cause, const std::vecto
   return named.empty() ? others : named;
 }
 
-std::string placeOf(const Finding &finding, Positions &positions) {
-  const Position position = positions.start(finding.span);
-  return shownFile(finding.span) + (position.line == 0 ? "" : fmt::format(":{}:{}", position.line, position.column));
-}
-
 void writeCause(llvm::raw_ostream &out, const Explained &explained, Positions &positions) {
   const LogCause &cause = explained.cause;
   const auto row = [&](std::string_view label, std::string_view text) {
@@ -88,7 +84,7 @@ void writeCause(llvm::raw_ostream &out, const Explained &explained, Positions &p
   std::vector<std::string> places;
   places.reserve(explained.findings.size());
   for (const Finding *finding : explained.findings)
-    places.push_back(fmt::format("{}: {}: {} [{}]", placeOf(*finding, positions), severityName(finding->severity),
+    places.push_back(fmt::format("{}: {}: {} [{}]", positions.place(finding->span), severityName(finding->severity),
                                  finding->message, finding->rule));
   rows("project:", places);
   out << '\n';
@@ -134,8 +130,8 @@ void writeAsJson(llvm::raw_ostream &out, const std::vector<Explained> &all, Posi
 } // namespace
 
 llvm::Expected<Outcome> explainLog(std::string_view log, const ProjectFlags &flags) {
-  if (!flags.format.empty() && flags.format != "text" && flags.format != "json")
-    return failure("a log is explained as text or json, not as '{}'", flags.format);
+  if (llvm::Error error = checkTextOrJson("'explain -'", flags.format))
+    return error;
   llvm::Expected<Request> request = makeRequest(flags, BaselineUse::Replace);
   if (!request)
     return request.takeError();

@@ -1,4 +1,5 @@
 #include "binary/binary_file.h"
+#include "cli/choices.h"
 #include "cli/print_inspection.h"
 #include "cli/subcommand.h"
 #include "model/error.h"
@@ -17,8 +18,8 @@ struct InspectFlags {
 llvm::Expected<Outcome> inspect(const InspectFlags &flags) {
   if (flags.files.empty())
     return failure("inspect needs a file: an object, archive, shared library, program, cubin, fatbin or PTX");
-  if (flags.format != "text" && flags.format != "json")
-    return failure("inspect has no format '{}'; use text or json", flags.format);
+  if (llvm::Error error = checkTextOrJson("inspect", flags.format))
+    return error;
   std::vector<Inspection> inspections;
   std::string unreadable;
   for (const std::string &name : flags.files) {

@@ -2,6 +2,7 @@
 
 #include "knowledge/binary_interface.h"
 #include "report/json_writer.h"
+#include "report/report.h"
 
 #include <algorithm>
 #include <set>
@@ -78,7 +79,7 @@ public:
     const bool isText = binary.kind == BinaryKind::Other && binary.problem.empty();
     out_ << printable(inspection.name) << ": " << (isText ? "text, not a CUDA binary" : nameOf(binary.kind));
     if (binary.kind == BinaryKind::Archive)
-      out_ << fmt::format(" of {} object{}", binary.objects.size(), binary.objects.size() == 1 ? "" : "s");
+      out_ << " of " + counted(binary.objects.size(), "object");
     out_ << '\n';
     field("note", binary.problem);
     field("stands for", llvm::join(binary.scriptInputs, ", "));
