@@ -2,17 +2,16 @@
 
 #include <algorithm>
 #include <array>
-#include <deque>
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
+#include <llvm/ADT/StringSet.h>
 #include <llvm/Support/Regex.h>
 
 namespace culift {
 
 namespace {
-
-constexpr size_t kMostSwitchesAtOnce = 4;
 
 std::optional<std::string_view> oppositeOf(std::string_view value) {
   constexpr std::array<std::array<std::string_view, 2>, 11> kPairs = {{{"1", "0"},
@@ -39,62 +38,6 @@ bool matches(const llvm::Regex &pattern, std::string_view word, llvm::StringMap<
     answer->second = pattern.match(word);
   return answer->second;
 }
-
-std::string describe(const Switch &setting) {
-  const std::string value = setting.value.isKnown() ? setting.value.str() : "...";
-  return setting.name == "MAKECMDGOALS" ? "make " + value : setting.name + "=" + value;
-}
-
-class Explorer {
-public:
-  bool run(const std::function<Branches(const Configuration &)> &evaluate) {
-    switched_.emplace_back();
-    for (size_t count = 0; !switched_.empty() || !assumed_.empty(); ++count) {
-      std::deque<Configuration> &queue = switched_.empty() ? assumed_ : switched_;
-      const Configuration configuration = std::move(queue.front());
-      queue.pop_front();
-      const Branches branches = evaluate(configuration);
-      follow(configuration, branches);
-      if (branches.isLast || count + 1 == kMostConfigurations)
-        break;
-    }
-    return switched_.empty();
-  }
-
-private:
-  void follow(const Configuration &configuration, const Branches &branches) {
-    for (const Assumptions &assumptions : branches.undecided) {
-      if (!assumptionsSeen_.insert(assumptions).second)
-        continue;
-      assumed_.push_back(configuration);
-      assumed_.back().assumptions.insert(assumptions.begin(), assumptions.end());
-    }
-    if (!configuration.assumptions.empty() || configuration.switches.size() == kMostSwitchesAtOnce)
-      return;
-    const size_t commandsBefore = nvccCommands_.size();
-    nvccCommands_.insert(branches.nvccCommands.begin(), branches.nvccCommands.end());
-    const bool bringsCommands = nvccCommands_.size() > commandsBefore;
-    for (const Switch &setting : branches.switches)
-      if (switchesSeen_.insert(describe(setting)).second || bringsCommands)
-        add(configuration, setting);
-  }
-
-  void add(Configuration configuration, const Switch &setting) {
-    std::erase_if(configuration.switches, [&](const Switch &each) { return each.name == setting.name; });
-    configuration.switches.push_back(setting);
-    std::set<std::string> key;
-    for (const Switch &each : configuration.switches)
-      key.insert(describe(each));
-    if (configurationsSeen_.insert(std::move(key)).second)
-      switched_.push_back(std::move(configuration));
-  }
-
-  std::deque<Configuration> switched_, assumed_;
-  std::set<std::string> switchesSeen_;
-  std::set<std::set<std::string>> configurationsSeen_;
-  std::set<Assumptions> assumptionsSeen_;
-  std::set<Span> nvccCommands_;
-};
 
 } // namespace
 
@@ -150,28 +93,17 @@ std::vector<Switch> switchesOf(const std::string &name, const TracedText &curren
   return switches;
 }
 
-Condition Configuration::condition(Condition outer) const {
-  for (const Switch &setting : switches)
-    outer.when += (outer.when.empty() ? "" : " ") + describe(setting);
-  outer.speculative |= !assumptions.empty();
-  return outer;
+bool namesOtherVendor(std::string_view name) {
+  static const llvm::StringSet<> vendors = {"hip",  "hipcc",     "hipblas", "rocm", "rocblas",     "amd",  "amdgpu",
+                                            "sycl", "intelsycl", "dpcpp",   "musa", "musatoolkit", "metal"};
+  const std::string lower = llvm::StringRef(name).lower();
+  return llvm::any_of(llvm::split(lower, '_'), [](llvm::StringRef part) { return vendors.contains(part); });
 }
 
-void Configuration::hideChosenArchitectures(Words &words) const {
-  for (const Switch &setting : switches) {
-    const auto isChosen = [&](const TracedText::Piece &piece) {
-      return piece.origin && !piece.verbatim && piece.origin == setting.value.origin();
-    };
-    for (TracedText &word : words)
-      if (llvm::any_of(word.pieces(), isChosen) &&
-          (word.str().find("sm_") != std::string::npos || word.str().find("compute_") != std::string::npos) &&
-          !word.str().starts_with("-D") && word.str().find_first_of("./") == std::string::npos)
-        word = word.substr(0, word.str().starts_with('-') ? word.str().find('=') + 1 : 0) + anyOtherValue();
-  }
-}
-
-bool exploreConfigurations(const std::function<Branches(const Configuration &)> &evaluate) {
-  return Explorer().run(evaluate);
+bool mentionsGpu(std::string_view text) {
+  return llvm::any_of(
+      std::initializer_list<llvm::StringRef>{"cuda", "gpu", "nvcc", "arch", "sm_", "compute_", "gencode"},
+      [&](llvm::StringRef word) { return llvm::StringRef(text).contains_insensitive(word); });
 }
 
 } // namespace culift

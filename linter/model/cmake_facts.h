@@ -31,10 +31,20 @@ struct CMakeFacts {
     Span policyOrigin;
   };
 
+  /// Where the project turns the target toolkit down: a find_package() for another release, or a version test that
+  /// leads to a fatal error.
+  struct Refusal {
+    Span span;
+    /// What to delete from a find_package() so that it takes newer releases: EXACT, or the end of a range.
+    Span upperBound;
+    Condition condition;
+  };
+
   Path topFile;
   /// The lower bound of the top file's cmake_minimum_required: "3.18". Empty if it has none.
   TracedText minimumVersion;
   std::vector<FindCudaCall> findCudaCalls;
+  std::vector<Refusal> refusals;
 };
 
 } // namespace culift

@@ -2,6 +2,8 @@
 
 #include "build/traced_json.h"
 
+#include "build/switches.h"
+#include "build/target_machine.h"
 #include <llvm/ADT/STLExtras.h>
 
 namespace culift::cmake {
@@ -46,51 +48,76 @@ public:
       presets_[stringOf(preset, "name").str()] = preset;
   }
 
-  std::vector<Configuration> configurations() const {
+  Presets usable() const {
     const auto choosesOtherVendor = [](const auto &entry) {
       return namesOtherVendor(entry.first) && entry.second.str() != "OFF";
     };
-    std::vector<Configuration> all;
+    Presets all;
     for (const auto &[name, preset] : presets_) {
-      Configuration configuration{.preset = name};
-      std::set<std::string> visited;
+      Settings settings;
       const TracedJson *hidden = preset.member("hidden", Kind::Other);
-      if (!name.empty() && !(hidden && files_.text(hidden->span) == "true") && inherit(name, configuration, visited) &&
-          llvm::none_of(configuration.cache, choosesOtherVendor))
-        all.push_back(std::move(configuration));
+      if (name.empty() || (hidden && files_.text(hidden->span) == "true") || !inherit(name, settings))
+        continue;
+      if (std::map<std::string, TracedText> cache = cacheOf(settings); llvm::none_of(cache, choosesOtherVendor))
+        all[name] = std::move(cache);
     }
     return all;
   }
 
 private:
+  /// What a preset and those that it inherits from set. A null is kept as empty text, since it hides what they set.
+  struct Settings {
+    std::map<std::string, TracedText> cache;
+    Environment environment;
+    std::set<std::string> visited;
+  };
+
   TracedText valueOf(const TracedJson &given) const {
     for (const TracedJson &member : given.items)
       if (member.key == "value")
         return valueOf(member);
-    if (given.kind != Kind::String)
-      return TracedText(files_.text(given.span) == "true" ? "ON" : "OFF", given.span);
-    const TracedText text = replaceAll(given.text, "${sourceDir}", TracedText(folder_.str()));
-    const bool hasMacro = text.str().find("${") != std::string::npos || text.str().find("env{") != std::string::npos;
-    return hasMacro ? TracedText::unknown(given.span) : text;
+    if (given.kind == Kind::String)
+      return given.text;
+    const std::string_view word = files_.text(given.span);
+    return TracedText(word == "null" ? "" : word == "true" ? "ON" : "OFF", given.span);
   }
 
-  /// Adds what the configuration does not have yet. False if the preset is not for Linux.
-  bool inherit(const std::string &name, Configuration &configuration, std::set<std::string> &visited) const {
+  TracedText withoutMacros(const TracedText &value, const Environment &environment) const {
+    TracedText text = value;
+    for (const auto &[name, setting] : environment)
+      if (text.size() * setting.size() < kLongestValue)
+        text = replaceAll(text, "$env{" + name + "}", setting);
+    text = replaceAll(text, "${sourceDir}", TracedText(folder_.str()));
+    const bool hasMacro = text.str().find("${") != std::string::npos || text.str().find("env{") != std::string::npos;
+    return hasMacro ? TracedText::unknown(value.origin()) : text;
+  }
+
+  std::map<std::string, TracedText> cacheOf(Settings &settings) const {
+    if (const auto given = settings.environment.find("CUDAARCHS"); given != settings.environment.end())
+      settings.cache.try_emplace("CMAKE_CUDA_ARCHITECTURES", given->second);
+    std::map<std::string, TracedText> cache;
+    for (const auto &[name, value] : settings.cache)
+      if (!value.empty())
+        cache[name] = withoutMacros(value, settings.environment);
+    return cache;
+  }
+
+  /// Adds what the settings do not have yet. False if the preset is not for Linux.
+  bool inherit(const std::string &name, Settings &settings) const {
     const auto found = presets_.find(name);
-    if (found == presets_.end() || visited.size() == kMostFollowed || !visited.insert(name).second)
+    if (found == presets_.end() || settings.visited.size() == kMostFollowed || !settings.visited.insert(name).second)
       return true;
     const TracedJson &preset = found->second;
     for (const TracedJson &variable : itemsOf(preset, "cacheVariables", Kind::Object))
-      configuration.cache.try_emplace(variable.key, valueOf(variable));
+      settings.cache.try_emplace(variable.key, valueOf(variable));
     if (const TracedJson *toolchain = preset.member("toolchainFile", Kind::String))
-      configuration.cache.try_emplace("CMAKE_TOOLCHAIN_FILE", valueOf(*toolchain));
+      settings.cache.try_emplace("CMAKE_TOOLCHAIN_FILE", valueOf(*toolchain));
     for (const TracedJson &variable : itemsOf(preset, "environment", Kind::Object))
-      if (variable.key == "CUDAARCHS")
-        configuration.cache.try_emplace("CMAKE_CUDA_ARCHITECTURES", valueOf(variable));
+      settings.environment.try_emplace(variable.key, valueOf(variable));
     const TracedJson *single = preset.member("inherits", Kind::String);
     return !isForAnotherSystem(preset) &&
            llvm::all_of(single ? std::span(single, 1) : itemsOf(preset, "inherits", Kind::Array),
-                        [&](const TracedJson &parent) { return inherit(parent.text.str(), configuration, visited); });
+                        [&](const TracedJson &parent) { return inherit(parent.text.str(), settings); });
   }
 
   const Files &files_;
@@ -102,11 +129,11 @@ private:
 
 } // namespace
 
-std::vector<Configuration> readPresets(const Files &files, Path folder, std::vector<Gap> &gaps) {
+Presets readPresets(const Files &files, Path folder, std::vector<Gap> &gaps) {
   PresetReader reader(files, folder, gaps);
   reader.read(folder / "CMakePresets.json");
   reader.read(folder / "CMakeUserPresets.json");
-  return reader.configurations();
+  return reader.usable();
 }
 
 } // namespace culift::cmake

@@ -1,11 +1,17 @@
 #pragma once
 
-#include "build/cmake/language/switches.h"
-#include "build/reading.h"
+#include "model/files.h"
+#include "model/finding.h"
+#include "model/traced_text.h"
+
+#include <map>
 
 namespace culift::cmake {
 
+/// The cache variables that each preset sets, by its name.
+using Presets = std::map<std::string, std::map<std::string, TracedText>>;
+
 /// The configure presets of CMakePresets.json and CMakeUserPresets.json in the folder that can be chosen on Linux.
-std::vector<Configuration> readPresets(const Files &files, Path folder, std::vector<Gap> &gaps);
+Presets readPresets(const Files &files, Path folder, std::vector<Gap> &gaps);
 
 } // namespace culift::cmake

@@ -1,6 +1,3 @@
-// Switches are explored breadth first. A configuration goes on to the switches that it was the first to meet, so
-// nested options are reached without trying every combination.
-
 #include "build/cmake/read_cmake.h"
 
 #include "build/cmake/generate/generator.h"
@@ -18,24 +15,14 @@ namespace {
 
 /// For all configurations of one project beyond the default one.
 constexpr size_t kMostExplorationSteps = 300'000;
-constexpr size_t kMostSwitchesAtOnce = 4;
+const std::string kPreset = "preset";
 
 /// What a configuration has shown, for those that build on it.
 struct Outcome {
-  std::set<Switch> switches;
   std::set<Span> refusals;
   std::shared_ptr<const Fingerprints> fingerprints = std::make_shared<Fingerprints>();
-  size_t cudaCompiles = 0;
+  bool hasCuda = false;
 };
-
-struct Candidate {
-  Configuration configuration;
-  std::shared_ptr<const Outcome> parent;
-};
-
-bool setsTheSame(const Switch &one, const Switch &other) {
-  return one.name == other.name && (one.kind != Switch::Kind::Assumption || one.site == other.site);
-}
 
 bool hasCudaSources(const Inventory &inventory, Path folder) {
   auto file = std::ranges::lower_bound(inventory.files, folder);
@@ -52,52 +39,15 @@ public:
 
   void run() {
     isAboutCuda_ = hasCudaSources(workspace_.context().inventory, topFile_.parent());
-    const std::shared_ptr<const Outcome> standard = evaluate({{}, std::make_shared<Outcome>()});
-    if (isAboutCuda_) {
-      for (Configuration &preset : readPresets(workspace_.context().files, topFile_.parent(), reading_.gaps))
-        queues_[AboutGpus].push_back({std::move(preset), standard});
-      explore();
-    }
+    const bool isComplete = exploreConfigurations([&](const Configuration &each) { return evaluate(each); });
+    if (!isComplete && last_.isUrgent)
+      reading_.gaps.push_back(
+          {Span::whole(topFile_), fmt::format("this project has too many options to try them all; {} was the last",
+                                              last_.condition({}).when)});
     reading_.cmake.push_back(std::make_shared<CMakeFacts>(std::move(facts_)));
   }
 
 private:
-  enum Priority { AboutGpus, Other, Guess, PriorityCount };
-
-  void explore() {
-    steps_ = 0;
-    while (true) {
-      auto *const queue = std::ranges::find_if_not(queues_, &std::deque<Candidate>::empty);
-      if (queue == queues_.end())
-        return;
-      if (steps_ > kMostExplorationSteps)
-        break;
-      const Candidate candidate = std::move(queue->front());
-      queue->pop_front();
-      evaluate(candidate);
-    }
-    if (const std::deque<Candidate> &left = queues_[AboutGpus]; !left.empty())
-      reading_.gaps.push_back(
-          {Span::whole(topFile_),
-           fmt::format("this project has too many options to try them all; {} was the first left out",
-                       conditionOf(left.front().configuration).when)});
-  }
-
-  Condition conditionOf(const Configuration &configuration) const {
-    Condition condition{configuration.preset.empty() ? "" : "preset=" + configuration.preset};
-    for (const Switch &each : configuration.switches) {
-      condition.when += condition.when.empty() ? "" : " ";
-      if (each.kind != Switch::Kind::Assumption) {
-        condition.when += each.name + "=" + each.value;
-        continue;
-      }
-      const TracedText test(workspace_.context().files.text(each.site));
-      condition.when += join(splitAt(test)).str() + (each.value == "ON" ? " holds" : " does not hold");
-      condition.speculative = true;
-    }
-    return condition;
-  }
-
   /// A file without project() is a part of some larger project, which is taken to have enabled CUDA.
   bool isFragment() const {
     return llvm::none_of(workspace_.listFile(topFile_).invocations, [](const Invocation &each) {
@@ -115,45 +65,72 @@ private:
     }
   }
 
-  void keepFacts(const CMakeFacts &facts, const Condition &condition) {
-    if (facts_.topFile.empty())
-      facts_ = {facts.topFile, facts.minimumVersion, {}};
-    for (CMakeFacts::FindCudaCall call : facts.findCudaCalls) {
-      call.condition = condition;
-      if (!llvm::any_of(facts_.findCudaCalls, [&](const auto &each) { return each.span == call.span; }))
-        facts_.findCudaCalls.push_back(std::move(call));
-    }
+  template <typename Fact>
+  static void keepNew(std::vector<Fact> &kept, const std::vector<Fact> &found, const Condition &condition) {
+    for (const Fact &fact : found)
+      if (std::ranges::find(kept, fact.span, &Fact::span) == kept.end())
+        kept.emplace_back(fact).condition = condition;
   }
 
-  std::shared_ptr<const Outcome> evaluate(const Candidate &candidate) {
-    Interpreter cmake(workspace_, candidate.configuration);
+  void keepFacts(const CMakeFacts &facts, const Condition &condition) {
+    if (facts_.topFile.empty())
+      facts_ = {facts.topFile, facts.minimumVersion};
+    keepNew(facts_.findCudaCalls, facts.findCudaCalls, condition);
+    keepNew(facts_.refusals, facts.refusals, condition);
+  }
+
+  /// The outcome of the configuration that this one adds a switch or an assumption to.
+  Outcome parentOf(Configuration configuration) {
+    if (configuration.assumptions.empty() && !configuration.switches.empty())
+      configuration.switches.pop_back();
+    return outcomes_[configuration.condition({}).when];
+  }
+
+  Branches evaluate(const Configuration &configuration) {
+    Interpreter cmake(workspace_, configuration);
+    if (const Switch *preset = configuration.find(kPreset))
+      for (const auto &[name, value] : presets_[preset->value.str()])
+        if (!configuration.find(name))
+          cmake.cache(name, value);
     cmake.configure(topFile_, isFragment());
     Observations &seen = cmake.observations;
-    steps_ += seen.steps;
     noteFiles(seen.filesRead);
-    const Outcome &parent = *candidate.parent;
-    const auto outcome = std::make_shared<Outcome>(
-        Outcome{std::move(seen.switches), std::move(seen.refusals), parent.fingerprints, parent.cudaCompiles});
-    const Condition condition = conditionOf(candidate.configuration);
+
+    const Outcome parent = parentOf(configuration);
+    const Condition condition = configuration.spelledOut(workspace_.context().files);
+    const bool isDefault = condition.when.empty();
+    Outcome outcome = parent;
     // What the project itself refuses to configure is not built.
-    if ((condition.when.empty() && !cmake.isForOtherPlatform) ||
-        std::ranges::includes(parent.refusals, outcome->refusals)) {
+    if ((isDefault && !cmake.isForOtherPlatform) || std::ranges::includes(parent.refusals, seen.refusals)) {
       keepFacts(cmake.project.facts, condition);
       if (isAboutCuda_ && !condition.speculative)
         llvm::append_range(reading_.gaps, seen.gaps);
-      keepCommands(cmake.project, condition, *outcome);
-    } else {
-      outcome->refusals = parent.refusals;
+      outcome = keepCommands(cmake, condition, *parent.fingerprints);
     }
-    if (!condition.speculative && candidate.configuration.switches.size() < kMostSwitchesAtOnce)
-      enqueueSwitches(candidate, outcome);
-    return outcome;
+    last_ = configuration;
+    steps_ += isDefault ? 0 : seen.steps;
+
+    Branches branches{.isLast = steps_ > kMostExplorationSteps};
+    if (!isAboutCuda_ || condition.speculative)
+      return branches;
+    // A switch that brings in the first CUDA sources gives every other one something new to act on.
+    if (outcome.hasCuda && !parent.hasCuda && !isDefault) {
+      const Switch &opener = configuration.switches.back();
+      branches.nvccCommands = {opener.site};
+      openers_.emplace(opener.name, opener.value.str());
+    }
+    if (isDefault)
+      addPresets(branches);
+    addOffers(branches, seen, outcome.hasCuda);
+    outcomes_[condition.when] = std::move(outcome);
+    return branches;
   }
 
-  void keepCommands(const Project &project, const Condition &condition, Outcome &outcome) {
-    Usage usage(workspace_, project);
-    Generated generated = generate(usage, *outcome.fingerprints);
-    steps_ += usage.steps;
+  Outcome keepCommands(Interpreter &cmake, const Condition &condition, const Fingerprints &known) {
+    Usage usage(workspace_, cmake.project);
+    Generated generated = generate(usage, known);
+    Observations &seen = cmake.observations;
+    seen.steps += usage.steps;
     if (usage.steps > kMostSteps)
       reading_.gaps.push_back(
           {Span::whole(topFile_), fmt::format("working out the commands stopped after {} steps", kMostSteps)});
@@ -161,47 +138,28 @@ private:
       command.condition = condition;
       reading_.commands.push_back(std::move(command));
     }
-    for (const std::string &type : usage.testedBuildTypes)
-      if (llvm::StringRef(type).equals_insensitive("Debug") || llvm::StringRef(type).equals_insensitive("Release"))
-        outcome.switches.insert(
-            {Switch::Kind::Cache, "CMAKE_BUILD_TYPE", llvm::toLower(type[0]) == 'd' ? "Debug" : "Release", {}});
-    outcome.fingerprints = std::make_shared<Fingerprints>(std::move(generated.fingerprints));
-    outcome.cudaCompiles = generated.cudaCompiles;
+    for (const llvm::StringRef tested : usage.testedBuildTypes)
+      for (const char *type : {"Debug", "Release"})
+        if (tested.equals_insensitive(type))
+          cmake.offerSwitch("CMAKE_BUILD_TYPE", type);
+    return {seen.refusals, std::make_shared<Fingerprints>(std::move(generated.fingerprints)), generated.hasCuda};
   }
 
-  void enqueueSwitches(const Candidate &candidate, const std::shared_ptr<const Outcome> &outcome) {
-    const std::vector<Switch> &chosen = candidate.configuration.switches;
-    // A switch that brings in the first CUDA sources gives every other one something new to act on.
-    const bool opensCuda = candidate.parent->cudaCompiles == 0 && outcome->cudaCompiles > 0;
-    if (opensCuda && !chosen.empty())
-      openers_.emplace(chosen.back().name, chosen.back().value);
-    for (const Switch &next : outcome->switches) {
-      const auto sharesTest = [&](const Switch &each) { return next.site && each.site == next.site; };
-      const auto isSame = [&](const Switch &each) { return setsTheSame(each, next); };
-      const bool isNew = met_.insert(next).second || llvm::any_of(chosen, sharesTest);
-      if ((!isNew && !opensCuda) || llvm::any_of(chosen, isSame) ||
-          (!next.name.empty() && outcome->cudaCompiles == 0 && openers_.contains({next.name, next.value})))
-        continue;
-      Configuration configuration = candidate.configuration;
-      configuration.switches.push_back(next);
-      if (!tried_.insert(keyOf(configuration)).second)
-        continue;
-      const bool isAboutGpus = isNew && (mentionsGpu(next.name) || mentionsGpu(next.value));
-      queues_[next.kind == Switch::Kind::Assumption ? Guess
-              : isAboutGpus                         ? AboutGpus
-                                                    : Other]
-          .push_back({std::move(configuration), outcome});
-    }
+  void addPresets(Branches &branches) {
+    presets_ = readPresets(workspace_.context().files, topFile_.parent(), reading_.gaps);
+    for (const std::string &name : llvm::make_first_range(presets_))
+      branches.switches.push_back({.name = kPreset, .value = TracedText(name), .isUrgent = true});
   }
 
-  static std::set<Switch> keyOf(const Configuration &configuration) {
-    std::set<Switch> key{{.name = configuration.preset}};
-    for (Switch each : configuration.switches) {
-      if (each.kind != Switch::Kind::Assumption)
-        each.site = {};
-      key.insert(std::move(each));
-    }
-    return key;
+  void addOffers(Branches &branches, const Observations &seen, bool hasCuda) const {
+    for (const Offer &offer : seen.offers)
+      if (!namesOtherVendor(environmentName(offer.name).value_or(offer.name)) && !namesOtherVendor(offer.value) &&
+          (hasCuda || !openers_.contains({offer.name, offer.value})))
+        branches.switches.push_back({offer.name, TracedText(offer.value), offer.site, offer.isPlaceholder,
+                                     mentionsGpu(offer.name) || mentionsGpu(offer.value)});
+    for (const Span conditional : seen.undecided)
+      for (const bool holds : {false, true})
+        branches.undecided.push_back({{conditional, holds}});
   }
 
   Workspace &workspace_;
@@ -209,11 +167,12 @@ private:
   Reading &reading_;
   std::set<Path> &reached_;
   CMakeFacts facts_;
-  std::array<std::deque<Candidate>, PriorityCount> queues_;
-  std::set<std::set<Switch>> tried_;
-  std::set<Switch> met_;
+  Presets presets_;
+  /// By their condition.
+  std::map<std::string, Outcome> outcomes_;
   /// The names and values of the switches that bring in CUDA sources.
   std::set<std::pair<std::string, std::string>> openers_;
+  Configuration last_;
   size_t steps_ = 0;
   bool isAboutCuda_ = false;
 };
@@ -254,10 +213,6 @@ Reading readCMake(const BuildContext &context) {
       cmake::Exploration(workspace, file, reading, reached).run();
     else
       reached.insert(file);
-  std::ranges::stable_partition(reading.commands,
-                                [](const Command &command) { return command.condition.when.empty(); });
-  std::ranges::sort(reading.gaps);
-  reading.gaps.erase(std::ranges::unique(reading.gaps).begin(), reading.gaps.end());
   return reading;
 }
 

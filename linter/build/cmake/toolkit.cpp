@@ -5,6 +5,7 @@
 #include "knowledge/releases.h"
 #include "knowledge/table.h"
 
+#include "knowledge/build_changes.h"
 #include <fmt/format.h>
 
 namespace culift::cmake {
@@ -50,6 +51,13 @@ void chooseDefaultArchitecture(Interpreter &cmake) {
     cmake.cache(variable, TracedText(std::to_string(release->defaultArchitecture)));
 }
 
+/// Newer CMake asks nvcc for its system include folders too. As measured, 3.31.10 and 4.0.3 do, and 3.31.6 does not.
+bool knowsCcclFolder(Interpreter &cmake) {
+  const std::string version = cmake.get("CMAKE_VERSION").str();
+  return cmake.context().settings.to >= releaseThatBrought("cccl-folder") &&
+         std::is_gteq(compareVersions(version, version.starts_with("3.") ? "3.31.10" : "4.0.3"));
+}
+
 void initializeFlags(Interpreter &cmake, const std::string &language) {
   const std::string variable = fmt::format("CMAKE_{}_FLAGS", language);
   if (cmake.cached(variable))
@@ -83,6 +91,7 @@ void defineVariables(Interpreter &cmake, std::string_view event) {
     if (definition.value.find('@') != std::string_view::npos) {
       value = replaceAll(value, "@MAJOR@", TracedText(std::to_string(toolkit.major)));
       value = replaceAll(value, "@MINOR@", TracedText(std::to_string(toolkit.minor)));
+      value = replaceAll(value, "@CCCL@", TracedText(knowsCcclFolder(cmake) ? ";@ROOT@/include/cccl" : ""));
       value = replaceAll(value, "@ROOT@", root);
     }
     // Most of these are cached, and so are seen in every folder.
@@ -90,6 +99,24 @@ void defineVariables(Interpreter &cmake, std::string_view event) {
     if (cmake.variables.find(cmake.variables.current(), definition.variable))
       cmake.unset(definition.variable);
   }
+}
+
+void raiseVersion(Interpreter &cmake, const std::string &version) {
+  if (std::is_lteq(compareVersions(version, cmake.get("CMAKE_VERSION").str())))
+    return;
+  cmake.cache("CMAKE_VERSION", TracedText(version));
+  Words parts = splitAt(TracedText(version), ".");
+  parts.resize(3, TracedText("0"));
+  for (const auto [name, part] : llvm::zip(std::array{"MAJOR", "MINOR", "PATCH"}, parts))
+    cmake.cache(fmt::format("CMAKE_{}_VERSION", name), part);
+}
+
+std::string versionThatConfigured(const Files &files, Path buildFolder) {
+  const llvm::StringRef cache = files.text(buildFolder / "CMakeCache.txt");
+  const auto part = [&](const char *name) {
+    return cache.split(fmt::format("CMAKE_CACHE_{}_VERSION:INTERNAL=", name)).second.take_while(llvm::isDigit).str();
+  };
+  return fmt::format("{}.{}.{}", part("MAJOR"), part("MINOR"), part("PATCH"));
 }
 
 void enableLanguage(Interpreter &cmake, const std::string &language) {

@@ -11,6 +11,10 @@ class Interpreter;
 
 /// Defines the variables that rules/data/cmake_variables.tsv lists for the event.
 void defineVariables(Interpreter &cmake, std::string_view event);
+/// Takes CMake to be of that version, if it is newer than the one assumed so far.
+void raiseVersion(Interpreter &cmake, const std::string &version);
+/// The version of CMake that the folder's cache names. It has no digits if there is none.
+std::string versionThatConfigured(const Files &files, Path buildFolder);
 void enableLanguage(Interpreter &cmake, const std::string &language);
 /// The current values of the variables that commands are made from.
 Properties generatorVariables(Interpreter &cmake);

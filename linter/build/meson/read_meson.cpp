@@ -1,10 +1,10 @@
 #include "build/meson/read_meson.h"
 
-#include "build/cmake/language/switches.h"
 #include "build/cmake/language/values.h"
 #include "build/cmake/toolkit.h"
 #include "build/python/evaluator.h"
 #include "build/shell/query.h"
+#include "build/switches.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
@@ -85,8 +85,8 @@ private:
   Value option(const std::string &name) {
     const auto declared = options_.find(name);
     Value value = declared == options_.end() ? Value() : declared->second;
-    if (const std::optional<std::string> text = chosen(name))
-      value = Value::string(*text);
+    if (const Switch *given = chosen(name))
+      value = Value::string(given->value);
     if (value.is(Kind::String) && (value.text.str() == "true" || value.text.str() == "false"))
       value = Value::of(value.text.str() == "true");
     value.setting = name;
@@ -95,7 +95,7 @@ private:
 
   Value dependency(const Call &call) {
     const std::string name = call(0).text.str();
-    if (cmake::namesOtherVendor(name))
+    if (namesOtherVendor(name))
       return object({{"found", Value::of(false)}});
     Words libraries;
     for (const TracedText &module : name == "cuda" ? wordsOf(call["modules"]) : Words())
@@ -198,7 +198,7 @@ private:
     const auto isNvcc = [](const TracedText &name) { return name.str() == "cuda" || name.str().ends_with("nvcc"); };
     const bool anyIsNvcc = llvm::any_of(names, isNvcc);
     const bool isNamedOnce = names.size() == 1 && names[0].str() != "cuda";
-    return object({{"found", Value::of(names.empty() || !cmake::namesOtherVendor(names[0].str()))},
+    return object({{"found", Value::of(names.empty() || !namesOtherVendor(names[0].str()))},
                    {"full_path", isNamedOnce ? Value::string(names[0])
                                  : anyIsNvcc ? Value::string("nvcc")
                                              : Value()},
@@ -310,7 +310,7 @@ private:
       return library(call);
     if (receiver.isKnownString() && llvm::is_contained({"enabled", "disabled", "auto", "allowed"}, name)) {
       if (!receiver.setting.empty())
-        offer(receiver.setting, "enabled");
+        offer(receiver.setting, TracedText("enabled"));
       return Value::of(name == "allowed" ? receiver.text.str() != "disabled" : receiver.text.str() == name);
     }
     const Value *member = !receiver.is(Kind::Dict) ? nullptr

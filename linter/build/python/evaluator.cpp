@@ -1,7 +1,7 @@
 #include "build/python/evaluator.h"
 
-#include "build/cmake/language/switches.h"
 #include "build/cmake/language/values.h"
+#include "build/switches.h"
 
 #include <fmt/format.h>
 #include <llvm/Support/SaveAndRestore.h>
@@ -38,7 +38,7 @@ void Evaluator::runFile(Path file, Scope &scope) {
   if (isNew)
     script->second = parseScript(TracedText::written(context().files.text(file), file, 0), dialect_);
   for (const Span statement : script->second.skipped)
-    if (cmake::mentionsGpu(context().files.text(statement)))
+    if (mentionsGpu(context().files.text(statement)))
       reading.gaps.push_back({statement, "this statement was not understood, so its flags are not checked"});
   const llvm::SaveAndRestore entered(scope_, &scope);
   evaluate(script->second.body);
@@ -107,14 +107,14 @@ Value Evaluator::doubted(const Value &before, const Value &after, unsigned depth
   const llvm::StringRef text = after.text.str();
   if (after.isKnownString() && (cmake::isHarmlessFlag(text) || text.ends_with(".cu") || text.ends_with(".cpp")))
     return after;
-  for (const char *outcome : {"True", "False"})
-    offered.insert({"", outcome, branchSite_});
-  return Value::unknown(cmake::mentionsGpu(before.text.str() + text.str()) ? branchSite_ : Span());
+  for (const bool holds : {false, true})
+    offered.undecided.push_back({{branchSite_, holds}});
+  return Value::unknown(mentionsGpu(before.text.str() + text.str()) ? branchSite_ : Span());
 }
 
-std::optional<std::string> Evaluator::chosen(std::string_view setting) const {
-  const auto found = std::ranges::find(setup_.choices, setting, &Choice::setting);
-  return found == setup_.choices.end() ? std::nullopt : std::optional(found->value);
+void Evaluator::offer(const std::string &setting, TracedText value) {
+  if (!chosen(setting) && !namesOtherVendor(setting) && !namesOtherVendor(value.str()))
+    offered.switches.push_back({.name = setting, .value = std::move(value), .isUrgent = mentionsGpu(setting)});
 }
 
 void Evaluator::refuse() {

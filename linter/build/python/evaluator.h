@@ -6,21 +6,10 @@
 #include <deque>
 #include <set>
 
+#include "build/switches.h"
 #include <llvm/ADT/STLFunctionalExtras.h>
 
 namespace culift::python {
-
-/// One way to run a script differently: a setting with its value, or the outcome of an unknown condition.
-struct Choice {
-  std::string setting;
-  std::string value;
-  Span condition;
-
-  auto operator<=>(const Choice &) const = default;
-};
-/// The value of a setting that only has to be set.
-constexpr std::string_view kAnyValue = "...";
-using Choices = std::set<Choice>;
 
 /// Parsed files, kept across the runs of one reader.
 using Scripts = std::map<Path, Script>;
@@ -36,7 +25,7 @@ public:
     const BuildContext &context;
     Scripts &scripts;
     Path topFile;
-    const Choices &choices;
+    const Configuration &configuration;
   };
 
   Evaluator(const Setup &setup, Dialect dialect) : setup_(setup), dialect_(dialect) {}
@@ -46,7 +35,7 @@ public:
 
   Reading reading;
   /// What this run would have done otherwise.
-  Choices offered;
+  Branches offered;
   /// Whether the script is sure to have ended with an error.
   bool isRefused = false;
   size_t steps = 0;
@@ -72,9 +61,9 @@ protected:
   std::vector<Value> itemsOf(const Value &value);
   /// The value as it is known outside the branch being run.
   Value doubted(const Value &before, const Value &after, unsigned depth = 0);
-  /// The value that this run gives a setting.
-  std::optional<std::string> chosen(std::string_view setting) const;
-  void offer(const std::string &setting, std::string value) { offered.insert({setting, std::move(value), {}}); }
+  /// Null unless this run gives the setting a value.
+  const Switch *chosen(std::string_view setting) const { return setup_.configuration.find(setting); }
+  void offer(const std::string &setting, TracedText value);
   /// Ends the script with an error, or only the branch if that is in doubt.
   void refuse();
   void leave() { flow_ = Flow::Return; }
@@ -131,7 +120,7 @@ private:
   Span branchSite_;
 };
 
-/// Runs a script by default and with the choices that it offers, and adds what the runs find to `reading`.
+/// Runs a script by default and with the switches that it offers, and adds what the runs find to `reading`.
 void explore(const BuildContext &context, Path topFile,
              llvm::function_ref<std::unique_ptr<Evaluator>(const Evaluator::Setup &)> makeEvaluator, Reading &reading);
 

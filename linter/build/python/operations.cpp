@@ -122,7 +122,7 @@ Value Evaluator::comparison(std::string_view name, const Value &left, const Valu
   if (const Words wanted = wordsOf(right); !left.setting.empty() && !wanted.empty() && wanted[0].isKnown() &&
                                            !wanted[0].str().starts_with("sm_") &&
                                            cmake::integerOf(wanted[0].str()).value_or(0) <= 1)
-    offer(left.setting, wanted[0].str());
+    offer(left.setting, TracedText(wanted[0].str()));
   Truth truth;
   if (name.ends_with("in")) {
     spend(right.container ? right.container->items.size() : 0, {});

@@ -80,11 +80,11 @@ Value StandardLibrary::environment(const std::string &name) const {
     return changed->second;
   if (isAnyOf(name, {"CUDA_HOME", "CUDAHOME", "CUDA_PATH", "CUDA_ROOT"}))
     return Value::string(kToolkitFolder);
-  const std::optional<std::string> text = chosen(name);
+  const Switch *given = chosen(name);
   const std::optional<TracedText> real = findInEnvironment({}, name);
-  Value value = text ? Value::string(*text) : real ? Value::string(*real) : Value::none();
+  Value value = given ? Value::string(given->value) : real ? Value::string(*real) : Value::none();
   // Two bytes, since one unknown byte might also be no text at all.
-  if (text == kAnyValue)
+  if (given && !given->value.isKnown())
     value.text = TracedText::unknown() + TracedText::unknown();
   value.setting = name;
   return value;
@@ -99,8 +99,8 @@ StandardLibrary::Result StandardLibrary::environmentFunction(std::string_view na
   const std::string key = call(0).text.str();
   if (name == "sys.argv.__contains__") {
     if (key.starts_with("--") && key != "--help")
-      offer(key, "");
-    return Value::of(chosen(key).has_value());
+      offer(key, {});
+    return Value::of(chosen(key) != nullptr);
   }
   if (!name.starts_with("os.environ.") && name != "os.getenv" && name != "os.putenv")
     return std::nullopt;

@@ -21,11 +21,11 @@ void Evaluator::offerOpposite(const Value &tested) {
   if (tested.setting.empty() || !truth)
     return;
   if (dialect_ == Dialect::Meson)
-    offer(tested.setting, *truth ? "false" : "true");
+    offer(tested.setting, TracedText(*truth ? "false" : "true"));
   else if (tested.is(Value::Kind::Bool) || tested.is(Value::Kind::Number))
-    offer(tested.setting, *truth ? "0" : "1");
+    offer(tested.setting, TracedText(*truth ? "0" : "1"));
   else if (!*truth)
-    offer(tested.setting, std::string(kAnyValue));
+    offer(tested.setting, anyOtherValue());
 }
 
 Value Evaluator::inDoubt(Span site, llvm::function_ref<Value()> side, Flow &exit) {
@@ -38,9 +38,7 @@ Value Evaluator::inDoubt(Span site, llvm::function_ref<Value()> side, Flow &exit
 
 Value Evaluator::branches(const Node &node) {
   Truth truth = test(node.children[0]);
-  for (const Choice &choice : setup_.choices)
-    if (!truth && choice.setting.empty() && choice.condition == node.span)
-      truth = choice.value == "True";
+  truth = truth ? truth : setup_.configuration.assumed(node.span);
   if (truth)
     return evaluate(node.children[*truth ? 1 : 2]);
   Flow first{};

@@ -47,7 +47,7 @@ endfunction()
   const ReadProject project([](const BuildContext &) { return Reading(); }, {{"script.cmake", script}});
   const BuildContext context = project.context();
   cmake::Workspace workspace(context);
-  const cmake::Configuration configuration;
+  const Configuration configuration;
   cmake::Interpreter ours(workspace, configuration);
   ours.configure(project.folder() / "script.cmake");
   ASSERT_TRUE(runCMake(project.folder(), {"-P", (project.folder() / "script.cmake").str()})) << script;

@@ -138,6 +138,58 @@ TEST(CMake, ExploresTwoOptionsOfOneTest) {
   EXPECT_EQ(architecturesAfter("if(ONE AND TWO)\nset(CMAKE_CUDA_ARCHITECTURES 50)\nendif()"), "(50 if ONE=ON TWO=ON)");
 }
 
+TEST(CMake, ExploresTheBranchesAfterTheDefaultOne) {
+  EXPECT_EQ(architecturesAfter(R"(set(CARD ampere CACHE STRING "")
+if(CARD STREQUAL "ampere")
+  set(CMAKE_CUDA_ARCHITECTURES 80)
+elseif(CARD STREQUAL "pascal")
+  set(CMAKE_CUDA_ARCHITECTURES 60)
+endif())"),
+            "80 (60 if CARD=pascal)");
+}
+
+TEST(CMake, ExploresEnvironmentVariables) {
+  const std::string body = ")\nset(CMAKE_CUDA_ARCHITECTURES 35)\nendif()";
+  EXPECT_EQ(architecturesAfter(R"(if("$ENV{LAB}" STREQUAL "old")" + body), "(35 if ENV{LAB}=old)");
+  EXPECT_EQ(architecturesAfter("if($ENV{LAB}" + body), "(35 if ENV{LAB}=ON)");
+  EXPECT_EQ(architecturesAfter("if(DEFINED ENV{LAB}" + body), "(35 if ENV{LAB}=ON)");
+}
+
+TEST(CMake, GivesTheProjectsFlagsToATargetOfAnotherPackagesCommand) {
+  const std::string start = kStart + "set(CMAKE_CUDA_ARCHITECTURES 52)\n";
+  EXPECT_EQ(read(start + "ament_auto_add_library(node SHARED main.cu)").architectures(), "52");
+  EXPECT_TRUE(holds(read(start + "blt_add_executable(NAME app SOURCES main.cu)").lines(" -c "), "? -c main.cu"));
+}
+
+TEST(CMake, HandsFindCudaTheDialectOfTheHostFlags) {
+  const ReadProject project = read(kOldStart + "set(CMAKE_CXX_FLAGS -std=c++14)\ncuda_add_executable(app main.cu)");
+  EXPECT_TRUE(holds(project.lines(" -c "), "-Xcompiler=-std=c++14"));
+}
+
+TEST(CMake, KnowsWhatBringsTheFolderOfThrust) {
+  const auto command = [](const std::string &start, const std::string &library, const Tree &others = {}) {
+    return read(start + "\nfind_package(CUDAToolkit)\nadd_executable(app main.cpp)\ntarget_link_libraries(app " +
+                    library + ")",
+                others)
+        .lines(" -c ");
+  };
+  const Tree configured = {
+      {"build/CMakeCache.txt", "CMAKE_CACHE_MAJOR_VERSION:INTERNAL=4\nCMAKE_CACHE_MINOR_VERSION:INTERNAL=2\n"}};
+  EXPECT_FALSE(holds(command(kStart, "CUDA::cudart"), "include/cccl"));
+  EXPECT_TRUE(holds(command(kStart, "CUDA::cudart", configured), "include/cccl"));
+  EXPECT_TRUE(holds(command("cmake_minimum_required(VERSION 4.1)", "CUDA::cudart"), "include/cccl"));
+  EXPECT_TRUE(holds(command(kStart, "CCCL::CCCL"), "include/cccl"));
+  EXPECT_TRUE(holds(command(kStart + "thrust_create_target(Host)", "Host"), "include/cccl"));
+}
+
+TEST(CMake, ReadsTheEnvironmentAndNullsOfPresets) {
+  const ReadProject project = read(kStart + kProgram, {{"CMakePresets.json", R"({"configurePresets": [
+{"name": "base", "hidden": true, "cacheVariables": {"CMAKE_CUDA_ARCHITECTURES": "52"}},
+{"name": "fresh", "inherits": "base", "cacheVariables": {"CMAKE_CUDA_ARCHITECTURES": null}},
+{"name": "lab", "environment": {"CARD": "61"}, "cacheVariables": {"CMAKE_CUDA_ARCHITECTURES": "$env{CARD}"}}]})"}});
+  EXPECT_EQ(project.architectures(), "(61 if preset=lab)");
+}
+
 TEST(CMake, LeavesOutWhatTheProjectRefusesOrOtherPlatformsBuild) {
   for (const char *test : {"KEPLER)\nmessage(FATAL_ERROR no", "WIN32", "APPLE OR MSVC", "USE_HIP"})
     EXPECT_EQ(architecturesAfter(std::string("if(") + test + ")\nset(CMAKE_CUDA_ARCHITECTURES 35)\nendif()"), "")

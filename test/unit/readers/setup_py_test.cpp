@@ -67,7 +67,7 @@ if "--kepler" in sys.argv:
 if sys.platform == "win32" or torch.version.hip:
     flags.append("-arch=sm_30"))")
                 .architectures(),
-            "80 (35 if --kepler) (52 if OLD_CARDS=1)");
+            "80 (52 if OLD_CARDS=1) (35 if --kepler)");
 }
 
 TEST(SetupPy, MakesUpNoValueForAVariableThatOnlyHasToBeSet) {
@@ -78,7 +78,7 @@ TEST(SetupPy, MakesUpNoValueForAVariableThatOnlyHasToBeSet) {
 
 TEST(SetupPy, OnlyGuessesAtWhatAnUnknownConditionChooses) {
   EXPECT_EQ(read("flags = ['-arch=sm_80']\nif probe():\n    flags = flags + ['-arch=sm_35']").architectures(),
-            "80 (35 if perhaps probe() is True)");
+            "80 (35 if perhaps probe() holds)");
 }
 
 TEST(SetupPy, ReadsPython2WithADictionaryForEachCompiler) {

@@ -1,7 +1,9 @@
 #include "build/cmake/commands/commands.h"
 
+#include "build/cmake/generate/sources.h"
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Path.h>
 
 namespace culift::cmake {
 
@@ -15,6 +17,20 @@ constexpr std::string_view kIgnored =
     "gtest_add_tests gtest_discover_tests include_regular_expression install mark_as_advanced "
     "set_package_properties set_tests_properties source_group target_precompile_headers variable_watch "
     "write_basic_package_version_file cuda_build_clean_target";
+
+/// A package's wrapper around add_library or add_executable, as ROS and BLT have, gives its target the project's flags.
+void declareWrappedTarget(Interpreter &cmake, std::string_view command, Values arguments) {
+  const Keywords keywords(arguments, {"NAME"});
+  Words declared{keywords.has("NAME") ? keywords.first("NAME") : arguments[0]};
+  llvm::copy_if(arguments, std::back_inserter(declared), [](const TracedText &each) {
+    return !languageOfExtension(llvm::sys::path::extension(each.str())).empty();
+  });
+  if (Target *target = declareTarget(cmake, declared, command.ends_with("executable"))) {
+    target->hasUnknownFlags = true;
+    if (keywords.has("NAME"))
+      target->nameArgument = declared[0].origin();
+  }
+}
 
 } // namespace
 
@@ -35,6 +51,9 @@ const Builtin *findCommand(std::string_view name) {
 }
 
 void runForeignCommand(Interpreter &cmake, std::string_view name, Values arguments) {
+  if (!arguments.empty() && (name.ends_with("add_library") || name.ends_with("add_executable")) &&
+      !namesOtherVendor(name) && !mentionsGpu(name))
+    return declareWrappedTarget(cmake, name, arguments);
   const bool isAboutGpus = mentionsGpu(name);
   if (isAboutGpus)
     cmake.addGap(fmt::format("{}() is not defined in the project, so what it does to the build is unknown", name));

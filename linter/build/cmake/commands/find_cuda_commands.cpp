@@ -81,16 +81,22 @@ private:
         cmake_.offerSwitch("CMAKE_BUILD_TYPE", type);
     if (const TracedText *propagates = cmake_.find("CUDA_PROPAGATE_HOST_FLAGS");
         !propagates || truthOf(*propagates) == true)
-      propagateHostFlags();
+      propagateHostFlags(buildType);
   }
 
-  /// Of the dialects, the module passes on only C++11, and only if no flag names it already.
-  void propagateHostFlags() {
+  /// The module makes C++11 a flag of nvcc's, unless one names it already. Any other dialect goes to the host compiler.
+  void propagateHostFlags(const std::string &buildType) {
     const auto isCxx11 = [](const TracedText &flag) { return flag.str().ends_with("-std=c++11"); };
-    for (const TracedText &flag : splitShellWords(cmake_.get("CMAKE_CXX_FLAGS")))
-      if (flag.str().starts_with("-D") || flag.str().starts_with("-I") ||
-          (isCxx11(flag) && llvm::none_of(flags_, isCxx11)))
-        flags_.insert(isCxx11(flag) ? flags_.begin() + 1 : flags_.end(), flag);
+    const TracedText flags =
+        cmake_.get("CMAKE_CXX_FLAGS") + TracedText(" ") + cmake_.get("CMAKE_CXX_FLAGS_" + buildType);
+    for (const TracedText &flag : splitShellWords(flags)) {
+      if (isCxx11(flag) && llvm::none_of(flags_, isCxx11))
+        flags_.insert(flags_.begin() + 1, flag);
+      else if (!isCxx11(flag) && flag.str().starts_with("-std="))
+        flags_.push_back(TracedText("-Xcompiler=") + flag);
+      else if (flag.str().starts_with("-D") || flag.str().starts_with("-I"))
+        flags_.push_back(flag);
+    }
   }
 
   void addFromProperty(Words &words, std::string_view option, std::string_view property) const {

@@ -43,9 +43,22 @@ bool acceptsToolkit(Values arguments, Version toolkit) {
     return true;
   auto [oldest, newest] = llvm::StringRef(arguments[1].str()).split("...");
   const bool excludesNewest = newest.consume_front("<");
-  const std::optional<Version> low = Version::parse(oldest);
-  const std::optional<Version> high = Keywords(arguments, {"EXACT"}).has("EXACT") ? low : Version::parse(newest);
-  return (!low || *low <= toolkit) && (!high || toolkit < *high || (toolkit == *high && !excludesNewest));
+  const std::string version = toolkit.str();
+  // EXACT compares only the parts that are given, so 13 takes 13.2.
+  const llvm::StringRef high = Keywords(arguments, {"EXACT"}).has("EXACT") ? oldest : newest;
+  const std::string compared = high.contains('.') || high == newest ? version : std::to_string(toolkit.major);
+  const std::strong_ordering order = compareVersions(compared, high.str());
+  const std::optional<Version> low = Version::parse(oldest.take_front(oldest.find('.', oldest.find('.') + 1)));
+  return !low || (*low <= toolkit && (high.empty() || std::is_lt(order) || (std::is_eq(order) && !excludesNewest)));
+}
+
+/// A required toolkit of another release stops the configuration.
+void recordRefusal(Interpreter &cmake, Values arguments) {
+  const size_t dots = arguments[1].str().find("...");
+  const auto exact = std::ranges::find(arguments, "EXACT", &TracedText::str);
+  const TracedText bound = exact != arguments.end() ? *exact : arguments[1].substr(dots);
+  if (cmake.branch() == 0)
+    cmake.project.facts.refusals.push_back({cmake.here(), bound.verbatimOrigin()});
 }
 
 void findPackage(Interpreter &cmake, Values arguments) {
@@ -57,9 +70,11 @@ void findPackage(Interpreter &cmake, Values arguments) {
     cmake.isForOtherPlatform = cmake.isForOtherPlatform || cmake.branch() == 0;
     cmake.refuse();
   }
-  if (namesOtherVendor(name) || truthOf(cmake.get(disabler)) == true ||
-      (isToolkit && !isRequired && !acceptsToolkit(arguments, cmake.context().settings.to)))
+  const bool isTurnedDown = isToolkit && !acceptsToolkit(arguments, cmake.context().settings.to);
+  if (namesOtherVendor(name) || truthOf(cmake.get(disabler)) == true || (isTurnedDown && !isRequired))
     return setFound(cmake, name, false);
+  if (isTurnedDown)
+    recordRefusal(cmake, arguments);
   if (!isRequired && !isToolkit && isName(name))
     cmake.offerSwitch(disabler, "ON");
   if (name == "CUDA")

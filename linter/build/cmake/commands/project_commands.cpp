@@ -26,8 +26,7 @@ void minimumRequired(Interpreter &cmake, Values arguments) {
   cmake.set("CMAKE_MINIMUM_REQUIRED_VERSION", minimum);
   if (cmake.project.facts.minimumVersion.empty())
     cmake.project.facts.minimumVersion = minimum;
-  if (compareVersions(minimum.str(), cmake.get("CMAKE_VERSION").str()) == std::strong_ordering::greater)
-    cmake.cache("CMAKE_VERSION", TracedText(minimum.str()));
+  raiseVersion(cmake, minimum.str());
 }
 
 void policy(Interpreter &cmake, Values arguments) {

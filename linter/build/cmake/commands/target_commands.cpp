@@ -181,6 +181,11 @@ void addPythonModule(Interpreter &cmake, Values arguments) {
     appendProperty(cmake, target->properties, "LINK_LIBRARIES", Words{TracedText("Python::Module")});
 }
 
+void createThrustTarget(Interpreter &cmake, Values arguments) {
+  if (Target *target = addTarget(cmake, arguments[0].str(), Kind::Interface))
+    target->properties.values["INTERFACE_LINK_LIBRARIES"] = TracedText("Thrust::Thrust");
+}
+
 } // namespace
 
 Target *declareTarget(Interpreter &cmake, Values arguments, bool isExecutable) {
@@ -225,6 +230,7 @@ Builtins targetCommands() {
                        {"nanobind_add_module", 1, addPythonModule},
                        {"python_add_library", 1, addPythonModule},
                        {"python3_add_library", 1, addPythonModule},
+                       {"thrust_create_target", 1, createThrustTarget},
                        {"add_custom_command", 1, addCustomCommands},
                        {"add_custom_target", 1, addCustomTarget},
                        {"add_definitions", 1, addDefinitions},

@@ -6,11 +6,6 @@ namespace culift::cmake {
 
 namespace {
 
-/// NAME from ENV{NAME}.
-std::optional<std::string> environmentName(llvm::StringRef text) {
-  return text.consume_front("ENV{") && text.consume_back("}") ? std::optional(text.str()) : std::nullopt;
-}
-
 void setCached(Interpreter &cmake, const std::string &name, TracedText value, std::string_view type, bool force) {
   force = force || type == "INTERNAL";
   if (force)

@@ -93,8 +93,9 @@ private:
     }
     if (words.empty())
       return;
-    generated_.cudaCompiles += words[0].str().ends_with("nvcc");
-    if (Command *command = add(fingerprintOf(words), target)) {
+    generated_.hasCuda |= words[0].str().ends_with("nvcc");
+    // The properties of a plain target do not reach what cuda_wrap_srcs compiles for it.
+    if (Command *command = add(fingerprintOf(words), target && target->usesFindCuda ? target : nullptr)) {
       command->directory = custom.workingDirectory;
       command->origin = custom.origin;
       command->words = std::move(words);
@@ -145,7 +146,7 @@ private:
       auto &[flags, fingerprint] = shared[unit.language];
       if (flags.empty())
         fingerprint = fingerprintOf(flags = compileFlags(usage_, subject));
-      generated_.cudaCompiles += unit.language == "CUDA";
+      generated_.hasCuda |= unit.language == "CUDA";
       const Words own = sourceFlags(usage_, subject, *unit.properties);
       if (Command *command = add(llvm::hash_combine(fingerprint, fingerprintOf(own), unit.object.str()), &target)) {
         command->words = flags;

@@ -15,7 +15,7 @@ struct Generated {
   std::vector<Command> commands;
   /// Of every command.
   Fingerprints fingerprints;
-  size_t cudaCompiles = 0;
+  bool hasCuda = false; ///< Whether any of them runs nvcc.
 };
 
 /// Makes up the commands that CMake would run to build a configured project.

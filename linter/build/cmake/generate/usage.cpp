@@ -1,10 +1,27 @@
 #include "build/cmake/generate/usage.h"
 
+#include "build/target_machine.h"
+#include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 
 namespace culift::cmake {
 
 using Kind = Target::Kind;
+
+namespace {
+
+/// What the target of a package is known to add.
+Words includeFoldersOf(llvm::StringRef item, const Directory &directory) {
+  const auto [package, member] = item.split("::");
+  if (package == "CUDA")
+    return splitList(directory.variables["CUDAToolkit_INCLUDE_DIRS"]);
+  // These are, or bring along, Thrust, CUB and libcu++.
+  if (!member.empty() && llvm::is_contained({"CCCL", "Thrust", "CUB", "libcudacxx", "rmm", "raft", "cudf"}, package))
+    return {TracedText(fmt::format("{}/include/cccl", kToolkitFolder))};
+  return {};
+}
+
+} // namespace
 
 const Words &Usage::linkedItems(const Subject &subject) {
   const auto [entry, isNew] = linkedItems_.try_emplace({subject.target, subject.isLinking, subject.language});
@@ -33,14 +50,12 @@ Words Usage::collect(const std::string &property, const Subject &subject) {
   if (property == "COMPILE_DEFINITIONS")
     items = evaluateList(target.directory->properties[property], subject);
   llvm::append_range(items, evaluateList(target.properties[property], subject));
-  bool usesToolkit = false;
   for (const TracedText &item : linkedItems(subject)) {
     if (const Target *linked = project_.findTarget(item.str()))
       llvm::append_range(items, evaluateList(linked->properties["INTERFACE_" + property], subject));
-    usesToolkit = usesToolkit || item.str().starts_with("CUDA::");
+    else if (property == "INCLUDE_DIRECTORIES")
+      llvm::append_range(items, includeFoldersOf(item.str(), *target.directory));
   }
-  if (usesToolkit && property == "INCLUDE_DIRECTORIES")
-    llvm::append_range(items, splitList(target.directory->variables["CUDAToolkit_INCLUDE_DIRS"]));
   return items;
 }
 

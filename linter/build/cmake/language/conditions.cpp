@@ -120,15 +120,17 @@ private:
 
   void noteUndefined(const std::string &name) {
     if (cmake_.isSettable(name) && !cmake_.workspace.mayAssign(name) && name != "CMAKE_BUILD_TYPE")
-      cmake_.offerSwitch(name, "ON", Switch::Kind::Placeholder);
+      cmake_.offerSwitch(name, "ON", /*isPlaceholder=*/true);
     else if (!cmake_.variables.find(cmake_.variables.current(), name))
       cmake_.defaulted.insert(name);
   }
 
   Truth isDefined(const std::string &name) {
+    if (const std::optional<std::string> variable = environmentName(name)) {
+      noteUndefined(name);
+      return cmake_.environment(*variable).has_value();
+    }
     llvm::StringRef inner = name;
-    if (inner.consume_front("ENV{") && inner.consume_back("}"))
-      return cmake_.environment(inner.str()).has_value();
     if (inner.consume_front("CACHE{") && inner.consume_back("}"))
       return cmake_.cached(inner) != nullptr;
     const TracedText *found = cmake_.find(name);
@@ -191,11 +193,15 @@ private:
     const std::string &name = subject.variable.empty() && isBare(subject) ? subject.text.str() : subject.variable;
     const std::string &text = wanted.str();
     const auto isPlain = [](char c) { return llvm::isAlnum(c) || c == '_' || c == '.' || c == '-'; };
-    if (text.empty() || !llvm::all_of(text, isPlain) || !cmake_.isSettable(name) || cmake_.get(name).str() == text)
+    if (text.empty() || !llvm::all_of(text, isPlain) || !cmake_.isSettable(name))
       return;
+    if (cmake_.get(name).str() == text) {
+      cmake_.matchedSwitch = true;
+      return;
+    }
     // An architecture that the user would pass is the user's own choice, and no fault of the project.
     const bool isArchitecture = llvm::isDigit(text[0]) || text.starts_with("sm_") || text.starts_with("compute_");
-    cmake_.offerSwitch(name, text, isArchitecture ? Switch::Kind::Placeholder : Switch::Kind::Cache);
+    cmake_.offerSwitch(name, text, isArchitecture);
   }
 
   void offerEitherComparison(const Operand &left, const Operand &right) {

@@ -88,7 +88,7 @@ Words rangeOf(Values bounds, Span cause) {
 
 Truth Interpreter::test(const Invocation &invocation) {
   invocation_ = &invocation;
-  missedFile = false;
+  missedFile = matchedSwitch = false;
   const llvm::SaveAndRestore testing(isTesting_, true);
   std::vector<Operand> operands;
   for (const Argument &argument : invocation.arguments) {
@@ -96,16 +96,40 @@ Truth Interpreter::test(const Invocation &invocation) {
     expandInto(words, argument);
     const TracedText written = substituted(argument);
     llvm::StringRef variable = written.str();
-    if (!variable.consume_front("${") || !variable.consume_back("}") || words.size() > 1)
+    if (variable.starts_with("$ENV{"))
+      variable = variable.drop_front();
+    else if (!variable.consume_front("${") || !variable.consume_back("}") || words.size() > 1)
       variable = "";
+    if (words.empty() && environmentName(variable) && isSettable(variable))
+      offerSwitch(variable, "ON", /*isPlaceholder=*/true);
     for (TracedText &word : words)
       operands.push_back({std::move(word), argument.kind != Argument::Kind::Unquoted, variable.str()});
   }
   const Truth truth = evaluateCondition(*this, std::move(operands));
-  for (const Switch &each : configuration_.switches)
-    if (!truth && each.kind == Switch::Kind::Assumption && each.site == invocation.span)
-      return each.value == "ON";
-  return truth;
+  return truth ? truth : configuration_.assumed(invocation.span);
+}
+
+/// Evaluates the tests from `index` on only for the switches that they offer.
+void Interpreter::offerLaterBranches(const ListFile &file, size_t index) {
+  variables.beginTrial();
+  for (; file.invocations[index].name == "elseif"; index = file.invocations[index].blockEnd)
+    test(file.invocations[index]);
+  variables.endTrial();
+}
+
+/// The branch that opens at `index` is being taken.
+void Interpreter::noteVersionRefusal(const ListFile &file, size_t index) {
+  const auto isToolkitVersion = [&](const Argument &argument) {
+    const llvm::StringRef name = llvm::StringRef(argument.text.str()).trim("${}");
+    const bool isVersion = name.starts_with("CUDA_VERSION") || name.starts_with("CUDAToolkit_VERSION") ||
+                           name == "CMAKE_CUDA_COMPILER_VERSION";
+    return isVersion && cached(name) && !variables.valueIn(variables.current(), name);
+  };
+  const Invocation &opener = file.invocations[index];
+  // With more operands, something else may be what it objects to.
+  if (opener.arguments.size() <= 4 && branch_ == 0 && llvm::any_of(opener.arguments, isToolkitVersion) &&
+      alwaysRefuses(file, index))
+    project.facts.refusals.push_back({opener.span});
 }
 
 void Interpreter::runBranches(const ListFile &file, size_t index) {
@@ -115,6 +139,11 @@ void Interpreter::runBranches(const ListFile &file, size_t index) {
     const Truth truth = opener.name == "else" ? true : test(opener);
     if (truth == false || (!truth && alwaysRefuses(file, index)))
       continue;
+    if (truth && opener.name != "else") {
+      noteVersionRefusal(file, index);
+      if (const llvm::SaveAndRestore missed(missedFile); matchedSwitch)
+        offerLaterBranches(file, body.end);
+    }
     if (truth || (file.invocations[body.end].name == "else" && alwaysRefuses(file, body.end)))
       return run(body);
     const llvm::SaveAndRestore deeper(depth_, std::min(depth_ + 1, kDeepestNesting));
@@ -147,11 +176,6 @@ void Interpreter::runEither(Span site, llvm::function_ref<void()> first, llvm::f
     for (const auto &[slot, value] : other.first)
       if (slot.first < variables.current())
         variables.spoilOnExit(slot, unknown(site).origin());
-}
-
-void Interpreter::offerAssumptions() {
-  for (const char *outcome : {"ON", "OFF"})
-    observations.switches.insert({Switch::Kind::Assumption, "", outcome, branchSite_});
 }
 
 void Interpreter::merge(Span site, const Variables::Changes &first, const Variables::Changes &second) {

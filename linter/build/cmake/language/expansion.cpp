@@ -34,6 +34,20 @@ size_t appendEscape(TracedText &result, const TracedText &text, size_t at) {
   return 1;
 }
 
+/// Whether CMake or the machine decides the variable, and not the person who configures.
+bool isPlatformVariable(std::string_view name) {
+  static const llvm::StringSet<> platforms = {
+      "WIN32", "WIN64", "WINDOWS", "WINCE",  "WINRT", "APPLE", "MACOS",      "MACOSX", "OSX",     "DARWIN",  "IOS",
+      "XCODE", "MINGW", "MSYS",    "CYGWIN", "BSD",   "AIX",   "EMSCRIPTEN", "WASI",   "ANDROID", "QNX",     "QNXNTO",
+      "UNIX",  "LINUX", "BORLAND", "WATCOM", "HAIKU", "ARM",   "AARCH64",    "ARM64",  "CLANG",   "GHSMULTI"};
+  if (name == "CMAKE_BUILD_TYPE" || name.starts_with("CMAKE_DISABLE_FIND_PACKAGE_"))
+    return false;
+  return platforms.contains(name) || name.starts_with("CMAKE_") || name.starts_with("MSVC") ||
+         name.starts_with("WINDOWS_") || name.starts_with("ARG") || name.starts_with('_') || name.ends_with("_FOUND") ||
+         name.starts_with("CUDA_VERSION") || name.starts_with("CUDAToolkit_") ||
+         (name.starts_with("CUDA_") && name.ends_with("_LIBRARY"));
+}
+
 /// What an installed package leaves in a variable, as far as its name tells.
 TracedText packageValue(llvm::StringRef name, const TracedText &unknown) {
   const auto endsWith = [&](std::initializer_list<llvm::StringRef> suffixes) {
@@ -54,7 +68,7 @@ TracedText packageValue(llvm::StringRef name, const TracedText &unknown) {
 
 TracedText Interpreter::unknown(Span cause) const {
   // What follows from a value that the user would pass is no gap in the reading.
-  if (std::ranges::count(configuration_.switches, Switch::Kind::Placeholder, &Switch::kind) > 0)
+  if (llvm::any_of(configuration_.switches, std::mem_fn(&Switch::isPlaceholder)))
     return TracedText::unknown();
   return TracedText::unknown(cause ? cause : here());
 }
@@ -86,9 +100,8 @@ const TracedText *Interpreter::find(std::string_view name) {
     return own ? nullptr : guess(name);
   if (offered.lookup(name))
     offerSwitch(name, truthOf(*value) == true ? "OFF" : "ON");
-  for (const Switch &each : configuration_.switches)
-    if (each.kind == Switch::Kind::Placeholder && !isTesting_ && each.name == name)
-      return &(guessed_ = TracedText::unknown());
+  if (const Switch *chosen = configuration_.find(name); chosen && chosen->isPlaceholder && !isTesting_)
+    return &(guessed_ = anyOtherValue());
   return value;
 }
 
@@ -126,6 +139,8 @@ void Interpreter::append(std::string_view name, std::string_view separator, cons
 std::optional<TracedText> Interpreter::environment(const std::string &name) const {
   if (const Variables::Value *changed = variables.find(Variables::kEnvironment, name))
     return *changed;
+  if (const Switch *chosen = configuration_.find("ENV{" + name + "}"))
+    return chosen->isPlaceholder && !isTesting_ ? anyOtherValue() : chosen->value;
   return findInEnvironment({}, name);
 }
 
@@ -138,12 +153,14 @@ void Interpreter::setMatches(Values groups) {
   set("CMAKE_MATCH_COUNT", std::to_string(groups.empty() ? 0 : groups.size() - 1));
 }
 
-void Interpreter::offerSwitch(std::string_view name, std::string_view value, Switch::Kind kind) {
-  if (!namesOtherVendor(name) && !namesOtherVendor(value))
-    observations.switches.insert({kind, std::string(name), std::string(value), here()});
+void Interpreter::offerSwitch(std::string_view name, std::string_view value, bool isPlaceholder) {
+  if (!configuration_.find(name))
+    observations.offers.insert({isPlaceholder, std::string(name), std::string(value), here()});
 }
 
 bool Interpreter::isSettable(std::string_view name) const {
+  if (const std::optional<std::string> variable = environmentName(name))
+    return !describesMachine(*variable) && !environment(*variable);
   if (!isName(name) || isPlatformVariable(name))
     return false;
   if (defaulted.contains(name))

@@ -29,11 +29,8 @@ Policies::Setting Policies::operator[](std::string_view policy) const {
 
 Interpreter::Interpreter(Workspace &workspace, const Configuration &configuration)
     : workspace(workspace), configuration_(configuration), invocation_(&kNoInvocation) {
-  for (const auto &[name, value] : configuration.cache)
-    cache(name, value);
   for (const Switch &each : configuration.switches)
-    if (each.kind != Switch::Kind::Assumption)
-      cache(each.name, TracedText(each.value));
+    cache(each.name, each.value);
 }
 
 void Interpreter::configure(Path topFile, bool isFragment) {
@@ -45,6 +42,7 @@ void Interpreter::configure(Path topFile, bool isFragment) {
     set(fmt::format("{}BINARY_DIR", prefix), directory_->binary.str());
   }
   defineVariables(*this, "platform");
+  raiseVersion(*this, versionThatConfigured(context().files, directory_->binary));
   if (isFragment) {
     for (const char *language : {"C", "CXX", "CUDA"})
       enableLanguage(*this, language);

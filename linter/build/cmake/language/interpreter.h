@@ -1,9 +1,9 @@
 #pragma once
 
-#include "build/cmake/language/switches.h"
 #include "build/cmake/language/variables.h"
 #include "build/cmake/language/workspace.h"
 #include "build/cmake/project.h"
+#include "build/switches.h"
 
 #include <memory>
 
@@ -30,9 +30,20 @@ struct Policies {
   Setting operator[](std::string_view policy) const;
 };
 
+/// A value of a variable with which the command at `site` would act otherwise.
+struct Offer {
+  bool isPlaceholder = false;
+  std::string name;
+  std::string value;
+  Span site;
+  auto operator<=>(const Offer &) const = default;
+};
+
 /// What an evaluation has learnt besides the project itself.
 struct Observations {
-  std::set<Switch> switches;
+  std::set<Offer> offers;
+  /// The unknown conditions of which each outcome is worth following by itself.
+  std::set<Span> undecided;
   std::set<Gap> gaps;
   std::set<Path> filesRead;
   /// Each message(FATAL_ERROR) that is sure to be reached.
@@ -86,10 +97,10 @@ public:
   bool spend(size_t steps);
 
   /// Notes that the command being run would act otherwise with the variable set to `value`.
-  void offerSwitch(std::string_view name, std::string_view value, Switch::Kind kind = Switch::Kind::Cache);
+  void offerSwitch(std::string_view name, std::string_view value, bool isPlaceholder = false);
   /// Notes that each outcome of the innermost unknown condition is worth following by itself.
-  void offerAssumptions();
-  /// Whether -DNAME=... would decide the variable.
+  void offerAssumptions() { observations.undecided.insert(branchSite_); }
+  /// Whether -DNAME=... would decide the variable, or the environment one spelled ENV{NAME}.
   bool isSettable(std::string_view name) const;
   Branch branch() const { return branch_; }
   /// Ends the configuration as message(FATAL_ERROR) would.
@@ -122,6 +133,8 @@ public:
   std::vector<Policies> pushedPolicies;
   /// Set when a condition finds a file missing from the tree, as in a submodule that was never fetched.
   bool missedFile = false;
+  /// Set when a condition finds a switch equal to a value, so that the branches after it may test for others.
+  bool matchedSwitch = false;
   bool hasFindCuda = false;
   /// Set once the project requires the toolkit of another GPU vendor.
   bool isForOtherPlatform = false;
@@ -149,6 +162,8 @@ private:
   void runListFile(const ListFile &file);
   size_t runCommand(const ListFile &file, size_t index);
   void runBranches(const ListFile &file, size_t index);
+  void offerLaterBranches(const ListFile &file, size_t index);
+  void noteVersionRefusal(const ListFile &file, size_t index);
   void runEither(Span site, llvm::function_ref<void()> first, llvm::function_ref<void()> second);
   void merge(Span site, const Variables::Changes &first, const Variables::Changes &second);
   void runForeach(Block body, const Words &arguments);

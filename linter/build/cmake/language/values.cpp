@@ -97,6 +97,11 @@ bool isName(std::string_view text) {
          llvm::all_of(text, [](char c) { return llvm::isAlnum(c) || c == '_'; });
 }
 
+std::optional<std::string> environmentName(std::string_view text) {
+  llvm::StringRef name = text;
+  return name.consume_front("ENV{") && name.consume_back("}") ? std::optional(name.str()) : std::nullopt;
+}
+
 TracedText toUpper(const TracedText &text) { return withEachByte(text, llvm::toUpper); }
 TracedText toLower(const TracedText &text) { return withEachByte(text, llvm::toLower); }
 

@@ -28,6 +28,8 @@ std::optional<int64_t> integerOf(std::string_view text);
 std::strong_ordering compareVersions(const std::string &left, const std::string &right);
 /// A bare name, as of a variable.
 bool isName(std::string_view text);
+/// NAME from ENV{NAME}.
+std::optional<std::string> environmentName(std::string_view text);
 
 /// The text in one case, with its origins.
 TracedText toUpper(const TracedText &text);
