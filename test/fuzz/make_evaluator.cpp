@@ -5,6 +5,6 @@
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   using namespace culift;
   const FuzzedProject project("Makefile", data, size);
-  readMake(project.context());
+  project.requireTrueOrigins(readMake(project.context()));
   return 0;
 }
