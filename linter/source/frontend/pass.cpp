@@ -5,6 +5,7 @@
 #include "source/frontend/directives.h"
 #include "source/frontend/idle_bodies.h"
 #include "source/frontend/project_file_system.h"
+#include "source/frontend/syntax_errors.h"
 #include "source/frontend/unit_facts.h"
 
 #include <clang/AST/ASTConsumer.h>
@@ -45,7 +46,6 @@ std::vector<std::string> commandLineFor(const ParseJob &job, int architecture) {
                                  "-fexceptions",
                                  "-fno-access-control",
                                  "-fgnuc-version=12.2.0",
-
                                  "-Wundef",
                                  "-std=" + dialectOf(job),
                                  "-x",
@@ -74,6 +74,10 @@ std::vector<std::string> commandLineFor(const ParseJob &job, int architecture) {
     llvm::append_values(words, "-include", file.str());
   words.push_back(job.file.str());
   return words;
+}
+
+Gap partlyChecked(Span at, std::string_view reason) {
+  return {at, fmt::format("this file was only partly checked: {}", reason)};
 }
 
 /// Errors are the rule, since no header is read. Only those that mean that text went unseen are kept.
@@ -119,7 +123,7 @@ private:
     llvm::SmallString<128> message;
     diagnostic.FormatDiagnostic(message);
     if (const Span at = tokens_->spanAt(diagnostic.getLocation(), 1))
-      result_.gaps.push_back({at, fmt::format("this file was only partly checked: {}", message.c_str())});
+      result_.gaps.push_back(partlyChecked(at, message.str()));
   }
 
   PassResult &result_;
@@ -190,8 +194,8 @@ private:
         tokens.append(token, recorder.isInDoubtfulBranch());
     }
     tokens.finish();
-    if (const int stray = tokens.firstUnpairedBracket(); stray >= 0)
-      result_.gaps.push_back({tokens.place(stray), "this file was only partly checked: this bracket has no partner"});
+    if (const std::optional<Gap> error = findSyntaxError(tokens))
+      result_.gaps.push_back(partlyChecked(error->span, error->reason));
     return true;
   }
 

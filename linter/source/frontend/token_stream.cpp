@@ -57,14 +57,6 @@ std::string TokenStream::spelling(TokenRange range) const {
   return text;
 }
 
-int TokenStream::firstUnpairedBracket() const {
-  for (int index = 0; index < size(); ++index)
-    if (partners_[index] < 0 &&
-        tokens_[index].isOneOf(tok::l_paren, tok::r_paren, tok::l_square, tok::r_square, tok::l_brace, tok::r_brace))
-      return index;
-  return -1;
-}
-
 int TokenStream::angleStep(int index) const {
   switch ((*this)[index].getKind()) {
   case tok::less:

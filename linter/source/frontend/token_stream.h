@@ -41,7 +41,6 @@ public:
   bool isMemberAccess(int index) const { return (*this)[index].isOneOf(clang::tok::period, clang::tok::arrow); }
   /// The other one of a pair of round, square or curly brackets, or -1.
   int partner(int index) const { return index >= 0 && index < size() ? partners_[index] : -1; }
-  int firstUnpairedBracket() const;
   /// How many template brackets the token opens, or closes if negative.
   int angleStep(int index) const;
   /// The token that closes template arguments opening at `index`, or -1 if that reads as a comparison.
