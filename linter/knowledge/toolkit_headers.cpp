@@ -25,6 +25,9 @@ std::vector<PatternRow> readPatterns(std::string_view table) {
 
 HeaderInfo lookUpHeader(std::string_view name) {
   static const std::vector<PatternRow> known = readPatterns("header-origins");
+  // Some projects spell out where a header is installed.
+  if (const size_t folder = name.rfind("/include/"); name.starts_with('/') && folder != std::string_view::npos)
+    name.remove_prefix(folder + std::size("/include"));
   for (const auto &[pattern, row] : known) {
     if (!pattern.match(name))
       continue;

@@ -1,5 +1,7 @@
 #include "source/frontend/project_file_system.h"
 
+#include "source/toolkit_folders.h"
+
 namespace culift {
 namespace {
 
@@ -27,7 +29,7 @@ public:
   llvm::ErrorOr<vfs::Status> status(const llvm::Twine &name) override {
     const Path path(name.str());
     const bool isFolder = files_.isFolder(path);
-    if (!isFolder && !files_.isFile(path))
+    if (!isFolder && (!files_.isFile(path) || isToolkitHeader(files_, path)))
       return std::make_error_code(std::errc::no_such_file_or_directory);
     return vfs::Status(name, {0, std::hash<Path>()(path)}, {}, 0, 0, isFolder ? 0 : files_.text(path).size(),
                        isFolder ? llvm::sys::fs::file_type::directory_file : llvm::sys::fs::file_type::regular_file,

@@ -1,6 +1,7 @@
 #include "source/plan/include_search.h"
 
 #include "knowledge/toolkit_headers.h"
+#include "source/toolkit_folders.h"
 
 #include <algorithm>
 #include <unordered_set>
@@ -26,7 +27,7 @@ IncludeSearch::IncludeSearch(const Files &files, const Inventory &inventory, Fil
 
 Path IncludeSearch::findIn(Path folder, const std::string &name) {
   const auto [entry, added] = found_[folder].try_emplace(name);
-  if (added && files_.isFile(folder / name))
+  if (added && files_.isFile(folder / name) && !isToolkitHeader(files_, folder / name))
     entry->second = folder / name;
   return entry->second;
 }

@@ -2,6 +2,7 @@
 
 #include "knowledge/releases.h"
 #include "source/plan/include_search.h"
+#include "source/toolkit_folders.h"
 
 #include <map>
 #include <set>
@@ -62,9 +63,9 @@ private:
     return job;
   }
 
-  /// Toolkit and system folders differ from one machine to the next, and findings must not.
+  /// System folders differ from one machine to the next, as toolkits do.
   bool isProjectFolder(const SearchFolder &folder) const {
-    if (folder.folder.empty() || files_.isFile(folder.folder / "crt/host_config.h"))
+    if (folder.folder.empty() || isToolkitFolder(files_, folder.folder))
       return false;
     return folder.folder.isWithin(settings_.root) || folder.text.str().starts_with("..");
   }
