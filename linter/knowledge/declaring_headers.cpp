@@ -69,4 +69,9 @@ bool isSurelyUndeclared(std::string_view name, const std::vector<std::string_vie
   });
 }
 
+bool isSurelyDeclared(std::string_view name, std::string_view header, Version release) {
+  const auto [below, above] = around(release, [&](const Measurement &each) { return each.knows(header); });
+  return mayDeclare(below, header, name) && (!above || mayDeclare(above, header, name));
+}
+
 } // namespace culift

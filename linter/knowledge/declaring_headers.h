@@ -14,4 +14,7 @@ std::string_view declaringHeader(std::string_view name, Version release);
 /// what it includes. A release that was not measured is judged by those on both sides of it.
 bool isSurelyUndeclared(std::string_view name, const std::vector<std::string_view> &headers, Version release);
 
+/// Whether it was measured that `header` declares the name in that release, or in those on both sides of it.
+bool isSurelyDeclared(std::string_view name, std::string_view header, Version release);
+
 } // namespace culift

@@ -70,6 +70,7 @@ struct Reference {
     Field,    ///< "cudaDeviceProp::clockRate".
     Variable, ///< A texture or surface reference, wherever it is not being declared.
     Assembly, ///< Inline PTX that some architecture lacks. The arguments are its string literals.
+    Using,    ///< A using-directive for a watched namespace, at file scope.
   };
 
   Kind kind = Kind::Name;
@@ -123,11 +124,12 @@ struct DeviceSymbol {
   Span span; ///< The name in its definition; for a need, in its declaration.
   bool isInline = false;
   bool hasDefaultVisibility = false;
+  bool isInHostPass = false; ///< The host pass sees its definition too, and so makes a stub for it.
 };
 
-/// A use of something that the unit declares but does not define, or a launch from device code.
+/// A use of something that the unit declares but does not define, or a launch or runtime call from device code.
 struct DeviceNeed {
-  enum class Use { Call, Variable, HostLaunch, DeviceLaunch };
+  enum class Use { Call, Variable, HostLaunch, DeviceLaunch, RuntimeCall };
 
   Use use = Use::Call;
   DeviceSymbol symbol;

@@ -99,7 +99,8 @@ public:
     appendNew(unit_.macroTests, more.macroTests, [](const MacroTest &each) { return each.span; });
     appendNew(unit_.variables, more.variables,
               [](const Variable &each) { return std::pair(each.nameSpan, each.name); });
-    appendNew(unit_.deviceDefinitions, more.deviceDefinitions, [](const DeviceSymbol &each) { return each.id; });
+    for (DeviceSymbol &symbol : more.deviceDefinitions)
+      addDefinition(symbol, view.passes);
     // What device code does only in the host pass is never linked.
     if (view.passes.architectures.empty())
       std::erase_if(more.deviceNeeds, [](const DeviceNeed &need) { return need.use != DeviceNeed::Use::HostLaunch; });
@@ -132,7 +133,15 @@ private:
     unite(unit_.references[entry->second].passes, passes);
   }
 
+  void addDefinition(DeviceSymbol &symbol, const Passes &passes) {
+    const auto [entry, added] = definitions_.try_emplace(symbol.id, unit_.deviceDefinitions.size());
+    if (added)
+      unit_.deviceDefinitions.push_back(std::move(symbol));
+    unit_.deviceDefinitions[entry->second].isInHostPass |= passes.host;
+  }
+
   Unit &unit_;
+  std::map<std::string, size_t> definitions_;
   std::map<std::vector<Span>, int> functions_;
   std::map<std::tuple<Span, Span, std::string>, size_t> references_;
 };

@@ -65,7 +65,8 @@ std::vector<LiveNeed> liveNeedsOf(std::span<const CompiledUnit> units) {
   std::vector<LiveNeed> waiting;
   for (const CompiledUnit &user : units)
     for (const DeviceNeed &need : user.unit->deviceNeeds)
-      (isLiveByItself(user, need) ? live : waiting).push_back({user, &need, need.kernel, {}});
+      if (need.use != DeviceNeed::Use::RuntimeCall)
+        (isLiveByItself(user, need) ? live : waiting).push_back({user, &need, need.kernel, {}});
   for (size_t index = 0; index < live.size(); ++index) {
     const DeviceSymbol &symbol = live[index].need->symbol;
     live[index].definitions = definitionsOf(symbol, units);

@@ -121,6 +121,8 @@ private:
       return at;
     if (isAlias || tokens_[at - 1].is(tok::kw_using))
       addShorthand(isAlias ? tokens_.word(at + 1) : "", {first, chainEnd(first)});
+    if (tokens_[at - 1].is(tok::kw_using) && scopeEnds_.empty() && chainEnd(first) == first && isWatched(first))
+      found_.push_back({Reference::Kind::Using, tokens_.word(first).str(), {first, first}, false, Need::Nothing});
     return chainEnd(first);
   }
 

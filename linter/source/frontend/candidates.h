@@ -22,6 +22,12 @@ struct Candidate {
   Need need = Need::Function;
 };
 
+/// Whether the tokens at `index` read as a call of CUDA's runtime.
+inline bool isRuntimeCall(const TokenStream &tokens, int index) {
+  return tokens[index + 1].is(clang::tok::l_paren) && tokens.word(index).starts_with("cuda") &&
+         !tokens.isMemberAccess(index - 1);
+}
+
 /// In the order of the stream.
 std::vector<Candidate> findCandidates(const TokenStream &tokens, bool isCuda);
 

@@ -98,6 +98,9 @@ void DeviceGraph::walk(const clang::Stmt *statement, const FunctionDecl *user) {
   }
   if (const std::optional<CallShape> call = asCall(*statement, tokens_)) {
     const int token = tokens_.indexOf(call->callee->getExprLoc());
+    if (spaceOf(*user) != Space::Host && isRuntimeCall(tokens_, token) &&
+        llvm::none_of(call->targets, [](const FunctionDecl *each) { return isProjectDeclaration(*each); }))
+      uses_.push_back({DeviceNeed::Use::RuntimeCall, nullptr, user, token});
     // Of overloads that cannot be told apart, one that is defined here may be the one meant.
     const bool anyDefined = llvm::any_of(call->targets, [](const FunctionDecl *each) { return !isUndefined(*each); });
     for (const FunctionDecl *target : call->targets) {
@@ -210,7 +213,8 @@ std::vector<DeviceNeed> DeviceGraph::needs() const {
   for (const Use &use : uses_) {
     if (use.token < 0 || (use.kind == DeviceNeed::Use::Call && spaceOf(*use.user) == Space::Host))
       continue;
-    DeviceNeed need{use.kind, symbolOf(*use.target)};
+    const std::string written = tokens_.word(use.token).str();
+    DeviceNeed need{use.kind, use.target ? symbolOf(*use.target) : DeviceSymbol{.id = written, .name = written}};
     need.isDefinedHere = use.kind == DeviceNeed::Use::DeviceLaunch && !isUndefined(*use.target->getAsFunction());
     need.span = tokens_.place(use.token);
     if (const std::vector<std::string> kernels = kernelsReaching(*use.user); !kernels.empty())

@@ -34,7 +34,7 @@ public:
 private:
   struct Use {
     DeviceNeed::Use kind;
-    const clang::NamedDecl *target;
+    const clang::NamedDecl *target; ///< Null for a RuntimeCall.
     const clang::FunctionDecl *user;
     int token;
   };

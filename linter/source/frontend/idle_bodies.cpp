@@ -102,10 +102,11 @@ private:
       return false;
     for (int at = entry.tokens.first; at < entry.tokens.last; ++at) {
       const clang::Token &token = tokens_[at];
-      if (TokenRange configuration; token.is(tok::identifier)
-                                        ? wanted_.contains(token.getIdentifierInfo()) &&
-                                              !llvm::is_contained(entry.names, token.getIdentifierInfo())
-                                        : onDevice && tokens_.launchEnd(at, configuration) >= 0)
+      if (token.is(tok::identifier) && wanted_.contains(token.getIdentifierInfo()) &&
+          !llvm::is_contained(entry.names, token.getIdentifierInfo()))
+        return true;
+      if (TokenRange configuration;
+          onDevice && (isRuntimeCall(tokens_, at) || tokens_.launchEnd(at, configuration) >= 0))
         return true;
     }
     // An overload, or a recursion, has the function's own name.

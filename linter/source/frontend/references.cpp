@@ -27,6 +27,8 @@ public:
         addAssembly(candidate);
       else if (candidate.kind == Kind::Field)
         addField(candidate);
+      else if (candidate.kind == Kind::Using)
+        add(Kind::Using, candidate.name, candidate.tokens);
       else
         addName(candidate);
     }

@@ -132,7 +132,6 @@ private:
 } // namespace
 
 void parseTolerantly(clang::CompilerInstance &compiler, const TokenStream &tokens, llvm::ArrayRef<clang::Token> input,
-
                      llvm::function_ref<void(llvm::function_ref<void()>)> inspect) {
   compiler.createSema(clang::TU_Complete, nullptr);
   clang::Sema &sema = compiler.getSema();

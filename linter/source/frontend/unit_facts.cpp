@@ -49,7 +49,7 @@ const AstIndex::Definition *definitionAround(const AstIndex &index, int token) {
 /// Instantiation shows which struct a dependent field belongs to, and which method a dependent call reaches.
 bool needsInstantiation(const AstIndex &index, const DeviceGraph &graph, const std::vector<Candidate> &candidates) {
   const auto isUnreached = [](const DeviceNeed &need) {
-    return need.use != DeviceNeed::Use::HostLaunch && need.kernel.empty();
+    return need.use != DeviceNeed::Use::HostLaunch && need.use != DeviceNeed::Use::RuntimeCall && need.kernel.empty();
   };
   const auto waitsOnDevice = [&](const Candidate &candidate) {
     const AstIndex::Definition *around =

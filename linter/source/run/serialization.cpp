@@ -33,7 +33,7 @@ CULIFT_FIELDS(Reference, kind, name, span, qualified, site, declaration, call, i
               isUncertain, arguments, function, onDevice, passes, isUnemitted)
 CULIFT_FIELDS(Include, name, span, directive, resolved, isAngled, isConditional)
 CULIFT_FIELDS(MacroTest, name, span, directive, isDefined, usesValue)
-CULIFT_FIELDS(DeviceSymbol, kind, id, name, span, isInline, hasDefaultVisibility)
+CULIFT_FIELDS(DeviceSymbol, kind, id, name, span, isInline, hasDefaultVisibility, isInHostPass)
 CULIFT_FIELDS(DeviceNeed, use, symbol, isDefinedHere, span, kernel, reachedFrom)
 CULIFT_FIELDS(Unit, file, isCuda, isC, condition, steps, architectures, references, includes, macroTests, functions,
               variables, deviceDefinitions, deviceNeeds)
