@@ -131,11 +131,10 @@ std::optional<TracedText> findInEnvironment(const Environment &exported, std::st
   if (name == "PATH")
     return TracedText(std::string(kToolkitFolder) + "/bin:/usr/bin:/bin");
   const char *value = std::getenv(std::string(name).c_str());
-  const auto isOneOf = [&](std::initializer_list<std::string_view> names) { return llvm::is_contained(names, name); };
   // These describe the run of culift, which may itself be a step of some make.
-  if (!value || isOneOf({"MAKE", "MAKEFLAGS", "MAKELEVEL", "MFLAGS", "PWD", "OLDPWD", "SHELL", "IFS", "_"}))
+  if (!value || isOneOf(name, {"MAKE", "MAKEFLAGS", "MAKELEVEL", "MFLAGS", "PWD", "OLDPWD", "SHELL", "IFS", "_"}))
     return std::nullopt;
-  if (isOneOf({"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDA_DIR", "CUDA_INSTALL_PATH", "CUDA_TOOLKIT_ROOT_DIR"}))
+  if (isOneOf(name, {"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDA_DIR", "CUDA_INSTALL_PATH", "CUDA_TOOLKIT_ROOT_DIR"}))
     return TracedText(kToolkitFolder);
   return TracedText(value);
 }

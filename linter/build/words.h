@@ -5,6 +5,7 @@
 #include <span>
 #include <string_view>
 #include <vector>
+#include <algorithm>
 
 namespace culift {
 
@@ -15,6 +16,10 @@ constexpr size_t kLongestValue = size_t{1} << 20;
 
 constexpr std::string_view kBlanks = " \t\n\r\f\v";
 constexpr bool isBlank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+
+constexpr bool isOneOf(std::string_view text, std::initializer_list<std::string_view> choices) {
+  return std::ranges::find(choices, text) != choices.end();
+}
 
 /// Splits a command line as a shell would, honouring quotes and backslashes. Nothing is expanded.
 Words splitShellWords(const TracedText &line);

@@ -15,9 +15,6 @@ namespace {
 
 constexpr size_t kMostResponseFiles = 64;
 
-bool isOneOf(std::string_view text, std::initializer_list<std::string_view> choices) {
-  return llvm::is_contained(choices, text);
-}
 
 class StepBuilder {
 public:
@@ -208,11 +205,13 @@ private:
     }
   }
 
-  /// What -Xcompiler, -Xlinker and -Wl pass on. The language and its dialect stay nvcc's own.
+  /// What -Xcompiler, -Xlinker and -Wl pass on. The language stays nvcc's own.
   void applyForwarded(const Option &outer) {
     const Words inner = splitAt(outer.value, ", \t");
     for (Option &option : parseOptions(OptionSyntax::Host, inner, 0)) {
       option.firstWord = outer.firstWord;
+      if (option.name == "std")
+        hostStandard_ = option.value;
       const bool isLibrary = option.name.empty() && option.value.str().ends_with(".a");
       if (isLibrary || !isOneOf(option.name, {"", "x", "std", "linker-options", "compiler-options", "Wl"}))
         apply(OptionSyntax::Host, option);
@@ -224,6 +223,9 @@ private:
     for (Input &input : step_.inputs)
       if (input.kind == Input::Kind::Source && !language_.empty())
         input.language = *languageOf("");
+    // The host compiler preprocesses device code too, and meets its own -std last.
+    if (hostStandard_)
+      step_.standard = hostStandard_;
     step_.codeRequests = codeRequestsOf(step_.options);
     const Option *rdc = step_.option("relocatable-device-code");
     step_.rdc = rdc ? rdc->value.str() == "true" : has({"device-c"});
@@ -271,6 +273,7 @@ private:
   std::vector<Gap> &gaps_;
   OptionSyntax syntax_;
   std::string language_;
+  std::optional<TracedText> hostStandard_;
   bool isShared_ = false;
   size_t responseFiles_ = 0;
 };

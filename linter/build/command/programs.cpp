@@ -1,4 +1,5 @@
 #include "build/command/programs.h"
+#include "build/words.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -9,9 +10,8 @@ namespace culift {
 namespace {
 
 bool isLauncher(std::string_view name) {
-  return llvm::is_contained<std::string_view>({"ccache", "sccache", "buildcache", "distcc", "icecc", "env", "time",
-                                               "nice", "nohup", "sudo", "exec", "command", "libtool", "bear", "scorep"},
-                                              name);
+  return isOneOf(name, {"ccache", "sccache", "buildcache", "distcc", "icecc", "env", "time", "nice", "nohup", "stdbuf",
+                        "sudo", "exec", "command", "libtool", "bear", "scorep"});
 }
 
 /// "gcc" for "x86_64-linux-gnu-gcc-9".
@@ -20,11 +20,14 @@ llvm::StringRef toolName(std::string_view word) {
   return name.substr(name.rfind('-') + 1).take_until([](char c) { return c == '.'; });
 }
 
+bool onlyCompiles(std::span<const TracedText> words) {
+  return llvm::any_of(words, [](const TracedText &word) { return word.str() == "-c"; });
+}
+
 bool hasNvccOption(std::span<const TracedText> words) {
-  const bool compiles = llvm::any_of(words, [](const TracedText &word) { return word.str() == "-c"; });
-  return llvm::any_of(words, [&](const TracedText &each) {
+  return llvm::any_of(words, [](const TracedText &each) {
     const llvm::StringRef word = each.str();
-    return (compiles && word.ends_with(".cu")) || word.starts_with("-gencode") || word.starts_with("--generate-code") ||
+    return word.starts_with("-gencode") || word.starts_with("--generate-code") ||
            word.starts_with("-arch=sm_") || word.starts_with("-arch=compute_") ||
            word.starts_with("--gpu-architecture") || word.starts_with("-Xcompiler") || word.starts_with("-ccbin");
   });
@@ -42,6 +45,30 @@ bool compilesCudaItself(std::span<const TracedText> words) {
       return true;
   }
   return language == "cuda" || language == "hip";
+}
+
+/// With these options NVIDIA's HPC compilers, or Clang, run the device linker and add the runtimes by themselves.
+bool linksForTheGpuItself(std::span<const TracedText> words) {
+  return !onlyCompiles(words) && llvm::any_of(words, [](const TracedText &word) {
+           return word.str() == "-mp=gpu" ||
+                  isOneOf(llvm::StringRef(word.str()).split('=').first,
+                          {"-cuda", "-Mcuda", "-acc", "-gpu", "-ta", "-stdpar", "--offload-link", "-fgpu-rdc"});
+         });
+}
+
+/// MPI's and Cray's drivers run whichever compiler they are set up for.
+bool isWrapper(llvm::StringRef tool) { return tool.starts_with("mpi") || tool == "CC"; }
+
+std::optional<Driver> driverNamed(llvm::StringRef tool) {
+  return llvm::StringSwitch<std::optional<Driver>>(tool)
+      .Cases({"nvcc", "nvcc_wrapper"}, Driver::Nvcc)
+      .Cases({"cc", "gcc", "clang", "icc", "icx", "nvc", "pgcc", "xlc", "mpicc", "mpiicc"}, Driver::HostC)
+      .Cases({"gfortran", "ifort", "mpif", "mpifort"}, Driver::HostC)
+      .Cases({"c++", "g++", "clang++", "icpc", "icpx", "nvc++", "pgc++", "xlc++", "xlC", "CC"}, Driver::HostCxx)
+      .Cases({"mpicxx", "mpic++", "mpiCC", "mpiicpc"}, Driver::HostCxx)
+      .Case("ar", Driver::Archiver)
+      .Case("ld", Driver::Linker)
+      .Default(std::nullopt);
 }
 
 } // namespace
@@ -64,6 +91,8 @@ size_t findProgramWord(std::span<const TracedText> words) {
                               !words[at + 1].str().starts_with('-') && toolName(words[at + 1].str()) == "nvcc";
     if (precedesTool || isLauncher(programName(word)))
       launched = true;
+    else if (launched && word == "-u") // The user of sudo, or a variable that env unsets.
+      ++at;
     else if (!isEnvironmentSetting(word) && !(launched && (word.starts_with('-') || llvm::all_of(word, llvm::isDigit))))
       return at;
   }
@@ -74,19 +103,18 @@ std::optional<Driver> driverOf(std::span<const TracedText> words) {
   if (words.empty())
     return std::nullopt;
   const llvm::StringRef tool = toolName(words[0].str());
-  if (tool.empty() && !words[0].isKnown())
-    return hasNvccOption(words) ? std::optional(Driver::Nvcc) : std::nullopt;
-  if (llvm::is_contained<llvm::StringRef>({"clang", "clang++", "nvc++", "pgc++"}, tool) && compilesCudaItself(words))
-    return std::nullopt;
-  return llvm::StringSwitch<std::optional<Driver>>(tool)
-      .Cases({"nvcc", "nvcc_wrapper"}, Driver::Nvcc)
-      .Cases({"cc", "gcc", "clang", "icc", "icx", "nvc", "pgcc", "xlc", "mpicc", "mpiicc"}, Driver::HostC)
-      .Cases({"gfortran", "ifort", "mpif", "mpifort"}, Driver::HostC)
-      .Cases({"c++", "g++", "clang++", "icpc", "icpx", "nvc++", "pgc++", "xlc++", "xlC", "CC"}, Driver::HostCxx)
-      .Cases({"mpicxx", "mpic++", "mpiCC", "mpiicpc"}, Driver::HostCxx)
-      .Case("ar", Driver::Archiver)
-      .Case("ld", Driver::Linker)
-      .Default(std::nullopt);
+  if (tool.empty() && !words[0].isKnown()) {
+    const bool compilesCuFile =
+        onlyCompiles(words) && llvm::any_of(words, [](const TracedText &word) { return word.str().ends_with(".cu"); });
+    return compilesCuFile || hasNvccOption(words) ? std::optional(Driver::Nvcc) : std::nullopt;
+  }
+  const std::optional<Driver> driver = driverNamed(tool);
+  if (driver != Driver::HostC && driver != Driver::HostCxx)
+    return driver;
+  if (isWrapper(tool) && hasNvccOption(words))
+    return Driver::Nvcc;
+  const bool mayKnowCuda = isWrapper(tool) || isOneOf(tool, {"clang", "clang++", "nvc++", "pgc++"});
+  return (mayKnowCuda && compilesCudaItself(words)) || linksForTheGpuItself(words) ? std::nullopt : driver;
 }
 
 } // namespace culift

@@ -29,7 +29,7 @@ Words commandsOf(const TracedText &line) {
   for (size_t start = 0, end = 0; (start = text.find_first_not_of("@-+ \t\n", end)) != std::string::npos;) {
     for (end = text.find('\n', start); end != std::string::npos && text[end - 1] == '\\';)
       end = text.find('\n', end + 1);
-    commands.push_back(line.substr(start, end - start));
+    commands.push_back(replaceAll(line.substr(start, end - start), "\\\n\t", TracedText("\\\n")));
   }
   return commands;
 }
@@ -147,6 +147,9 @@ void Builder::runRecipe(const Rule &rule, const MakeRule &facts) {
                       {"^", all},
                       {"<", rule.prerequisites.empty() ? TracedText() : rule.prerequisites[0]},
                       {"@", target}};
+  // A makefile that never sets it expects it from a parent makefile or the environment, and fails without.
+  if (!expander_.find("NVCC"))
+    expander_.locals.emplace_back("NVCC", TracedText("nvcc"));
   targetEnvironment_.reset();
   const bool isOneShell = rules_.find(".ONESHELL") != nullptr;
   Words script;

@@ -27,10 +27,19 @@ bool hasVariantName(Path file) {
                                                file.extension());
 }
 
+/// A .mk file is a fragment, unless no makefile lies at or above it: then it can only be meant for `make -f`.
+bool standsAlone(const BuildContext &context, Path file) {
+  return isOneOf(file.extension(), {".mk", ".make"}) && !namesOtherPlatform(file.name()) &&
+         llvm::StringRef(context.files.text(file)).contains_insensitive("nvcc") &&
+         llvm::none_of(context.inventory.files, [&](Path other) {
+           return (hasStandardName(other) || other.name() == "CMakeLists.txt") && file.isWithin(other.parent());
+         });
+}
+
 std::vector<Path> topMakefiles(const BuildContext &context) {
   std::vector<Path> files;
   for (const Path file : context.inventory.files)
-    if ((hasStandardName(file) || hasVariantName(file)) &&
+    if ((hasStandardName(file) || hasVariantName(file) || standsAlone(context, file)) &&
         !context.files.text(file).starts_with("# CMAKE generated file"))
       files.push_back(file);
   std::ranges::stable_sort(files, {},

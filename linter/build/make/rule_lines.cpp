@@ -50,7 +50,9 @@ void Evaluator::readRule(const Line &line) {
   const TracedText prerequisites = expanded(rest.substr(0, semicolon));
   openRecipe_ = std::make_shared<Recipe>(Recipe{line.span});
   if (semicolon != std::string::npos) {
-    const TracedText command = rest.substr(semicolon + 1);
+    // A # after the semicolon is the shell's, so the command is taken from the line as it was written.
+    const size_t written = findOutsideReferences(line.raw.str(), ";");
+    const TracedText command = isWritten ? line.raw.substr(written + 1) : rest.substr(semicolon + 1);
     openRecipe_->lines.push_back({command, extentOf(trim(command)), isSpeculative()});
   }
   addRule(targets, prerequisites, isDoubleColon);

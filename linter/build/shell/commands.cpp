@@ -16,9 +16,8 @@ using llvm::SaveAndRestore;
 
 namespace {
 
-bool isOneOf(std::string_view text, std::initializer_list<std::string_view> choices) {
-  return llvm::is_contained(choices, text);
-}
+
+constexpr size_t kLargestSubscript = 10'000;
 
 bool isShell(std::string_view program) { return isOneOf(programName(program), {"sh", "bash", "dash", "ksh", "zsh"}); }
 
@@ -73,9 +72,12 @@ void Interpreter::assign(const TracedText &word) {
           expandWords(
               std::span(line.words).subspan(&line == list.body.children.data() && !line.words.empty() ? 1 : 0)));
   } else {
-    if (elements.empty() || isElement)
-      elements.emplace_back();
-    (isElement ? elements.back() : elements.front()) += expandText(word.substr(prefix));
+    size_t index = 0;
+    const TracedText subscript = word.substr(name.size() + 1, word.str().find(']') - name.size() - 1);
+    if (isElement && (!llvm::to_integer(calculate(subscript).str(), index, 10) || index > kLargestSubscript))
+      return set(name, {unknown(word.origin())});
+    elements.resize(std::max(elements.size(), index + 1));
+    elements[index] = (appends ? elements[index] : TracedText()) + expandText(word.substr(prefix));
   }
   set(name, std::move(elements));
 }
@@ -105,7 +107,7 @@ Interpreter::Status Interpreter::simple(const Node &node) {
                           ? word
                           : expandText(word));
   else
-    llvm::append_range(words, expandWords(written));
+    llvm::append_range(words, expandWords(written, /*keepsObjectPatterns=*/!isAsking_));
   return dispatch(words, node.span);
 }
 
@@ -150,7 +152,9 @@ std::optional<Interpreter::Status> Interpreter::builtin(const Words &words, Span
     return script(state_.directory / arguments[0].str(), arguments, /*isSourced=*/true);
   if (name == "getopts")
     return Status{1};
-  if (name == "let") {
+  if (name == "module" || name == "ml") {
+    loadModules(arguments);
+  } else if (name == "let") {
     for (const TracedText &expression : arguments)
       calculate(expression);
   } else if (name == "unset") {
@@ -171,12 +175,24 @@ std::optional<Interpreter::Status> Interpreter::builtin(const Words &words, Span
   return Status();
 }
 
+/// A cluster's `module load cuda/11.2` puts that toolkit first on PATH. Its name stands in for its folder.
+void Interpreter::loadModules(std::span<const TracedText> words) {
+  if (words.empty() || isOneOf(words[0].str(), {"unload", "rm", "del", "avail", "show", "spider", "use"}))
+    return;
+  for (const TracedText &word : words)
+    if (llvm::StringRef(word.str()).starts_with_insensitive("cuda"))
+      set("PATH", {TracedText("/") + word + TracedText("/bin:") + variable("PATH").value_or(TracedText())});
+}
+
 Interpreter::Status Interpreter::declare(const Node &node) {
   const auto keyword =
       llvm::find_if(node.words, [](const TracedText &word) { return assignmentPrefix(word.str()) == 0; });
+  std::string flags;
   for (const TracedText &word : std::span(keyword + 1, node.words.end())) {
-    if (word.str().starts_with('-'))
+    if (word.str().starts_with('-')) {
+      flags += word.str();
       continue;
+    }
     const bool assigns = assignmentPrefix(word.str()) > 0;
     const TracedText text = assigns ? word : expandText(word);
     const std::string name = assignedName(text.str());
@@ -189,7 +205,10 @@ Interpreter::Status Interpreter::declare(const Node &node) {
       set(name, {text.substr(name.size() + 1)});
     else
       set(name, isLocal ? Words() : elementsOf(name).value_or(Words()));
-    state_.variables[name].isExported |= keyword->str() == "export";
+    state_.variables[name].isExported |= keyword->str() == "export" || flags.find('x') != std::string::npos;
+    // Arrays with keys are not modelled.
+    if (flags.find('A') != std::string::npos)
+      pinned_[name] = unknown(word.origin());
   }
   return {};
 }
@@ -291,8 +310,11 @@ std::optional<Interpreter::Status> Interpreter::nestedShell(std::span<const Trac
     return script(file, words, /*isSourced=*/false);
   }
   bool isInline = false;
-  for (words = words.subspan(1); !words.empty() && words[0].str().starts_with('-'); words = words.subspan(1))
-    isInline |= words[0].str().ends_with('c');
+  for (words = words.subspan(1); !words.empty() && words[0].str().starts_with('-');) {
+    const std::string &option = words[0].str();
+    isInline |= option.ends_with('c') && !option.starts_with("--");
+    words = words.subspan(option.ends_with('o') && words.size() > 1 ? 2 : 1);
+  }
   if (words.empty())
     return std::nullopt;
   if (isInline)
@@ -337,6 +359,8 @@ void Interpreter::noteCall(std::span<const TracedText> words, Span origin, bool 
   for (const std::string name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"})
     if (!isMake && isExported(name))
       call.words.push_back(TracedText(name + "=") + variable(name).value_or(TracedText()));
+  if (const TracedText path = variable("PATH").value_or(TracedText()); words[0].str() == "nvcc" && path.origin())
+    call.words.push_back(TracedText("PATH=") + path);
   llvm::append_range(call.words, words);
   record_.calls.push_back(std::move(call));
 }

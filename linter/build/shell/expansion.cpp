@@ -21,6 +21,11 @@ size_t parameterLength(llvm::StringRef text) {
   return text.take_while(isNameCharacter).size();
 }
 
+bool namesObjectsByPattern(llvm::StringRef word) {
+  const size_t name = word.rfind('/') + 1;
+  return word.ends_with(".o") && word.substr(name).contains('*') && !hasWildcard(word.take_front(name));
+}
+
 /// "a{b,c}" gives "ab" and "ac". An option is left alone, since only Bash would do this.
 Words expandBraces(const TracedText &word) {
   const std::string &text = word.str();
@@ -90,7 +95,7 @@ private:
   bool isOpen_ = false;
 };
 
-Words Interpreter::expandWords(std::span<const TracedText> words) {
+Words Interpreter::expandWords(std::span<const TracedText> words, bool keepsObjectPatterns) {
   const std::string separators = variable("IFS").value_or(TracedText(kBlanks)).str();
   Words result;
   for (const TracedText &written : words) {
@@ -103,7 +108,9 @@ Words Interpreter::expandWords(std::span<const TracedText> words) {
       expandInto(word, /*isQuoted=*/false, fields);
       for (Fields::Field &field : fields.fields) {
         const std::string &text = field.text.str();
-        const bool isPattern = field.mayBePattern && !text.starts_with('-') && text.find('=') == std::string::npos;
+        // Which objects there are depends on what is built first, so that is left to whoever follows the links.
+        const bool isPattern = field.mayBePattern && !text.starts_with('-') && text.find('=') == std::string::npos &&
+                               !(keepsObjectPatterns && namesObjectsByPattern(text));
         if (isPattern)
           llvm::append_range(result, expandWildcards(context_, state_.directory, {field.text}));
         else
@@ -211,7 +218,9 @@ void Interpreter::expandParameter(const TracedText &expression, bool isQuoted, F
         return fields.add(unknown(expression.origin()), isQuoted);
       rest = rest.split(']').second;
     }
-    values = {index < values.size() ? values[index] : TracedText()};
+    // An unknown may stand for any number of elements.
+    const bool isUnknown = values.size() == 1 && !values[0].isKnown();
+    values = {isUnknown ? values[0] : index < values.size() ? values[index] : TracedText()};
   }
   if (asksLength)
     values = {join(values).isKnown() ? TracedText(std::to_string(isList ? values.size() : values[0].size()))
@@ -229,8 +238,10 @@ void Interpreter::expandParameter(const TracedText &expression, bool isQuoted, F
   else if (!edit.empty() && !llvm::StringRef("-=+?").contains(operation))
     for (TracedText &value : values)
       value = edited(value, edit);
-  isList &&expression.str().find('*') == std::string::npos ? fields.addList(values, isQuoted)
-                                                           : fields.addValue(join(values), isQuoted);
+  if (isList && expression.str().find('*') == std::string::npos)
+    fields.addList(values, isQuoted);
+  else
+    fields.addValue(join(values), isQuoted);
 }
 
 /// ${value#pattern}, ${value/from/to}, ${value:start:length} and their kin.

@@ -100,6 +100,7 @@ private:
   Status simple(const Node &node);
   Status dispatch(const Words &words, Span origin);
   std::optional<Status> builtin(const Words &words, Span origin);
+  void loadModules(std::span<const TracedText> words);
   Status declare(const Node &node);
   Status leave(const Words &words);
   Status changeFolder(const Words &words);
@@ -116,7 +117,7 @@ private:
   void set(const std::string &name, Words elements);
 
   // expansion.cpp
-  Words expandWords(std::span<const TracedText> words);
+  Words expandWords(std::span<const TracedText> words, bool keepsObjectPatterns = false);
   /// Without splitting or matching file names.
   TracedText expandText(const TracedText &word);
   void expandInto(const TracedText &word, bool isQuoted, Fields &fields);

@@ -82,10 +82,13 @@ private:
     return 0;
   }
 
+  bool isBlankAt(size_t at) const { return at >= text_.size() || isBlank(text_[at]); }
+
   void scanWord() {
     while (at_ < text_.size()) {
       const llvm::StringRef before = text_.substr(start_, at_ - start_);
-      const char c = text_[at_];
+      // A continuation is no part of the word that it follows: `do\` is still a keyword.
+      const char c = text_[text_.substr(at_).starts_with("\\\n") && isBlankAt(at_ + 2) ? at_ + 1 : at_];
       if (c == '(' && (before == "<" || before == ">" || assignmentPrefix(before) == before.size()))
         at_ = skipBrackets(text_, at_, 0);
       else if (!before.empty() && (isBlank(c) || llvm::StringRef(";&|()<>").contains(c)))
@@ -184,6 +187,8 @@ private:
   }
 
   Node pipeline() {
+    if (accept("time"))
+      accept("-p");
     const bool isNegated = accept("!");
     Node node = over(Kind::Pipeline, command());
     while (accept("|") || accept("|&")) {

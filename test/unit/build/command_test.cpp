@@ -77,8 +77,11 @@ TEST_F(CommandLine, KnowsTheDriver) {
   EXPECT_EQ(parse("x86_64-linux-gnu-g++-9 -c a.cpp").driver, Driver::HostCxx);
   EXPECT_EQ(parse("\x1a -gencode arch=compute_52,code=sm_52 a.cu").driver, Driver::Nvcc);
   EXPECT_EQ(parse("clang++ -x c++ -c a.cu").driver, Driver::HostCxx);
+  EXPECT_EQ(parse("sudo -u builder stdbuf -oL nvcc a.cu").programWord, 5U);
+  EXPECT_EQ(parse("mpicxx -arch=sm_52 a.cu").driver, Driver::Nvcc);
+  EXPECT_EQ(parse("nvc -acc -c a.c").driver, Driver::HostC);
   for (const char *line : {"hipcc -c a.cu", "clang++ --cuda-gpu-arch=sm_35 -c a.cu", "echo nvcc a.cu", "nvcc --version",
-                           "ar t libx.a", "ccache"})
+                           "ar t libx.a", "ccache", "mpicxx -c a.cu", "nvc -acc=gpu a.o"})
     EXPECT_FALSE(tryParse(line)) << line;
 }
 

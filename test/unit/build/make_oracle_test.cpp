@@ -63,6 +63,8 @@ app:
 )");
 }
 
+TEST_F(RealMake, LeavesAHashAfterASemicolonToTheShell) { expectAgreement("app: ; nvcc '-DMARK=#' a.cu\n"); }
+
 TEST_F(RealMake, AgreesOnRules) {
   for (const char *name :
        {"src/a.cu", "src/b.cu", "src/c.cpp", "d.c", "e.cu", "lib/f.cu", "g.cu", "h.cu", "x.h", "my file.cu"})

@@ -35,6 +35,17 @@ TEST_F(Make, ReadsEveryGoalAndVariant) {
       (Lines{"nvcc -c a.cu", "nvcc shared.cu", "nvcc gpu.cu", "[make debug] nvcc -G -c a.cu"}));
 }
 
+TEST_F(Make, ReadsAFragmentThatStandsAlone) {
+  write("gpu.mk", "include rules.mk\n");
+  write("cuda.mk", "app:\n\t$(NVCC) a.cu\n");
+  EXPECT_EQ(steps(), Lines{"nvcc a.cu"});
+}
+
+TEST_F(Make, JoinsContinuedRecipesAsTheShellWould) {
+  EXPECT_EQ(stepsOf("app:\n\tfor f in a b; do\\\n\t\tnvcc -code=sm_80,\\\n\tsm_90 $$f\".cu\";\\\n\tdone\n"),
+            (Lines{"nvcc -code=sm_80,sm_90 a.cu", "nvcc -code=sm_80,sm_90 b.cu"}));
+}
+
 TEST_F(Make, UsesPatternRulesThatNoGoalNames) {
   write("a.cu");
   EXPECT_EQ(stepsOf("%: %.cu\n\tnvcc $< -o $@\n"), Lines{"nvcc a.cu -o a"});
@@ -165,6 +176,30 @@ TEST_F(Make, SaysWhatIsMissing) {
 TEST_F(Make, RunsNothing) {
   stepsOf("A := $(shell touch a)\nB != echo >b\n$(file >c,text)\n-include d\nd:\n\t+touch d\n");
   EXPECT_EQ(files.list(settings.root), std::vector{settings.root / "Makefile"});
+}
+
+TEST_F(Make, TakesAScriptNamedNvccForNvccWithoutRunningIt) {
+  write("tools/nvcc", "#!/bin/sh\ntouch ran\necho release 9.0\n");
+  EXPECT_EQ(stepsOf("app:\n\ttools/nvcc -DV=$(shell tools/nvcc --version | grep -o 'release 13') a.cu\n"),
+            Lines{"tools/nvcc -DV=release 13 a.cu"});
+  EXPECT_FALSE(Files().isFile(settings.root / "ran"));
+}
+
+TEST_F(Make, OpensNoPipeAndFollowsNoLoopOfLinks) {
+  write("a.cu");
+  outputOf("mkfifo pipe && ln -s . loop");
+  EXPECT_EQ(stepsOf("-include pipe\napp:\n\tnvcc -DX=$(shell cat pipe) $(shell find . -name '*.cu') @pipe\n"),
+            Lines{"nvcc -DX=? ./a.cu"});
+  EXPECT_TRUE(hasOnlyGap("response file"));
+}
+
+TEST_F(Make, SaysWhenAMakefileIsUtf16) {
+  using namespace std::string_view_literals;
+  write("a.cu");
+  EXPECT_TRUE(stepsOf("\xff\xfe"
+                      "a\0:\0\n\0"sv)
+                  .empty());
+  EXPECT_TRUE(hasOnlyGap("not ASCII-compatible"));
 }
 
 TEST_F(Make, StopsAtItsLimits) {

@@ -42,6 +42,8 @@ printf '3\n20\n3\n' | sort -rnu | xargs
 [[ 13.0 == 13.* && ! ab =~ ^(b|c)$ ]] && echo matches
 v=13.0.88; echo ${v%%.*} ${v#*.} ${v//./_} ${v/./} ${v:0:4} ${#v} ${unset_name:-else} ${v:+set}
 a=(1 "2 3"); a+=(4); for e in "${a[@]}"; do echo "<$e>"; done; echo ${#a[@]} ${a[1]}
+a=(x y); a[0]=z; a[1]+=w; a[1+1]=v; echo ${a[0]} ${a[1]} ${a[2]}
+declare -x given=1; bash -euo pipefail -c 'echo $given'; { time -p (echo timed); } 2>/dev/null
 for ((i = 0; i < 3; i++)); do [ $i = 1 ] && continue; echo $((i * 2 + 1)); done
 n=0; while [ $n -lt 5 ]; do n=$((n + 1)); if [ $n -eq 3 ]; then break; fi; done; echo $n
 f() { local x=$1; shift; echo "$x:$#:$*"; return 3; }; x=outer; f a b c; echo $? $x
@@ -94,6 +96,10 @@ TEST_F(Shell, AnythingElseIsUnknown) {
   EXPECT_FALSE(answerPipeline(context(), settings.root, {{TracedText("nvidia-smi")}}).status);
   EXPECT_EQ(answerPipeline(context(), settings.root, {{TracedText("echo"), TracedText("it's $x")}}).output.str(),
             "it's $x\n");
+}
+
+TEST_F(Shell, AnArrayWithKeysIsUnknown) {
+  EXPECT_EQ(answer("declare -A card; card[old]=sm_35; card[new]=sm_80; echo ${card[new]} ${card[3]}"), "? ?\n");
 }
 
 TEST_F(Shell, KeepsOriginsThroughTools) {
