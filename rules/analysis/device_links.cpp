@@ -1,8 +1,11 @@
 #include "rules/analysis/device_links.h"
 
 #include "model/cmake_facts.h"
+#include "rules/analysis/gpu_code.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/Regex.h>
+#include <set>
 
 namespace culift {
 
@@ -38,6 +41,24 @@ std::vector<const LinkItem *> findNotDeviceLinked(const LinkGraph &graph, const 
       objects.push_back(&item);
   return objects;
 }
+
+bool differInArchitectures(std::span<const LinkItem *const> objects) {
+  const auto numbersOf = [](const LinkItem *object) {
+    std::set<int> numbers;
+    for (const CodeRequest &request : object->madeBy->codeRequests)
+      for (const GpuCode &code : codeOf(request))
+        numbers.insert(code.number);
+    return numbers;
+  };
+  return !llvm::all_equal(llvm::map_range(objects, numbersOf));
+}
+
+bool isSystemLibrary(const LinkItem &item) {
+  static const llvm::Regex names(R"(^(cu|nv|npp|nccl|(m|dl|rt|pthread|gomp|stdc\+\+)$))");
+  return item.input->kind == Input::Kind::LibraryName && names.match(item.input->text.str());
+}
+
+bool isDeviceRuntime(const LinkItem &item) { return item.input->text.str().find("cudadevrt") != std::string::npos; }
 
 bool hasOpaqueObjects(const LinkGraph &graph, const Link &link) {
   const auto isOpaque = [](const Link &each) {

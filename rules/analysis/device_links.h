@@ -19,6 +19,15 @@ bool holdsObject(const Link &link, const LinkItem &object);
 std::vector<const LinkItem *> findNotDeviceLinked(const LinkGraph &graph, const Link &link,
                                                   llvm::function_ref<bool(const Step &)> rdc);
 
+/// Whether the objects are compiled for different GPUs, so that no one device link serves them all.
+bool differInArchitectures(std::span<const LinkItem *const> objects);
+
+/// Whether the item is an -l for the toolkit or the C runtime, which hold nothing of the project's.
+bool isSystemLibrary(const LinkItem &item);
+
+/// Whether the item is cudadevrt.
+bool isDeviceRuntime(const LinkItem &item);
+
 /// Whether the link, or a device link in it, takes objects that could be anything.
 bool hasOpaqueObjects(const LinkGraph &graph, const Link &link);
 

@@ -9,6 +9,7 @@
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/GlobPattern.h>
 
 namespace culift {
 namespace {
@@ -66,6 +67,8 @@ Path objectOf(const Step &step, const Input &source) {
     return step.output;
   return step.command.directory / fmt::format("{}.o", source.file.stem());
 }
+
+bool isPattern(const Input &input) { return input.file.name().find('*') != std::string_view::npos; }
 
 bool Link::isFullyKnown() const {
   return !step->hasUnknownWords && std::ranges::all_of(items, [](const LinkItem &item) {
@@ -158,26 +161,53 @@ Path LinkGraph::findLibrary(const Step &step, const Input &input, const Conditio
   return {};
 }
 
+// A pattern such as *.o stands for what lies on the disk, and what the build has made by then.
+std::vector<Path> LinkGraph::filesOf(const Step &step, const Input &input, const Condition &condition) const {
+  if (input.kind == Input::Kind::LibraryName)
+    return {findLibrary(step, input, condition)};
+  const std::optional<llvm::GlobPattern> pattern =
+      isPattern(input) ? llvm::expectedToOptional(llvm::GlobPattern::create(input.file.name())) : std::nullopt;
+  if (!pattern)
+    return {input.file};
+  std::set<Path> files;
+  for (const Path file : files_.list(input.file.parent()))
+    if (pattern->match(file.name()) && !producers_.contains(file))
+      files.insert(file);
+  const auto isEarlier = [&](const Producer &each) {
+    return each.step != &step && (each.step < &step || each.step->command.condition != step.command.condition);
+  };
+  for (const Path file : llvm::make_first_range(producers_))
+    if (file.parent() == input.file.parent() && pattern->match(file.name()) &&
+        llvm::any_of(producersOf(file, step, condition), isEarlier))
+      files.insert(file);
+  return files.empty() ? std::vector{input.file} : std::vector(files.begin(), files.end());
+}
+
 void LinkGraph::addInputs(Link &link, const Step &step, Path archive, int depth) const {
   for (const Input &input : step.inputs) {
-    if (input.kind == Input::Kind::Source) {
+    if (input.kind == Input::Kind::Source)
       link.items.push_back({LinkItem::Kind::Object, {}, &step, &input, &step, &input, archive});
-      continue;
-    }
-    const Path file = input.kind == Input::Kind::LibraryName ? findLibrary(step, input, link.condition) : input.file;
-    const std::vector<Producer> producers = producersOf(file, step, link.condition);
-    const Producer first = producers.empty() ? Producer() : producers.front();
-    const LinkItem::Kind kind = kindOf(file, input, first.step);
-    const bool isRepeat = !file.empty() && std::ranges::find(link.items, file, &LinkItem::file) != link.items.end();
-    if (isRepeat)
-      continue;
-    link.items.push_back({kind, file, &step, &input, first.step, first.source, archive});
-    // What is neither compiled nor linked is an archive or the result of `ld -r`: either way, a bundle of objects.
-    const bool isBundle = kind == LinkItem::Kind::Archive || (kind == LinkItem::Kind::Object && !first.source);
-    if (isBundle && depth < kDeepestNesting)
-      for (const Producer &producer : producers)
-        addInputs(link, *producer.step, file, depth + 1);
+    else
+      for (const Path file : filesOf(step, input, link.condition))
+        addFile(link, {.file = file, .namedBy = &step, .input = &input, .archive = archive}, depth);
   }
+}
+
+void LinkGraph::addFile(Link &link, LinkItem item, int depth) const {
+  if (!item.file.empty() && std::ranges::find(link.items, item.file, &LinkItem::file) != link.items.end())
+    return;
+  const std::vector<Producer> producers = producersOf(item.file, *item.namedBy, link.condition);
+  if (!producers.empty()) {
+    item.madeBy = producers.front().step;
+    item.source = producers.front().source;
+  }
+  item.kind = kindOf(item.file, *item.input, item.madeBy);
+  link.items.push_back(item);
+  // What is neither compiled nor linked is an archive or the result of `ld -r`: either way, a bundle of objects.
+  const bool isBundle = item.kind == LinkItem::Kind::Archive || (item.kind == LinkItem::Kind::Object && !item.source);
+  if (isBundle && depth < kDeepestNesting)
+    for (const Producer &producer : producers)
+      addInputs(link, *producer.step, item.file, depth + 1);
 }
 
 Link LinkGraph::open(const Step &step, const Condition &condition) const {

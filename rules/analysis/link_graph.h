@@ -68,7 +68,9 @@ private:
   void recordOutputs(const Step &step);
   std::vector<Producer> producersOf(Path file, const Step &user, const Condition &condition) const;
   Path findLibrary(const Step &step, const Input &input, const Condition &condition) const;
+  std::vector<Path> filesOf(const Step &step, const Input &input, const Condition &condition) const;
   void addInputs(Link &link, const Step &step, Path archive, int depth) const;
+  void addFile(Link &link, LinkItem item, int depth) const;
   bool isChangedBy(const Link &link, int depth) const;
 
   const Files &files_;
@@ -78,6 +80,9 @@ private:
 
 /// The one graph that all rules share.
 const LinkGraph &linkGraphOf(const Project &project);
+
+/// Whether the input is written like *.o.
+bool isPattern(const Input &input);
 
 /// The object that `step` makes of `source`. Empty if the step links it at once.
 Path objectOf(const Step &step, const Input &source);

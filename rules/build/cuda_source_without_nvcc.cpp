@@ -18,7 +18,7 @@ std::optional<Span> findCudaSyntax(const Files &files, const Step &step, Path fi
   const auto definesIt = [](const TracedText &define) { return define.str().starts_with("__global__"); };
   const bool kernelsCount = file.extension() == ".cu" && text.find("#include \"") == std::string_view::npos &&
                             text.find("define __global__") == std::string_view::npos &&
-                            llvm::none_of(step.defines, definesIt);
+                            llvm::none_of(step.defines, definesIt) && step.forcedIncludes.empty();
   if (!kernelsCount && text.find("<<<") == std::string_view::npos)
     return std::nullopt;
   int depth = 0;
@@ -57,7 +57,7 @@ std::optional<Fix> handToNvcc(const Project &project, const Step &step) {
   if (!command || !compilesOnlyCuFiles(project, step))
     return std::nullopt;
   const Step *model = findModel(project, step);
-  std::string call = model ? NvccCall::like(project.files, *model, step).str() : "nvcc";
+  std::string call = model ? spellNvccLike(project.files, *model, step) : "nvcc";
   const auto isKnownToNvcc = [](const Option &option) {
     return matches("^(x|compile|output-file|std|g|O[0-3]?|shared|.*-macro|.*-path|library|(system|pre)-include)$",
                    option.name);

@@ -33,9 +33,9 @@ std::vector<int> numbersOf(std::span<const GpuCode> code) {
 std::optional<Edit> matchCompile(const Files &files, const Link &link, const Step &compile) {
   const Step &step = *link.step;
   const std::optional<WrittenCommand> command = WrittenCommand::of(files, step);
-  const std::string flags = NvccCall::like(files, compile, step).architectureFlags;
+  const std::string flags = spellArchitecturesLike(files, compile, step);
   const auto differs = [&](const LinkItem &item) {
-    return item.isRelocatable() && NvccCall::like(files, *item.madeBy, step).architectureFlags != flags;
+    return item.isRelocatable() && spellArchitecturesLike(files, *item.madeBy, step) != flags;
   };
   if (!command || flags.empty() || llvm::any_of(link.items, differs))
     return std::nullopt;

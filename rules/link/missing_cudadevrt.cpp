@@ -8,7 +8,6 @@
 namespace culift::rules {
 namespace {
 
-bool isDeviceRuntime(const LinkItem &item) { return item.input->text.str().find("cudadevrt") != std::string::npos; }
 
 /// The option with which an nvcc link refuses the library.
 const Option *findRefusal(const Link &link) {

@@ -2,6 +2,8 @@
 #include "rules/rewrite/command_edits.h"
 #include "rules/rewrite/compile_edits.h"
 #include "rules/rewrite/link_edits.h"
+#include "rules/analysis/archive_members.h"
+#include "rules/analysis/binary_uses.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
@@ -76,6 +78,43 @@ bool isDeviceLinkedElsewhere(const LinkGraph &graph, const Link &link, const Lin
   return link.step->action == Action::SharedLibrary && llvm::any_of(graph.links(), loadsAndLinksIt);
 }
 
+bool isRegistration(const std::string &symbol) { return symbol.starts_with("__cudaRegisterLinkedBinary"); }
+
+/// Whether every input of the program is a source, or a file that is built or was read, or a library of the system.
+bool isSeenInFull(const Project &project, const Link &link) {
+  return !link.step->hasUnknownWords && llvm::all_of(link.items, [&](const LinkItem &item) {
+           return item.madeBy ? item.source || !item.madeBy->hasUnknownWords
+                              : isSystemLibrary(item) || project.binaries.files.contains(item.file);
+         });
+}
+
+/// Relocatable code that the project ships compiled, in a program without any device link.
+std::optional<Finding> checkPrebuilt(const Project &project, const LinkGraph &graph, const BinaryUse &use) {
+  const Link *link = use.link;
+  if (!link || use.madeBy || link->step->action != Action::Executable || runsDeviceLinker(*link->step) ||
+      !deviceLinksIn(graph, *link).empty() || !isSeenInFull(project, *link))
+    return std::nullopt;
+  const auto lacksRegistration = [&](const ObjectFacts &object) {
+    return llvm::any_of(object.undefined, [&](const std::string &symbol) {
+      return isRegistration(symbol) && !isDefinedNearby(project, use, symbol);
+    });
+  };
+  if (use.binary->kind == BinaryKind::SharedLibrary || llvm::none_of(use.binary->objects, lacksRegistration))
+    return std::nullopt;
+  const std::set<const ObjectFacts *> unused = unusedMembers(project, use);
+  if (llvm::none_of(use.binary->objects,
+                    [&](const ObjectFacts &object) { return !unused.contains(&object) && lacksRegistration(object); }))
+    return std::nullopt;
+  Finding finding{.span = placeOf(*link->step, {}),
+                  .subject = nameOf(*link),
+                  .message = fmt::format("'{}' takes relocatable device code from {}, but no device link, so "
+                                         "__cudaRegisterLinkedBinary is undefined; add an `nvcc -dlink` object",
+                                         nameOf(*link), use.file.shown()),
+                  .manual = "the build does not say which GPUs that file is for\npass it to `nvcc -dlink` with its "
+                            "architectures, and link the output too; or let nvcc do the final link"};
+  return finding.under(link->condition);
+}
+
 std::vector<Finding> check(const Project &project) {
   std::vector<Finding> findings;
   const LinkGraph &graph = linkGraphOf(project);
@@ -98,6 +137,9 @@ std::vector<Finding> check(const Project &project) {
                        "to one `nvcc -dlink`, and link its output with them; or let nvcc do the final link";
     findings.push_back(std::move(finding.under(link.condition)));
   }
+  for (const BinaryUse &use : findBinaryUses(project, graph))
+    if (std::optional<Finding> finding = checkPrebuilt(project, graph, use))
+      findings.push_back(std::move(*finding));
   return findings;
 }
 

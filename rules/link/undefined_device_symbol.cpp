@@ -83,8 +83,7 @@ private:
   bool explainLeftOut(Finding &finding, const Link &program, const Link &deviceLink, const LiveNeed &live) const {
     const std::optional<Definition> definition = findAnyDefinition(live.need->symbol, project_.sources);
     const auto isForeignLibrary = [](const LinkItem &item) {
-      return item.kind == LinkItem::Kind::LibraryName &&
-             !matches(R"(^(cu|nv|npp|nccl|(m|dl|rt|pthread|gomp|stdc\+\+)$))", item.input->text.str());
+      return item.kind == LinkItem::Kind::LibraryName && !isSystemLibrary(item);
     };
     if (!definition || definition->in.unit->file == live.user.unit->file || !deviceLink.isFullyKnown() ||
         llvm::any_of(deviceLink.items, isForeignLibrary))

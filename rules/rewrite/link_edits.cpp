@@ -67,14 +67,14 @@ std::string spellInputs(const Step &step, std::span<const std::string> names) {
 }
 
 std::string spellDeviceLinkObject(const Step &step, const WrittenCommand &command) {
-  if (step.command.makeRule && command.hasWord("$@"))
+  if (step.command.makeRule && (command.hasWord("$@") || command.hasWord("\"$@\"")))
     return step.output.extension().empty() ? "$@_dlink.o" : "$(basename $@)_dlink.o";
   return (step.output.parent() / fmt::format("{}_dlink.o", step.output.stem())).relativeTo(step.command.directory);
 }
 
 std::string spellDeviceLink(const Files &files, const Step &link, const Step &compile, std::string_view inputs,
                             std::string_view output) {
-  return fmt::format("{}{}{} -dlink {} -o {}", NvccCall::like(files, compile, link).str(),
+  return fmt::format("{}{}{} -dlink {} -o {}", spellNvccLike(files, compile, link),
                      compile.option("dlink-time-opt") ? " -dlto" : "",
                      link.action == Action::SharedLibrary ? " -Xcompiler -fPIC" : "", inputs, output);
 }
@@ -102,8 +102,7 @@ std::optional<Edits> addDeviceLink(const Project &project, const Link &link, std
   if (step.command.makeRule && !step.command.makeRule->recipe)
     return addDeviceLinkRule(project, link, objects);
   const std::optional<WrittenCommand> command = WrittenCommand::of(project.files, step);
-  // A glob would pick the new object up a second time.
-  if (!command || step.output.empty() || project.files.text(step.command.origin).find("*.o") != std::string_view::npos)
+  if (!command || step.output.empty())
     return std::nullopt;
   const std::vector<std::string> names = namesOf(step, objects);
   const std::string inputs = spellInputs(step, names);
@@ -112,11 +111,11 @@ std::optional<Edits> addDeviceLink(const Project &project, const Link &link, std
   if (hasNames && (isTemplate(project, step, link.condition) || !arePlainWords(names)))
     return std::nullopt;
   const std::string deviceLink = spellDeviceLink(project.files, step, *objects.front()->madeBy, inputs, output);
-  Edits edits = {command->precedeWith(deviceLink), command->addObjects(output)};
-  const auto isDeviceRuntime = [](const Input &input) {
-    return input.text.str().find("cudadevrt") != std::string::npos;
-  };
-  if (llvm::none_of(step.inputs, isDeviceRuntime) && findDeviceLaunch(unitsIn(StepUnits(project), link))) {
+  Edits edits = {command->precedeWith(deviceLink)};
+  const auto picksItUp = [&](const Input &input) { return input.file == step.output.parent() / "*.o"; };
+  if (llvm::none_of(step.inputs, picksItUp))
+    edits.push_back(command->addObjects(output));
+  if (llvm::none_of(link.items, isDeviceRuntime) && findDeviceLaunch(unitsIn(StepUnits(project), link))) {
     const std::optional<Edit> library = addLibrary(project.files, step, "cudadevrt");
     if (library && library->span != edits.back().span)
       edits.push_back(*library);
@@ -192,7 +191,7 @@ std::optional<Edits> deviceLinkObjects(const Project &project, const LinkGraph &
                                        std::span<const LinkItem *const> objects) {
   const std::vector<Link> existing = deviceLinksIn(graph, link);
   if (existing.empty())
-    return addDeviceLink(project, link, objects);
+    return differInArchitectures(objects) ? std::nullopt : addDeviceLink(project, link, objects);
   // A device link that other programs use, or that sits in a library, must not learn of this program's objects.
   const Step &deviceLink = *existing.front().step;
   const auto isElsewhereToo = [&](const Link &other) {

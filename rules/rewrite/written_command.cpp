@@ -30,9 +30,21 @@ std::string variableAssignedAt(const Files &files, const Step &step, Span place)
              : "";
 }
 
-bool isTargetSpecific(const WrittenOption &written) {
-  return matches("^[^=]*:[^=:]", written.text.of(written.text.contextAt(written.span.offset).statement));
+bool isTargetSpecific(const BuildText &text, Span place) {
+  return text.dialect() == Dialect::Make &&
+         matches("^[^=]*:[^=:][^=]*=", text.of(text.contextAt(place.offset).statement));
 }
+
+/// As in `a.o: SM = 80`, which another target does not see.
+bool hasTargetSpecificPart(const Files &files, const Step &step, const TracedText &value) {
+  return llvm::any_of(value.pieces(), [&](const TracedText::Piece &piece) {
+    const std::optional<BuildText> text = BuildText::at(files, step, piece.origin);
+    return text && isTargetSpecific(*text, piece.origin);
+  });
+}
+
+/// Whether it holds an automatic variable, or an argument of a macro or function.
+bool dependsOnTarget(std::string_view written) { return matches(R"(\$[({]?[*@<0-9])", written); }
 
 bool namesFlags(std::string_view word) {
   return matches("FLAG|ARCH|GENCODE|OPT", llvm::StringRef(variableIn(word)).upper());
@@ -55,12 +67,18 @@ std::vector<std::vector<Span>> splitCommands(const BuildText &text, Span line) {
   return commands;
 }
 
-std::string literalFlagsOf(const Step &step) {
-  std::vector<std::string> words;
+std::vector<Option> architectureOptionsOf(const Step &step) {
+  std::vector<Option> options;
   for (const CodeRequest &request : step.codeRequests)
-    for (const Option &option : request.options)
-      for (size_t index = 0; index < option.wordCount; ++index)
-        words.push_back(step.command.words[option.firstWord + index].str());
+    llvm::append_range(options, request.options);
+  return options;
+}
+
+std::string literalFlagsOf(const Step &step, std::span<const Option> options) {
+  std::vector<std::string> words;
+  for (const Option &option : options)
+    for (size_t index = 0; index < option.wordCount && option.value.isKnown(); ++index)
+      words.push_back(step.command.words[option.firstWord + index].str());
   return llvm::join(words, " ");
 }
 
@@ -74,33 +92,49 @@ std::vector<std::string> unshareableVariables(const Files &files, const Step &st
   return names;
 }
 
-std::optional<std::string> writtenFlagsOf(const Files &files, const Step &step, const WrittenCommand &command) {
+std::optional<std::string> writtenFlagsOf(const Files &files, const Step &step, const WrittenCommand &command,
+                                          std::span<const Option> options) {
   std::vector<std::string> passed;
   for (const Span word : command.arguments())
     passed.push_back(variableIn(command.text().of(word)));
   const std::vector<std::string> unshareable = unshareableVariables(files, step, command);
   llvm::SetVector<std::string, std::vector<std::string>, std::set<std::string>> flags;
-  for (const CodeRequest &request : step.codeRequests) {
-    for (const Option &option : request.options) {
-      const TracedText &word = step.command.words[option.firstWord];
-      const std::optional<WrittenOption> written = findWritten(files, step, option);
-      const std::string name = variableAssignedAt(files, step, word.origin());
-      const auto holder = llvm::find(passed, name);
-      if (written && command.wordOf(word)) {
-        flags.insert(std::string(written->text.of(written->span)));
-      } else if (!name.empty() && holder != passed.end() && !llvm::is_contained(unshareable, name)) {
-        flags.insert(std::string(command.text().of(command.arguments()[holder - passed.begin()])));
-      } else if (unshareable.empty() && written && !isTargetSpecific(*written)) {
-        // It comes through other variables: pass on all that look like flags.
-        for (const Span each : command.arguments())
-          if (namesFlags(command.text().of(each)))
-            flags.insert(std::string(command.text().of(each)));
-      } else {
-        return std::nullopt;
-      }
+  for (const Option &option : options) {
+    const TracedText &word = step.command.words[option.firstWord];
+    const std::optional<WrittenOption> written = findWritten(files, step, option);
+    const std::string name = variableAssignedAt(files, step, word.origin());
+    const auto holder = llvm::find(passed, name);
+    if (written && command.wordOf(word) && !dependsOnTarget(written->text.of(written->span))) {
+      flags.insert(std::string(written->text.of(written->span)));
+    } else if (!name.empty() && holder != passed.end() && !llvm::is_contained(unshareable, name)) {
+      flags.insert(std::string(command.text().of(command.arguments()[holder - passed.begin()])));
+    } else if (unshareable.empty() && written && !command.wordOf(word)) {
+      // It comes through other variables: pass on all that look like flags.
+      for (const Span each : command.arguments())
+        if (namesFlags(command.text().of(each)))
+          flags.insert(std::string(command.text().of(each)));
+    } else {
+      return std::nullopt;
     }
   }
   return flags.empty() ? std::nullopt : std::optional(llvm::join(flags, " "));
+}
+
+/// The model's command, if `place` sees the same variables.
+std::optional<WrittenCommand> commandToCopy(const Files &files, const Step &model, const Step &place) {
+  const bool seesSameVariables = model.command.system == place.command.system &&
+                                 model.command.buildFile == place.command.buildFile &&
+                                 model.command.directory == place.command.directory;
+  return seesSameVariables ? WrittenCommand::of(files, model) : std::nullopt;
+}
+
+std::string spellOptionsLike(const Files &files, const Step &model, const Step &place,
+                             std::span<const Option> options) {
+  const std::optional<WrittenCommand> command = commandToCopy(files, model, place);
+  const auto isSetForTarget = [&](const Option &option) { return hasTargetSpecificPart(files, model, option.value); };
+  if (!command || llvm::any_of(options, isSetForTarget))
+    return literalFlagsOf(model, options);
+  return writtenFlagsOf(files, model, *command, options).value_or(literalFlagsOf(model, options));
 }
 
 } // namespace
@@ -193,21 +227,30 @@ Edit WrittenCommand::precedeWith(std::string_view command) const {
                        fmt::format("{}{}", prefix.find('@') == std::string_view::npos ? "" : "@", command));
 }
 
-NvccCall NvccCall::like(const Files &files, const Step &model, const Step &place) {
-  const TracedText &program = model.command.words[model.programWord];
-  NvccCall call{program.verbatimOrigin() ? program.str() : "nvcc", literalFlagsOf(model)};
-  const std::optional<WrittenCommand> command = WrittenCommand::of(files, model);
-  const bool seesSameVariables = model.command.system == place.command.system &&
-                                 model.command.buildFile == place.command.buildFile &&
-                                 model.command.directory == place.command.directory;
-  if (!command || !seesSameVariables)
-    return call;
-  // CC may mean nvcc in one rule only.
-  const std::string_view written = command->text().of(command->program());
-  if (!matches("^C(C|XX)$", variableIn(written)) && !variableIn(written).starts_with("COMPILE"))
-    call.program = written;
-  call.architectureFlags = writtenFlagsOf(files, model, *command).value_or(call.architectureFlags);
-  return call;
+std::string spellArchitecturesLike(const Files &files, const Step &model, const Step &place) {
+  return spellOptionsLike(files, model, place, architectureOptionsOf(model));
+}
+
+std::string spellNvccLike(const Files &files, const Step &model, const Step &place) {
+  std::vector<Option> options = architectureOptionsOf(model);
+  for (const std::string_view name : {"compiler-bindir", "allow-unsupported-compiler"})
+    if (const Option *option = model.option(name))
+      options.push_back(*option);
+  const TracedText &word = model.command.words[model.programWord];
+  std::string program = word.verbatimOrigin() ? word.str() : "nvcc";
+  if (const std::optional<WrittenCommand> command = commandToCopy(files, model, place)) {
+    const std::string_view written = command->text().of(command->program());
+    const std::string variable = variableIn(written);
+    // CC may mean nvcc in one rule only.
+    if (!matches("^(CC$|CXX$|COMPILE)", variable))
+      program = written;
+    if (program == written && !variable.empty())
+      std::erase_if(options, [&](const Option &each) {
+        return variableAssignedAt(files, model, model.command.words[each.firstWord].origin()) == variable;
+      });
+  }
+  const std::string flags = spellOptionsLike(files, model, place, options);
+  return flags.empty() ? program : program + " " + flags;
 }
 
 } // namespace culift

@@ -34,13 +34,11 @@ private:
   size_t program_ = 0;
 };
 
-/// How to call nvcc at another place of the build so that it acts as in `model`: with the same variables if possible.
-struct NvccCall {
-  std::string program;
-  std::string architectureFlags;
+/// How to call nvcc at another place of the build, with the architectures and the host compiler of `model`. The same
+/// variables are used where they are sure to hold the same there.
+std::string spellNvccLike(const Files &files, const Step &model, const Step &place);
 
-  static NvccCall like(const Files &files, const Step &model, const Step &place);
-  std::string str() const { return architectureFlags.empty() ? program : program + " " + architectureFlags; }
-};
+/// The same for the architectures alone.
+std::string spellArchitecturesLike(const Files &files, const Step &model, const Step &place);
 
 } // namespace culift
