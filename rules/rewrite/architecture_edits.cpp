@@ -114,14 +114,28 @@ std::optional<Edit> addPtxToItem(const BuildText &text, const ArchitectureName &
   return std::nullopt;
 }
 
+/// Whether the option's string goes on into .format(), % or +, from which nothing may part it.
+bool isOperand(const WrittenOption &written) {
+  const BuildText &text = written.text;
+  return text.hasListSyntax() &&
+         llvm::StringRef(".%+").contains(text[text.skipBlanks(text.withQuotes(written.span).end())]);
+}
+
+/// CMake drops a repeated word from a target's options, so only its plain flags can take a second lone -gencode.
+bool mayLoseRepeatedWord(const WrittenOption &written, const Option &option) {
+  const BuildText &text = written.text;
+  return text.dialect() == Dialect::CMake && option.wordCount > 1 &&
+         !matches("CUDA_NVCC_FLAGS|CMAKE_CUDA_FLAGS|SHELL:", text.of(text.contextAt(written.span.offset).statement));
+}
+
 /// Repeats a -gencode as it was written, variables and all, with its virtual architecture as the code.
 std::optional<Edit> repeatWithPtx(const WrittenOption &written) {
   const Span item = asListElement(written.text, written.span);
   std::vector<std::string> groups;
-  if (!matches(R"(^(.*arch=(compute_[^,]+),code=)(sm_[^],"'\]+|\[[^]]+]|\\?"[^"]+"|'[^']+')(["']?)$)",
+  if (!matches(R"(^(.*arch=(compute_[^,]+|\$\(.*\)),code=)((sm_|\$)[^],"'\]+|\[[^]]+]|\\?"[^"]+"|'[^']+')(["']?)$)",
                written.text.of(item), &groups))
     return std::nullopt;
-  return repeatAfter(written.text, item, groups[1] + groups[2] + groups[4]);
+  return repeatAfter(written.text, item, groups[1] + groups[2] + groups[5]);
 }
 
 } // namespace
@@ -140,6 +154,26 @@ std::optional<Edit> renumber(const Files &files, const Step &step, const Archite
   if (written == dotted(name.number) || (old && written.starts_with(old->family)))
     return Edit{site, dotted(number) + (written == dotted(name.number) ? "" : "+PTX")};
   return std::nullopt;
+}
+
+std::optional<Edits> renumberParts(const Files &files, const BuildFacts &build, const Step &step,
+                                   const ArchitectureName &name, int number) {
+  const size_t last = name.digits.size() - 1;
+  const std::optional<Edit> major = replaceValue(files, step, name.digits.substr(0, last), std::to_string(number / 10));
+  const std::optional<Edit> minor = replaceValue(files, step, name.digits.substr(last), std::to_string(number % 10));
+  if (!major || !minor || major->span == minor->span || !findArchitecture(number, name.suffix))
+    return std::nullopt;
+  const auto sharesOnePart = [&](const ArchitectureName *other) {
+    const std::vector<TracedText::Piece> &pieces = other->digits.pieces();
+    return (pieces.front().origin == major->span) != (pieces.back().origin == minor->span);
+  };
+  for (const Step &each : build.steps)
+    for (const CodeRequest &request : each.codeRequests)
+      if (llvm::any_of(namesIn(request), sharesOnePart))
+        return std::nullopt;
+  Edits edits = {*major, *minor};
+  std::erase_if(edits, [&](const Edit &edit) { return files.text(edit.span) == edit.text; });
+  return edits;
 }
 
 std::optional<Edits> dropRequest(const Files &files, const Step &step, const CodeRequest &request) {
@@ -189,8 +223,10 @@ std::optional<Edit> addPtx(const Files &files, const Step &step, const CodeReque
     const std::optional<BuildText> text = BuildText::at(files, step, siteOf(arch));
     return text ? addPtxToItem(*text, arch) : std::nullopt;
   }
+  if (isOperand(*written))
+    return std::nullopt;
   if (option.name == "generate-code") {
-    std::optional<Edit> edit = repeatWithPtx(*written);
+    std::optional<Edit> edit = mayLoseRepeatedWord(*written, option) ? std::nullopt : repeatWithPtx(*written);
     return edit ? edit
                 : addAfterOption(files, step, option, {fmt::format("-gencode=arch={0},code={0}", arch.text.str())});
   }

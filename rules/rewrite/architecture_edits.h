@@ -8,6 +8,10 @@ namespace culift {
 /// Writes another number where the name's was written, in the same form: 75, 7.5 or Turing.
 std::optional<Edit> renumber(const Files &files, const Step &step, const ArchitectureName &name, int number);
 
+/// The same for a number that is put together, as in sm_$(MAJOR)$(MINOR). Nothing if another number shares a part.
+std::optional<Edits> renumberParts(const Files &files, const BuildFacts &build, const Step &step,
+                                   const ArchitectureName &name, int number);
+
 /// Removes a whole request: its options, or the item of the list that it is made from.
 std::optional<Edits> dropRequest(const Files &files, const Step &step, const CodeRequest &request);
 

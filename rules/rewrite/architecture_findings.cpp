@@ -38,6 +38,19 @@ std::optional<std::string> obstacleToRaising(const Files &files, const Unit &uni
   return std::nullopt;
 }
 
+bool comesFrom(const TracedText &text, Span place) {
+  return llvm::any_of(text.pieces(), [&](const TracedText::Piece &piece) {
+    return piece.origin && (piece.origin.contains(place) || place.contains(piece.origin));
+  });
+}
+
+/// Device code that a program loads by its file name, where that name holds the architecture.
+bool namesLoadedFile(const Step &step, const ArchitectureName &name) {
+  const Option *output = step.option("output-file");
+  return output && (step.option("cubin") || step.option("ptx") || step.option("fatbin")) &&
+         comesFrom(output->value, siteOf(name));
+}
+
 /// The edits for one request, and the number that they put in, if any.
 struct Change {
   Edits edits;
@@ -110,6 +123,33 @@ private:
       weigh(finding, step, request, name);
   }
 
+  /// Where one command runs for each item of a list, whether another item comes to the same architecture.
+  bool isRepeatedInLoop(const Step &step, const CodeRequest &request) const {
+    const std::optional<int> number = request.arch ? plan_.replacementOf(*request.arch) : std::nullopt;
+    const Span site = number ? siteOf(*request.arch) : Span();
+    const std::optional<BuildText> text = BuildText::at(project_.files, step, site);
+    if (!text || step.inputs.empty())
+      return false;
+    const Span list = text->contextAt(site.offset).statement;
+    const auto repeatsIt = [&](const CodeRequest &other) {
+      if (!other.arch || !list.contains(siteOf(*other.arch)))
+        return false;
+      return plan_.stays(*other.arch) ? other.arch->number == number
+                                      : siteOf(*other.arch) > site && plan_.replacementOf(*other.arch) == number;
+    };
+    return llvm::any_of(project_.build.steps, [&](const Step &other) {
+      return &other != &step && other.command.origin == step.command.origin &&
+             other.command.condition == step.command.condition && !other.inputs.empty() &&
+             other.inputs.front().file == step.inputs.front().file && llvm::any_of(other.codeRequests, repeatsIt);
+    });
+  }
+
+  std::optional<Edits> rename(const Step &step, const ArchitectureName &name, int number) const {
+    if (const std::optional<Edit> edit = renumber(project_.files, step, name, number))
+      return Edits{*edit};
+    return renumberParts(project_.files, project_.build, step, name, number);
+  }
+
   std::optional<Change> change(const Step &step, const CodeRequest &request) const {
     if (const auto edit = spellOutGroup(project_.files, step, *namesIn(request).front(), plan_.codeAfter(step)))
       return Change{{*edit}};
@@ -118,7 +158,8 @@ private:
       return !plan_.isLeaving(*each.name) || plan_.replacementOf(*each.name);
     };
     const bool isKept = llvm::any_of(code, remains);
-    if (std::optional<Edits> edits = isKept ? std::nullopt : dropRequest(project_.files, step, request))
+    const bool isNeeded = isKept && !isRepeatedInLoop(step, request);
+    if (std::optional<Edits> edits = isNeeded ? std::nullopt : dropRequest(project_.files, step, request))
       return Change{*edits};
     Change result;
     for (const ArchitectureName *name : namesIn(request)) {
@@ -133,10 +174,10 @@ private:
         continue;
       }
       number = number ? number : result.replacement ? result.replacement : plan_.successorOf(step, *name);
-      const std::optional<Edit> edit = number ? renumber(project_.files, step, *name, *number) : std::nullopt;
-      if (!edit)
+      const std::optional<Edits> edits = number ? rename(step, *name, *number) : std::nullopt;
+      if (!edits)
         return std::nullopt;
-      addEdits(result.edits, {*edit});
+      addEdits(result.edits, *edits);
       result.replacement = number;
     }
     return result;
@@ -154,8 +195,9 @@ private:
                       finding.subject, successor ? fmt::format(", or name sm_{} instead", *successor) : "");
       return;
     }
-    const bool isReplaced =
-        llvm::any_of(found->edits, [&](const Edit &edit) { return edit.span == siteOf(name); }) && found->replacement;
+    const bool isReplaced = found->replacement && llvm::any_of(found->edits, [&](const Edit &edit) {
+                              return !edit.text.empty() && comesFrom(name.digits, edit.span);
+                            });
     finding.fix =
         Fix{Safety::Safe,
             isReplaced ? fmt::format("replace {} with sm_{}{}", finding.subject, *found->replacement, name.suffix)
@@ -203,6 +245,10 @@ private:
       risk = fmt::format("this gives up sm_{}, which --gpus names", *lost);
     else if (standing_ == Standing::Deprecated)
       risk = fmt::format("this assumes that no {} GPU is in use", finding.subject);
+    else if (step.command.condition.speculative && finding.severity == Severity::Note)
+      risk = fmt::format("this assumes that the branch is meant for CUDA {}", settings_.to.str());
+    else if (namesLoadedFile(step, name))
+      risk = fmt::format("this assumes that nothing loads {} by name", step.output.name());
     else if (const auto found = replacements_.find({finding.span, name.number}); found != replacements_.end())
       risk = riskToOldToolkit(step, name, found->second);
     if (risk) {
