@@ -13,7 +13,7 @@ Version releaseThatBrought(std::string_view change) {
 std::optional<CcclLibrary> ccclLibraryOf(std::string_view header) {
   static const std::vector<std::pair<llvm::Regex, CcclLibrary>> patterns = [] {
     std::vector<std::pair<llvm::Regex, CcclLibrary>> rows;
-    for (const Row &row : readTable("cccl_headers"))
+    for (const Row &row : readTable("cccl-headers"))
       rows.emplace_back(llvm::Regex(row["pattern"]), CcclLibrary{row["library"], row["moved"] == "yes"});
     return rows;
   }();

@@ -1,4 +1,5 @@
 #include "model/binary_facts.h"
+#include "model/source_facts.h"
 #include "rules/analysis/toolkit_paths.h"
 #include "rules/rewrite/command_edits.h"
 #include "rules/rewrite/statement_edits.h"
@@ -17,6 +18,7 @@ struct Pin {
   TracedText path;
   NamedToolkit toolkit;
   bool breaksBuild = false;
+  bool isOnPath = false;
 
   TracedText digits() const { return path.substr(toolkit.start, toolkit.length); }
   TracedText root() const { return path.substr(0, toolkit.start + toolkit.length); }
@@ -41,6 +43,22 @@ bool holdsOtherMajorHere(const Project &project, const TracedText &path) {
   });
 }
 
+/// The first toolkit on the PATH that a build file gives the step.
+std::optional<Pin> pinOnPath(const Step &step) {
+  for (const TracedText &word : std::span(step.command.words).first(step.programWord)) {
+    llvm::StringRef folders = word.str();
+    if (!folders.consume_front("PATH="))
+      continue;
+    for (const llvm::StringRef folder : llvm::split(folders, ':'))
+      if (const std::optional<NamedToolkit> toolkit = toolkitNamedIn(folder))
+        return Pin{.step = &step,
+                   .path = word.substr(folder.data() - word.str().data(), folder.size()),
+                   .toolkit = *toolkit,
+                   .isOnPath = true};
+  }
+  return std::nullopt;
+}
+
 std::vector<Pin> pinsOf(const Project &project, const Step &step) {
   std::vector<Pin> pins;
   const auto consider = [&](const TracedText &path, llvm::function_ref<bool()> breaksBuild) {
@@ -54,6 +72,9 @@ std::vector<Pin> pinsOf(const Project &project, const Step &step) {
     if (pin.digits().origin() && !isProjectFolder)
       pins.push_back(pin);
   };
+  if (const std::optional<Pin> pin = pinOnPath(step);
+      pin && pin->toolkit.isOlderThan(project.settings.to) && pin->digits().origin())
+    pins.push_back(*pin);
   if (step.driver == Driver::Nvcc)
     consider(step.command.words[step.programWord], [] { return true; });
   for (const SearchFolder &folder : step.includeFolders)
@@ -89,7 +110,7 @@ std::optional<Edit> followPath(const Files &files, const Pin &pin) {
 
 std::optional<Fix> unpin(const Project &project, const Pin &pin) {
   const std::string target = project.settings.to.str();
-  if (const std::optional<Edit> edit = followPath(project.files, pin))
+  if (const std::optional<Edit> edit = pin.isOnPath ? std::nullopt : followPath(project.files, pin))
     return Fix{Safety::Unsafe,
                fmt::format("use the toolkit of the nvcc on PATH, assuming that it is CUDA {}", target),
                {*edit}};
@@ -106,12 +127,11 @@ Finding report(const Project &project, const Pin &pin) {
                   .span = pin.digits().origin(),
                   .subject = "CUDA " + release,
                   .fix = unpin(project, pin)};
-  finding.message =
-      fmt::format(pin.breaksBuild ? fmt::runtime("the build is tied to CUDA {}, so it fails or goes on using that "
-                                                 "toolkit; point it at CUDA {}")
-                                  : fmt::runtime("this folder belongs to CUDA {}, and wherever it exists its files "
-                                                 "are mixed into the build; point it at CUDA {}"),
-                  release, project.settings.to.str());
+  const std::string_view problem =
+      pin.breaksBuild ? "the build is tied to CUDA {}, so it fails or goes on using that toolkit"
+      : pin.isOnPath  ? "this puts CUDA {} on PATH, and wherever it is installed the build may go on using its nvcc"
+                      : "this folder belongs to CUDA {}, and wherever it exists its files are mixed into the build";
+  finding.message = fmt::format(fmt::runtime(problem), release) + "; point it at CUDA " + project.settings.to.str();
   return finding.under(pin.step->command.condition);
 }
 
@@ -130,6 +150,28 @@ void addOtherImports(Finding &finding, const Files &files) {
   }
 }
 
+/// A source that includes a header by its full path in an old toolkit.
+std::optional<Finding> checkInclude(const Project &project, const Include &include) {
+  const std::optional<NamedToolkit> toolkit =
+      include.name.starts_with('/') ? toolkitNamedIn(include.name) : std::nullopt;
+  if (!toolkit || !toolkit->isOlderThan(project.settings.to) || Path(include.name).isWithin(project.settings.root))
+    return std::nullopt;
+  const std::string release = include.name.substr(toolkit->start, toolkit->length);
+  Finding finding{.span = include.span,
+                  .subject = "CUDA " + release,
+                  .message = fmt::format("this header is taken from CUDA {}, so the build fails or mixes that toolkit "
+                                         "in; include it without the folder",
+                                         release)};
+  const llvm::StringRef header = llvm::StringRef(include.name).rsplit("/include/").second;
+  if (!header.empty() && project.files.text(include.span) == include.name)
+    finding.fix =
+        Fix{Safety::Unsafe,
+            fmt::format("include <{}>, assuming that the compiler is given the toolkit's include folder", header.str()),
+            {{Span::between(include.span.file, include.span.offset - 1, include.span.end() + 1),
+              fmt::format("<{}>", header.str())}}};
+  return finding;
+}
+
 std::vector<Finding> check(const Project &project) {
   std::vector<Finding> findings;
   std::set<std::tuple<Span, bool, Condition>> seen;
@@ -142,6 +184,10 @@ std::vector<Finding> check(const Project &project) {
         addOtherImports(findings.back(), project.files);
     }
   }
+  for (const Unit &unit : project.sources.units)
+    for (const Include &include : unit.includes)
+      if (std::optional<Finding> finding = checkInclude(project, include))
+        findings.push_back(std::move(finding->under(unit.condition)));
   return findings;
 }
 
@@ -149,10 +195,11 @@ std::vector<Finding> check(const Project &project) {
 
 Rule oldToolkitPath() {
   return {{.name = "old-toolkit-path",
-           .summary = "A build file names the folder of a toolkit that is older than the target.",
+           .summary = "A build file or an #include names the folder of a toolkit that is older than the target.",
            .why = "After the upgrade the build fails because that folder is gone, or quietly goes on using it. This is "
                   "an error for nvcc itself and for the only folder in which a link can find the runtime. Other "
-                  "include and library folders get a warning, since they do harm only where they still exist.\n\n"
+                  "include and library folders get a warning, since they do harm only where they still exist. So does "
+                  "a toolkit that the build puts on `PATH`, itself or with `module load`.\n\n"
                   "The fix takes the toolkit from the `nvcc` on `PATH` where the file's language can say so, and "
                   "otherwise writes the target's number. It is unsafe, since it changes which toolkit is used.",
            .language = "make",

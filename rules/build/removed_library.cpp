@@ -79,7 +79,9 @@ std::optional<Fix> replaceInput(const Files &files, const Step &step, const Inpu
                                                  : std::nullopt;
     return edits ? std::optional(Fix{Safety::Safe, "drop " + input.text.str(), *edits}) : std::nullopt;
   }
-  if (!written || !option)
+  // find_library takes further names for alternatives.
+  const bool isSearchedFor = text->commandOf(text->contextAt(written.offset).statement) == "find_library";
+  if (!written || !option || (isSearchedFor && names.size() > 1))
     return std::nullopt;
   const std::string suffix = input.text.str().ends_with("_static") ? "_static" : "";
   const std::string flag = text->all().substr(0, written.offset).ends_with("-l") ? "-l" : "";
