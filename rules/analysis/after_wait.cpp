@@ -88,11 +88,6 @@ bool ignoresChildren(std::span<const Stretch> stretches) {
 
 bool isBarrier(const Node &node) { return isToolkitCall(node, "__syncthreads"); }
 
-bool isGridVariable(const Node &node) {
-  return node.kind == Kind::Name && !node.declaration &&
-         llvm::is_contained({"threadIdx", "blockIdx", "blockDim", "gridDim"}, node.text);
-}
-
 const Node *findCooperation(const Unit &unit, const Node &root) {
   const auto cooperates = [](const Node &node) {
     const llvm::StringRef name = node.text;

@@ -25,8 +25,7 @@ bool ignoresChildren(const Node &statement);
 bool ignoresChildren(std::span<const Stretch> stretches);
 
 bool isBarrier(const Node &node);
-/// threadIdx, blockIdx, blockDim or gridDim.
-bool isGridVariable(const Node &node);
+
 /// The first call under `root`, or in what it calls, through which threads work together. Null if there is none.
 const Node *findCooperation(const Unit &unit, const Node &root);
 /// The first call under `root` that may read the grid's variables or shared memory on its own.

@@ -41,6 +41,14 @@ bool hasUnseenCallers(const SourceFacts &sources, const Unit &unit, const Functi
 
 bool isReturn(const Node &node) { return node.kind == Kind::Return; }
 
+/// An array turns into a pointer at any use, and a constructor may read threadIdx.
+bool hasHiddenWriters(const Variable &variable, const Node &declaration) {
+  const bool isConstructed = declaration.children.empty() || declaration.children[0].kind == Kind::Cast;
+  const bool isClass =
+      variable.canonicalType.empty() ? variable.type.ends_with('>') : isClassType(variable.canonicalType);
+  return variable.isArray || (isConstructed && isClass);
+}
+
 } // namespace
 
 class Convergence::Walk {
@@ -71,8 +79,7 @@ public:
     default:
       break;
     }
-    if (!node.children.empty() &&
-        (node.kind == Kind::Conditional || (node.kind == Kind::Binary && (node.text == "&&" || node.text == "||")))) {
+    if (isChoice(node)) {
       visit(node.children[0]);
       visitUnder({Divergence::Kind::Expression, &node}, !isUniform(node.children[0]),
                  std::span(node.children).subspan(1));
@@ -165,10 +172,14 @@ private:
   void noteEffects(const Node &node) {
     if (node.kind == Kind::Variable) {
       depthOf_[node.declaration] = depth();
-      noteWrite(node, std::ranges::all_of(node.children, [&](const Node &each) { return isUniform(each); }));
-      if (const Variable *variable = variableOf(function_, node); variable && variable->isReference)
+      const Variable *variable = variableOf(function_, node);
+      noteWrite(node, !(variable && hasHiddenWriters(*variable, node)) &&
+                          std::ranges::all_of(node.children, [&](const Node &each) { return isUniform(each); }));
+      if (variable && variable->isReference)
         noteEscapes(node);
-    } else if (const Node *target = assignedBy(node)) {
+    } else if (const Node *target = assignedBy(node); target && target->kind == Kind::Conditional) {
+      noteEscapes(*target);
+    } else if (target) {
       const Node *name = baseName(*target);
       const Variable *variable = name ? variableOf(function_, *name) : nullptr;
       if (variable && (name == target || !variable->isPointer))
@@ -253,8 +264,10 @@ private:
     case Kind::Empty:
       return true;
     case Kind::Name:
+      if (!node.declaration)
+        return node.text != "threadIdx" && (isGridVariable(node) || state_.unknownNames_ == UnknownNames::Uniform);
       // A local without a declaration so far is a lambda's parameter.
-      return node.text != "threadIdx" && !state_.varying_.contains(node.declaration) &&
+      return !state_.varying_.contains(node.declaration) &&
              (depthOf_.contains(node.declaration) || !variableOf(function_, node));
     case Kind::Member:
       return !node.children.empty() && node.children[0].kind != Kind::Empty && isUniform(node.children[0]);
@@ -264,8 +277,9 @@ private:
     case Kind::Unary:
     case Kind::Subscript:
     case Kind::Conditional:
-    case Kind::Cast:
       return allUniform(node.children);
+    case Kind::Cast:
+      return !isClassType(node.type) && allUniform(node.children);
     default:
       return false;
     }
@@ -278,7 +292,8 @@ private:
   std::map<Span, size_t> depthOf_;
 };
 
-Convergence::Convergence(const SourceFacts &sources, const Unit &unit) : unit_(unit) {
+Convergence::Convergence(const SourceFacts &sources, const Unit &unit, UnknownNames unknownNames)
+    : unit_(unit), unknownNames_(unknownNames) {
   for (const Function &function : unit.functions) {
     if (function.space == Function::Space::Host)
       continue;

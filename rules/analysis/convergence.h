@@ -29,7 +29,10 @@ struct Divergence {
 /// unless it is built from constants, kernel parameters, block indices and votes alone.
 class Convergence {
 public:
-  Convergence(const SourceFacts &sources, const Unit &unit);
+  /// What to take a name for that only a missing header declares.
+  enum class UnknownNames { Uniform, Varying };
+
+  Convergence(const SourceFacts &sources, const Unit &unit, UnknownNames unknownNames);
 
   /// For a Call or an Assembly node, outermost first. Empty if the whole warp arrives together.
   std::vector<Divergence> around(const Node &node) const;
@@ -39,6 +42,7 @@ private:
   class Walk;
 
   const Unit &unit_;
+  UnknownNames unknownNames_;
   bool isOneDimensional_ = true;
   std::set<Span> varying_; ///< Variables, by their declaration.
   std::set<const Function *> enteredApart_;

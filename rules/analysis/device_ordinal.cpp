@@ -111,9 +111,7 @@ private:
         return;
       if (node.kind == Kind::Block || node.kind == Kind::Lambda || node.kind == Kind::Loop)
         sure &= node.site.contains(field_.site);
-      const bool branches = node.kind == Kind::If || node.kind == Kind::Conditional ||
-                            (node.kind == Kind::Binary && (node.text == "&&" || node.text == "||"));
-      if (branches)
+      if (isChoice(node))
         for (const Node &branch : llvm::drop_begin(node.children))
           sure &= !branch.site.contains(query.site) || branch.site.contains(field_.site);
     });
@@ -152,7 +150,7 @@ private:
 
   bool changes(Span variable, Span stretch) const {
     const Variable *declared = variableAt(variable);
-    if (!declared)
+    if (!declared || isAliased(function_.body, *declared))
       return true;
     const auto isIt = [&](const Node &node) { return node.kind == Kind::Name && node.declaration == variable; };
     bool changed = false;
@@ -182,9 +180,12 @@ private:
         return;
       if (assignedBy(node))
         refilled |= touches(node.children.front());
-      else if (node.kind == Kind::Call)
-        for (const Node &argument : llvm::drop_begin(node.children))
-          refilled |= touches(argument) && (argument.type.ends_with('*') || argument.text == "&" || !takesValues(node));
+      if (node.kind != Kind::Call)
+        return;
+      // Any function of the project can reach a global or a member.
+      refilled |= node.declaration && !variableAt(object.variables.front());
+      for (const Node &argument : llvm::drop_begin(node.children))
+        refilled |= touches(argument) && (argument.type.ends_with('*') || argument.text == "&" || !takesValues(node));
     });
     return refilled;
   }

@@ -36,7 +36,8 @@ bool isRecomputable(const Function &kernel, const Node &node, int depth) {
       node.kind == Kind::Subscript || (node.kind == Kind::Unary && node.text == "*") ||
       (node.kind == Kind::Member &&
        (node.children[0].type.empty() ? bool(node.children[0].declaration) : node.children[0].type.ends_with('*')));
-  return !reads && node.kind != Kind::Other && isFreeOfEffects(node) &&
+  const bool constructs = node.kind == Kind::Cast && isClassType(node.type);
+  return !reads && !constructs && node.kind != Kind::Other && isFreeOfEffects(node) &&
          std::ranges::all_of(node.children, [&](const Node &each) { return isRecomputable(kernel, each, depth); });
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/Regex.h>
 
 namespace culift {
 namespace {
@@ -27,6 +28,8 @@ bool onlyComputes(const Node &call) {
 
 /// Whether writing to `target` writes to the variable's own storage, rather than to what it points at.
 bool liesIn(const Node &target, const Variable &variable) {
+  if (target.kind == Kind::Conditional)
+    return llvm::any_of(llvm::drop_begin(target.children), [&](const Node &each) { return liesIn(each, variable); });
   const Node *name = baseName(target);
   return name && name->declaration == variable.firstDeclaration && (name == &target || !variable.isPointer);
 }
@@ -63,6 +66,11 @@ bool isToolkitCall(const Node &node, std::string_view name) {
   return node.kind == Kind::Call && node.text == name && !node.declaration;
 }
 
+bool isGridVariable(const Node &node) {
+  return node.kind == Kind::Name && !node.declaration &&
+         llvm::is_contained({"threadIdx", "blockIdx", "blockDim", "gridDim"}, node.text);
+}
+
 const Node &withoutCasts(const Node &node) {
   const Node *inner = &node;
   while (inner->kind == Kind::Cast && inner->children.size() == 1)
@@ -80,7 +88,24 @@ const Node *assignedBy(const Node &node) {
 const Node *baseName(const Node &node) {
   if ((node.kind == Kind::Member || node.kind == Kind::Subscript) && !node.children.empty())
     return baseName(node.children.front());
+  if (const Node &plain = withoutCasts(node); &plain != &node)
+    return baseName(plain);
   return node.kind == Kind::Name ? &node : nullptr;
+}
+
+bool isChoice(const Node &node) {
+  return node.children.size() > 1 &&
+         (node.kind == Kind::If || node.kind == Kind::Switch || node.kind == Kind::Conditional ||
+          (node.kind == Kind::Binary && (node.text == "&&" || node.text == "||")));
+}
+
+bool isClassType(std::string_view canonicalType) {
+  static const llvm::Regex plain("^(const |volatile |signed |unsigned |long )*"
+                                 "(u?(char|short|int|long|longlong|float|double)[1-4]?|bool|void|dim3|__half2?)$");
+  const llvm::StringRef element = canonicalType.substr(0, canonicalType.find('['));
+  const llvm::StringRef outer = element.substr(element.rfind('>') + 1);
+  return !element.empty() && !outer.contains('*') && !outer.contains('&') && !element.starts_with("type-parameter") &&
+         !plain.match(element.rtrim());
 }
 
 bool mentions(const Node &root, const Variable &variable) {
@@ -137,6 +162,17 @@ bool mayChange(const Node &root, const Variable &variable) {
       return std::ranges::any_of(writableArguments(node), [&](const Node *each) { return liesIn(*each, variable); });
     return node.kind == Kind::Unary && node.text == "&" && !node.children.empty() &&
            liesIn(node.children.front(), variable);
+  });
+}
+
+bool isAliased(const Node &root, const Variable &variable) {
+  return holds(root, [&](const Node &node) {
+    if ((node.kind != Kind::Variable && !assignedBy(node)) || node.children.empty())
+      return false;
+    const Node &value = withoutCasts(node.children.back());
+    if (value.kind == Kind::Unary && value.text == "&")
+      return liesIn(value.children.front(), variable);
+    return node.kind == Kind::Variable && node.type.ends_with('&') && liesIn(value, variable);
   });
 }
 

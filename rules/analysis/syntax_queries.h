@@ -25,12 +25,18 @@ bool isWrittenOut(const Node &node);
 std::string_view lastName(std::string_view qualified);
 /// Whether this calls the toolkit's function of that name, rather than one of the project's.
 bool isToolkitCall(const Node &node, std::string_view name);
+/// threadIdx, blockIdx, blockDim or gridDim.
+bool isGridVariable(const Node &node);
 /// The expression under any casts.
 const Node &withoutCasts(const Node &node);
 /// The target of an assignment, an increment or a decrement, else null.
 const Node *assignedBy(const Node &node);
-/// The name at the bottom of a.b[i].c, or null.
+/// The name at the bottom of a.b[i].c, through any casts, or null.
 const Node *baseName(const Node &node);
+/// An if, a switch, ?:, && or ||: its first child decides which of the others run.
+bool isChoice(const Node &node);
+/// Whether making a value of this type may run a constructor of the project or of a library.
+bool isClassType(std::string_view canonicalType);
 bool mentions(const Node &root, const Variable &variable);
 /// The arguments of a call that may be bound to a reference, and the object of a member function.
 std::vector<const Node *> writableArguments(const Node &call);
@@ -38,6 +44,8 @@ std::vector<const Node *> writableArguments(const Node &call);
 std::optional<std::vector<std::string_view>> parameterTypes(std::string_view functionType);
 /// Whether anything under `root` assigns to the variable itself, or lets something else do so.
 bool mayChange(const Node &root, const Variable &variable);
+/// Whether a reference or a pointer to the variable is kept, so that it may change where it is not named.
+bool isAliased(const Node &root, const Variable &variable);
 /// No assignment, launch or call, but for a few functions of the toolkit that only compute.
 bool isFreeOfEffects(const Node &root);
 

@@ -9,10 +9,6 @@
 namespace culift {
 namespace {
 
-bool startsLine(const Files &files, Span span) {
-  return lineAround(files, span).offset + indentationAt(files, span).size() == span.offset;
-}
-
 std::string separatorAt(const Files &files, Span place) {
   if (!startsLine(files, place))
     return " ";
@@ -29,6 +25,8 @@ std::optional<Span> endOfLineAfter(const Files &files, Span span) {
   return line.atEnd();
 }
 
+} // namespace
+
 bool hasWord(llvm::StringRef code, llvm::StringRef word) {
   const auto continuesWord = [&](size_t at) {
     return at < code.size() && (llvm::isAlnum(code[at]) || code[at] == '_');
@@ -39,7 +37,9 @@ bool hasWord(llvm::StringRef code, llvm::StringRef word) {
   return false;
 }
 
-} // namespace
+bool startsLine(const Files &files, Span span) {
+  return lineAround(files, span).offset + indentationAt(files, span).size() == span.offset;
+}
 
 Span withSemicolon(const Files &files, Span statement) {
   if (files.text(statement).ends_with(';'))

@@ -8,11 +8,16 @@
 #include <vector>
 
 #include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/ADT/StringRef.h>
 
 namespace culift {
 
 /// Statements without their indentation.
 using Statements = std::vector<std::string>;
+
+/// Whether only blanks stand before `span` on its line.
+bool startsLine(const Files &files, Span span);
+bool hasWord(llvm::StringRef code, llvm::StringRef word);
 
 /// `statement`, with the semicolon that follows it if there is one.
 Span withSemicolon(const Files &files, Span statement);

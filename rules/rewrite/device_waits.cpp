@@ -2,6 +2,7 @@
 
 #include "knowledge/api.h"
 #include "model/error.h"
+#include "rules/analysis/unit_headers.h"
 #include "rules/rewrite/block_edits.h"
 #include "rules/rewrite/tail_launch.h"
 #include "text/lines.h"
@@ -47,6 +48,19 @@ bool dependsOnNothing(const CallStatement &statement, std::span<const Stretch> a
   return statement.use != Use::Other && ignoresChildren(after);
 }
 
+/// A local from before the wait whose class has a destructor, which is code that follows the wait unseen.
+const Variable *findDestructible(const Files &files, const Unit &unit, const Function &function, const Node &wait) {
+  for (const Variable &local : function.locals) {
+    if (wait.site < local.nameSpan || !isClassType(local.canonicalType))
+      continue;
+    const std::string_view type = local.canonicalType;
+    const std::string destructor = fmt::format("~{}", lastName(type.substr(0, type.find_first_of("<["))));
+    if (std::ranges::any_of(filesOf(unit), [&](Path file) { return hasWord(files.text(file), destructor); }))
+      return &local;
+  }
+  return nullptr;
+}
+
 class WaitRemover {
 public:
   explicit WaitRemover(const Project &project) : project_(project), files_(project.files) {}
@@ -56,6 +70,10 @@ public:
     const CallStatement statement = statementOf(path);
     if (!handled_.insert(statement.node().site).second)
       return llvm::Error::success();
+    if (const Variable *local = findDestructible(files_, unit, function, statement.node()))
+      return failure("the destructor of '{}' runs after the wait, and may need the children's results\nEnd its life "
+                     "before the wait, or call that code yourself, and fix again.",
+                     local->name);
     if (function.space != Function::Space::Kernel)
       return removeFromHelper(function, statement, mustStay, depth);
     // What follows the first wait moves, so a second one in the same kernel is left to the next round.

@@ -98,8 +98,10 @@ private:
       return holds(value, [&](const Node &name) {
         if (name.kind != Kind::Name || name.value || !name.declaration)
           return false;
-        const bool isPlainLocal =
-            variableOf(function_, name) && !holds(value, Kind::Subscript) && !holds(value, Kind::Member);
+        const Variable *local = variableOf(function_, name);
+        if (local && isAliased(function_.body, *local) && !isOwn(other))
+          return true;
+        const bool isPlainLocal = local && !holds(value, Kind::Subscript) && !holds(value, Kind::Member);
         return holds(other, [&](const Node &node) {
           if (const Node *target = assignedBy(node))
             return holds(*target, [&](const Node &each) { return each.declaration == name.declaration; });

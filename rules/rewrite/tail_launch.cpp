@@ -30,8 +30,7 @@ Span placeAbove(const Files &files, const Function &kernel) {
       break;
     top = token.span.atStart();
   }
-  const Span line = lineAround(files, top);
-  return line.offset + indentationAt(files, top).size() == top.offset ? line.atStart() : top;
+  return startsLine(files, top) ? lineAround(files, top).atStart() : top;
 }
 
 /// 1 at the # of an #if, and -1 at that of an #endif.
@@ -75,8 +74,7 @@ public:
     for (const Node *statement : split_.kept) {
       const Span whole = withSemicolon(files_, statement->site);
       const Span line = lineAround(files_, whole);
-      const bool startsLine = line.offset + indentationAt(files_, whole).size() == whole.offset;
-      replacements_[startsLine ? Span::between(whole.file, line.offset - 1, whole.end()) : whole] = "";
+      replacements_[startsLine(files_, whole) ? Span::between(whole.file, line.offset - 1, whole.end()) : whole] = "";
     }
     define();
     split_.resumption == Resumption::WholeGrid ? launchGrid() : launchThread();
@@ -218,14 +216,23 @@ private:
     return text;
   }
 
+  /// Without the kernel's bounds, the compiler may use more registers than a block of its size can have.
+  std::string launchBounds() const {
+    const std::vector<Token> head = tokensIn(files_, kernel_.span.atStart().through(kernel_.nameSpan));
+    const size_t bounds = std::ranges::find(head, "__launch_bounds__", &Token::text) - head.begin();
+    const std::optional<size_t> close = closingBracket(head, bounds + 1);
+    if (!close || split_.resumption != Resumption::WholeGrid || !hasWholeConditionals(std::span(head).first(bounds)))
+      return "";
+    return fmt::format("{} ", files_.text(head[bounds].span.through(head[*close].span)));
+  }
+
   void define() {
     const std::string templateLine =
         kernel_.templateParameters.empty() ? "" : fmt::format("{}{}\n", outer_, files_.text(kernel_.templateHeader));
-    const std::string head = fmt::format("{}{}{}__global__ void {}({})", templateLine, outer_,
+    const std::string head = fmt::format("{}{}{}__global__ void {}{}({})", templateLine, outer_,
                                          kernel_.isInternal || kernel_.span.file != wait_.unit->file ? "static " : "",
-                                         name_, llvm::join(parameters_, ", "));
-    const Span brace = kernel_.body.span;
-    const bool isBraceAlone = lineAround(files_, brace).offset + indentationAt(files_, brace).size() == brace.offset;
+                                         launchBounds(), name_, llvm::join(parameters_, ", "));
+    const bool isBraceAlone = startsLine(files_, kernel_.body.span);
     const std::string definition =
         fmt::format("{0}// The rest of {1}: a tail launch starts once that grid and its children have finished.\n"
                     "{2}{3}{{\n{4}{0}}}",

@@ -2,6 +2,7 @@
 
 #include "rules/analysis/syntax_queries.h"
 #include "rules/analysis/token_brackets.h"
+#include "rules/analysis/unit_headers.h"
 #include "rules/rewrite/block_edits.h"
 
 #include <algorithm>
@@ -51,6 +52,8 @@ bool canBeRepeated(const Function &function, const Node &condition) {
 }
 
 } // namespace
+
+bool WarpMask::isFull() const { return expression == kFullMask; }
 
 std::string WarpMasks::nameFor(const Function &function, Span place, const std::string &value) {
   auto &names = names_[function.span];
@@ -126,7 +129,27 @@ WarpMask WarpMasks::derive(const Function &function, std::span<const Divergence>
   return sampleAtStart(function, around.back());
 }
 
+/// Whether a declaration exists whenever the call does, and is kept from the host as the call may be.
+bool WarpMasks::isCompiledWith(const Function &function, Span call, Span declaration) {
+  const auto [entry, isNew] = outlines_.try_emplace(call.file);
+  if (isNew)
+    entry->second = outlineOf(project_.files, call.file);
+  const Branches ofCall = entry->second.branchesAt(call.offset);
+  const Branches ofDeclaration = entry->second.branchesAt(declaration.offset);
+  return function.space == Function::Space::HostDevice ? ofCall == ofDeclaration : implies(ofCall, ofDeclaration);
+}
+
 WarpMask WarpMasks::maskFor(const std::vector<WarpCallUse> &uses) {
+  WarpMask mask = maskFor(uses, Convergence::UnknownNames::Uniform);
+  const auto lacksHeader = [&](const WarpCallUse &use) { return headersOf(project_, *use.unit).hasUnknown; };
+  // Such a name is nearly always a constant, so the full mask stays.
+  if (mask.isFull() && std::ranges::any_of(uses, lacksHeader) &&
+      !maskFor(uses, Convergence::UnknownNames::Varying).isFull())
+    mask.assumption = "assumes that the names from headers that could not be read have one value in all lanes";
+  return mask;
+}
+
+WarpMask WarpMasks::maskFor(const std::vector<WarpCallUse> &uses, Convergence::UnknownNames unknownNames) {
   struct Reading {
     const Function *function = nullptr;
     std::vector<Divergence> around;
@@ -137,10 +160,11 @@ WarpMask WarpMasks::maskFor(const std::vector<WarpCallUse> &uses) {
   for (const auto &[unit, call] : uses) {
     const Function *function = call->function < 0 ? nullptr : &unit->functions[call->function];
     const std::vector<NodePath> paths = function ? pathsToCall(*function, *call) : std::vector<NodePath>();
-    if (paths.empty())
+    if (paths.empty() || !function->complete)
       return activeLanes("the code around the call could not be read");
     isInMacro |= !function->span.contains(call->span);
-    const Convergence &convergence = units_.try_emplace(unit, project_.sources, *unit).first->second;
+    const Convergence &convergence =
+        units_.try_emplace({unit, unknownNames}, project_.sources, *unit, unknownNames).first->second;
     for (const NodePath &path : paths) {
       Reading &reading =
           readings.emplace_back(function, convergence.around(*path.back()), convergence.hasKnownCallers(*function));
@@ -164,7 +188,11 @@ WarpMask WarpMasks::maskFor(const std::vector<WarpCallUse> &uses) {
       *std::ranges::max_element(readings, {}, [](const Reading &each) { return each.around.size(); });
   if (isInMacro)
     return activeLanes("the macro is used where only some lanes may arrive");
-  return derive(*deepest.function, deepest.around);
+  const WarpMask mask = derive(*deepest.function, deepest.around);
+  const bool isInReach = std::ranges::all_of(mask.declarations, [&](const Edit &declaration) {
+    return isCompiledWith(*deepest.function, uses.front().reference->span, declaration.span);
+  });
+  return isInReach ? mask : activeLanes(whyApart(deepest.around.back()));
 }
 
 } // namespace culift

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "rules/analysis/convergence.h"
+#include "rules/analysis/file_outline.h"
 #include "rules/rule.h"
 
 #include <map>
@@ -13,9 +14,9 @@ namespace culift {
 struct WarpMask {
   std::string expression;
   std::vector<Edit> declarations; ///< Of the variables that it needs.
-  std::string assumption;         ///< Empty for the full mask.
+  std::string assumption;         ///< Empty if the whole warp is sure to arrive.
 
-  bool isFull() const { return assumption.empty(); }
+  bool isFull() const;
 };
 
 /// One reading of a warp call: a header is read by many units, and a macro is used in many places.
@@ -34,13 +35,16 @@ public:
   WarpMask maskFor(const std::vector<WarpCallUse> &uses);
 
 private:
+  WarpMask maskFor(const std::vector<WarpCallUse> &uses, Convergence::UnknownNames unknownNames);
+  bool isCompiledWith(const Function &function, Span call, Span declaration);
   WarpMask derive(const Function &function, std::span<const Divergence> around);
   std::optional<WarpMask> voteOnCondition(const Function &function, std::span<const Divergence> around);
   WarpMask sampleAtStart(const Function &function, const Divergence &divergence);
   std::string nameFor(const Function &function, Span place, const std::string &value);
 
   const Project &project_;
-  std::map<const Unit *, Convergence> units_;
+  std::map<std::pair<const Unit *, Convergence::UnknownNames>, Convergence> units_;
+  std::map<Path, FileOutline> outlines_;
   std::map<Span, std::map<std::pair<Span, std::string>, std::string>> names_; ///< By function, place and value.
 };
 

@@ -63,12 +63,13 @@ void report(const Project &project, const std::vector<WarpCallUse> &uses, const 
   Finding finding = {.span = call.span, .subject = call.name};
   if (edits) {
     const bool isTooNew = project.settings.from && *project.settings.from < successorsSince;
-    std::string summary = mask.isFull()
-                              ? fmt::format("use '{}' with the full mask", call.replacement)
-                              : fmt::format("use '{}' with a derived mask: {}", call.replacement, mask.assumption);
+    std::string summary =
+        fmt::format("use '{}' with {} mask", call.replacement, mask.isFull() ? "the full" : "a derived");
+    if (!mask.assumption.empty())
+      summary += ": " + mask.assumption;
     if (isTooNew)
       summary += fmt::format("; it needs CUDA {} or later", successorsSince.str());
-    finding.fix = {mask.isFull() && !isTooNew ? Safety::Safe : Safety::Unsafe, summary, std::move(*edits)};
+    finding.fix = {mask.assumption.empty() && !isTooNew ? Safety::Safe : Safety::Unsafe, summary, std::move(*edits)};
   } else {
     finding.manual = fmt::format("{}\nUse '{}', and give it the mask of the lanes that take part.",
                                  llvm::toString(edits.takeError()), call.replacement);
