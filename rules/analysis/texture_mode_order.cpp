@@ -1,9 +1,12 @@
 #include "rules/analysis/texture_mode_order.h"
 
+#include "rules/analysis/call_statement.h"
 #include "rules/analysis/syntax_queries.h"
 #include "rules/analysis/texture_references.h"
 
 #include <algorithm>
+
+#include <llvm/ADT/StringRef.h>
 
 namespace culift {
 namespace {
@@ -12,8 +15,27 @@ using Kind = Node::Kind;
 
 constexpr int kDeepestCall = 6;
 
-/// Which of the two a piece of code does first.
-enum class Next { Neither, Bind, Launch };
+/// What a piece of code does first. After `Exit` some paths have left it, so a later bind proves nothing.
+enum class Next { Neither, Exit, Bind, Launch };
+
+bool mayLaunch(const Node &node) {
+  const llvm::StringRef name = node.text;
+  return node.kind == Kind::Launch ||
+         (node.kind == Kind::Call && ((name.starts_with("cu") && name.contains("Launch")) ||
+                                      name.starts_with("thrust::") || name.starts_with("cub::")));
+}
+
+/// `first`, and then `second`.
+Next then(Next first, Next second) {
+  if (first == Next::Exit)
+    return second == Next::Launch ? second : first;
+  return first == Next::Neither ? second : first;
+}
+
+bool isSettled(Next next) { return next == Next::Bind || next == Next::Launch; }
+
+/// For code that may be skipped, or whose exits lead no further than to its own end.
+Next without(Next outcome, Next next) { return next == outcome ? Next::Neither : next; }
 
 class Lookahead {
 public:
@@ -22,16 +44,16 @@ public:
       : project_(project), unit_(unit), texture_(texture) {}
 
   bool bindsAfter(const Function &function, const NodePath &path, int depth) const {
-    for (size_t level = path.size() - 1; level-- > 0;) {
+    Next next = Next::Neither;
+    for (size_t level = path.size() - 1; level-- > 0 && !isSettled(next);) {
       const Node &parent = *path[level];
-      Next next = Next::Neither;
       if (parent.kind == Kind::Block)
-        next = firstOf({path[level + 1] + 1, parent.children.data() + parent.children.size()}, depth);
+        next = then(next, firstOf({path[level + 1] + 1, parent.children.data() + parent.children.size()}, depth));
       else if (parent.kind == Kind::Loop && firstIn(parent, depth) == Next::Launch)
         next = Next::Launch;
-      if (next != Next::Neither)
-        return next == Next::Bind;
     }
+    if (isSettled(next))
+      return next == Next::Bind;
     const std::vector<CallSite> calls = callsOf(unit_, function);
     return depth < kDeepestCall && !calls.empty() && !isNamedElsewhere(function) &&
            std::ranges::all_of(
@@ -46,49 +68,56 @@ private:
     });
   }
 
-  bool isOurBind(const Node &call) const {
-    const std::optional<Row> row = findTextureCall(call.text);
-    if (!row || (*row)["role"] != "bind")
-      return false;
-    const auto namesAnother = [&](const Node &node) {
-      return node.kind == Kind::Name && node.declaration != texture_ &&
-             std::ranges::any_of(unit_.variables, [&](const Variable &each) {
+  /// Whether a call is handed a texture, but not ours.
+  bool isAboutAnother(const Node &call) const {
+    const auto isOurs = [&](const Node &node) { return node.kind == Kind::Name && node.declaration == texture_; };
+    const auto isTexture = [&](const Node &node) {
+      return node.kind == Kind::Name && std::ranges::any_of(unit_.variables, [&](const Variable &each) {
                return each.firstDeclaration == node.declaration && each.storage == Variable::Storage::Texture;
              });
     };
-    return !texture_ || !holds(call, namesAnother);
+    return texture_ && holds(call, isTexture) && !holds(call, isOurs);
   }
 
   Next firstOf(std::span<const Node> nodes, int depth) const {
+    Next next = Next::Neither;
     for (const Node &node : nodes)
-      if (const Next next = firstIn(node, depth); next != Next::Neither)
-        return next;
-    return Next::Neither;
+      if (!isSettled(next))
+        next = then(next, firstIn(node, depth));
+    return next;
   }
 
-  Next firstInBranches(const Node &branch, int depth) const {
-    if (const Next next = firstIn(branch.children[0], depth); next != Next::Neither)
-      return next;
-    const Next taken = firstIn(branch.children[1], depth);
-    const Next other = branch.children.size() > 2 ? firstIn(branch.children[2], depth) : Next::Neither;
-    if (taken == Next::Launch || other == Next::Launch)
-      return Next::Launch;
-    return taken == other ? taken : Next::Neither;
+  /// A way out after a failure is not followed.
+  Next firstInBranches(const Node &choice, int depth) const {
+    Next taken = firstIn(choice.children[1], depth);
+    if (testsStatus(choice.children[0]))
+      taken = without(Next::Exit, taken);
+    const Next other = choice.children.size() > 2 ? firstIn(choice.children[2], depth) : Next::Neither;
+    return taken == other ? taken : std::max(without(Next::Bind, taken), without(Next::Bind, other));
   }
 
+  Next firstInCall(const Node &call, int depth) const {
+    Next next = Next::Neither;
+    if (const std::optional<Row> row = findTextureCall(call.text); row && (*row)["role"] == "bind") {
+      next = Next::Bind;
+    } else if (const Function *callee = calleeOf(unit_, call)) {
+      if (depth >= kDeepestCall || (isAboutAnother(call) && holds(callee->body, mayLaunch)))
+        return Next::Launch;
+      next = without(Next::Exit, firstIn(callee->body, depth + 1));
+    }
+    return isAboutAnother(call) ? without(Next::Bind, next) : next;
+  }
+
+  /// A loop is taken to run at least once.
   Next firstIn(const Node &node, int depth) const {
-    if (node.kind == Kind::Launch || (node.kind == Kind::Call && node.text.starts_with("cudaLaunch")))
+    if (mayLaunch(node))
       return Next::Launch;
-    if (node.kind == Kind::If && node.children.size() > 1)
-      return firstInBranches(node, depth);
-    if (const Next next = firstOf(node.children, depth); next != Next::Neither || node.kind != Kind::Call)
-      return next;
-    if (isOurBind(node))
-      return Next::Bind;
-    const Function *callee = calleeOf(unit_, node);
-    if (!callee)
-      return Next::Neither;
-    return depth < kDeepestCall ? firstIn(callee->body, depth + 1) : Next::Launch;
+    if (isChoice(node))
+      return then(firstIn(node.children[0], depth), firstInBranches(node, depth));
+    const Next next = firstOf(node.children, depth);
+    if (node.kind == Kind::Return || node.kind == Kind::Jump)
+      return then(next, Next::Exit);
+    return node.kind == Kind::Call && !isSettled(next) ? then(next, firstInCall(node, depth)) : next;
   }
 
   const Project &project_;
