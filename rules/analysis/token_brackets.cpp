@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <llvm/ADT/STLExtras.h>
+
 namespace culift {
 namespace {
 
@@ -24,6 +26,23 @@ std::optional<size_t> closingAngle(std::span<const Token> tokens, size_t open) {
       return at;
   }
   return std::nullopt;
+}
+
+std::optional<size_t> openingAngle(std::span<const Token> tokens, size_t close) {
+  for (size_t at = close; at-- > 0 && tokens[at].text != ";";)
+    if (tokens[at].text == "<" && closingAngle(tokens, at) == close)
+      return at;
+  return std::nullopt;
+}
+
+/// Whether the bracket at `open` holds the arguments or the index of what stands before it.
+bool continuesOperand(std::span<const Token> tokens, size_t open) {
+  const Token &before = tokens[open - 1];
+  if (before.kind != Token::Kind::Word)
+    return before.text == "]" || (before.text == ")" && tokens[open].text == "[");
+  const bool endsDirective = tokens[open].startsLine && before.inDirective;
+  return !endsDirective && !llvm::is_contained({"return", "else", "do", "case", "sizeof"}, before.text) &&
+         (open < 2 || tokens[open - 2].text != "define");
 }
 
 } // namespace
@@ -64,6 +83,29 @@ std::vector<std::span<const Token>> argumentsAt(std::span<const Token> tokens, s
     }
   }
   return arguments;
+}
+
+std::optional<size_t> startOfObject(std::span<const Token> tokens, size_t accessor) {
+  for (size_t at = accessor; at-- > 0;) {
+    if (tokens[at].text == ")" || tokens[at].text == "]") {
+      const std::optional<size_t> open = openingBracket(tokens, at);
+      // After >, the brackets may be those of a template's call or of a cast.
+      if (!open || (*open > 0 && tokens[*open - 1].text == ">"))
+        return std::nullopt;
+      if (at = *open; at == 0 || !continuesOperand(tokens, at))
+        return at;
+    } else if (tokens[at].text == ">" && tokens[at + 1].text == "::") {
+      at = openingAngle(tokens, at).value_or(0);
+    } else if (tokens[at].kind != Token::Kind::Word) {
+      return std::nullopt;
+    } else if (at == 0 || !llvm::is_contained({"::", ".", "->", "##"}, tokens[at - 1].text)) {
+      return at;
+    } else if (--at;
+               tokens[at].text == "::" && (at == 0 || (tokens[at - 1].text != ">" && !continuesOperand(tokens, at)))) {
+      return at;
+    }
+  }
+  return std::nullopt;
 }
 
 std::optional<size_t> tokenAt(std::span<const Token> tokens, uint32_t offset) {

@@ -14,6 +14,8 @@ std::optional<size_t> closingBracket(std::span<const Token> tokens, size_t open)
 std::optional<size_t> openingBracket(std::span<const Token> tokens, size_t close);
 /// The tokens of each argument of the call whose ( is at `open`.
 std::vector<std::span<const Token>> argumentsAt(std::span<const Token> tokens, size_t open);
+/// The index at which the object of the . or -> at `accessor` starts, if that can be told from the tokens.
+std::optional<size_t> startOfObject(std::span<const Token> tokens, size_t accessor);
 /// The index of the token that starts at `offset`.
 std::optional<size_t> tokenAt(std::span<const Token> tokens, uint32_t offset);
 

@@ -62,23 +62,9 @@ bool isWritten(NearbyTokens &tokens, Span access) {
 /// The access that ends in `field`, read backwards. The syntax tree cannot say, if a macro's parameter is the object.
 Span writtenAccess(NearbyTokens &tokens, Span field) {
   const std::span<const Token> above = tokens.before(field);
-  const auto isAt = [&](size_t end, std::initializer_list<llvm::StringRef> texts) {
-    return end > 0 && llvm::is_contained(texts, llvm::StringRef(above[end - 1].text));
-  };
-  size_t start = above.size();
-  while (isAt(start, {".", "->"})) {
-    --start;
-    while (isAt(start, {"]"}))
-      start = openingBracket(above, start - 1).value_or(0);
-    const bool isGroup = isAt(start, {")"});
-    if (start == 0 || (!isGroup && above[start - 1].kind != Token::Kind::Word))
-      return field;
-    start = isGroup ? openingBracket(above, start - 1).value_or(0) : start - 1;
-    // After a name or ::, the group is a call's arguments or the word is only part of a name.
-    if (start == 0 || isAt(start, {"::", "##"}) || (isGroup && above[start - 1].kind == Token::Kind::Word))
-      return field;
-  }
-  return start < above.size() ? above[start].span.through(field) : field;
+  const bool hasObject = !above.empty() && (above.back().text == "." || above.back().text == "->");
+  const std::optional<size_t> start = hasObject ? startOfObject(above, above.size() - 1) : std::nullopt;
+  return start ? above[*start].span.through(field) : field;
 }
 
 std::optional<Access> readAccess(const ApiFixer &fixer) {

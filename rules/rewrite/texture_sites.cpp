@@ -149,6 +149,7 @@ private:
     const size_t name = *close + 1;
     if (!declaresVariable(at, name)) {
       add(at, "").edits = {renamed(at, row)};
+      hasTypedPointer_ |= text(name) == "*";
       return;
     }
     const size_t end = endOfDeclaration(name);
@@ -216,7 +217,8 @@ private:
     if (!name)
       return;
     if (variable.isMember) {
-      add(*name, lastName(variable.name)).obstacle = "a member of a class cannot be put in device memory";
+      add(*name, lastName(variable.name)).obstacle =
+          "a member of a class cannot be put in device memory, so move it to namespace scope and fix again";
       return;
     }
     if (std::ranges::any_of(declared_, [&](Span each) { return each.contains(variable.nameSpan); }))
@@ -247,12 +249,17 @@ private:
     return false;
   }
 
+  /// The token after the name at `at` and its template arguments.
+  size_t pastName(size_t at) const {
+    return text(at + 1) == "<" ? closingBracket(tokens_, at + 1).value_or(at) + 1 : at + 1;
+  }
+
   /// The last token of the argument that names the reference, if a call that takes one starts at `at`.
   const Token *referenceArgument(size_t at) const {
     const std::optional<Row> row = findTextureCall(text(at));
-    if (!row || text(at + 1) != "(")
+    if (!row || text(pastName(at)) != "(")
       return nullptr;
-    const std::vector<std::span<const Token>> arguments = argumentsAt(tokens_, at + 1);
+    const std::vector<std::span<const Token>> arguments = argumentsAt(tokens_, pastName(at));
     const size_t position = row->number("argument");
     return position < arguments.size() ? &tokens_[&arguments[position].back() - tokens_.data()] : nullptr;
   }
@@ -272,8 +279,9 @@ private:
     site.edits = std::move(edits);
     if (site.edits.size() > 1 && !names_.contains(site.edits.back().text))
       site.obstacle = fmt::format("\"{}\" names a reference that is not declared in this unit", site.edits.back().text);
-    if (text(at + 1) == "<")
-      site.obstacle = fmt::format("'{}' is called with explicit template arguments", text(at));
+    // The template arguments only repeated those of the reference.
+    if (pastName(at) > at + 1)
+      site.edits.push_back({tokens_[at + 1].span.through(tokens_[pastName(at) - 1].span), ""});
     if (isSeen(at) && std::ranges::any_of(seen_.at(site.span.offset), [](Seen each) { return each.unit->isC; }))
       site.obstacle = fmt::format("'{}' is called from C", text(at));
   }
@@ -294,23 +302,6 @@ private:
       if (const Token *given = referenceArgument(at); given && given->text == text(field - 2))
         return true;
     return false;
-  }
-
-  /// The first token of the object whose member is named at `field`.
-  size_t startOfObject(size_t field) const {
-    size_t at = field - 2;
-    for (;; at -= 2) {
-      while (text(at) == ")" || text(at) == "]") {
-        at = openingBracket(tokens_, at).value_or(at + 1);
-        if (text(at) != "[" || at == 0)
-          return at;
-        --at;
-      }
-      if (!llvm::is_contained({"::", ".", "->", "##"}, text(at - 1)))
-        return at;
-      if (text(at - 1) == "::" && !isWord(at - 2))
-        return at - 1;
-    }
   }
 
   bool isWritten(size_t field) const {
@@ -337,10 +328,13 @@ private:
   }
 
   void addMode(size_t field) {
-    if (field < 2)
+    const std::optional<size_t> start = startOfObject(tokens_, field - 1);
+    if (!start) {
+      add(field, "").obstacle = fmt::format("it is not clear whose '{}' is meant", text(field));
       return;
+    }
     const bool isLive = text(field) != "channelDesc" && isWritten(field) && !reachesNextBind(field);
-    const size_t first = startOfObject(field);
+    const size_t first = *start;
     const size_t last = text(field - 2) == ")" && text(first) == "(" && first + 4 == field ? field - 3 : field - 2;
     TextureSite &site = add(field, namesTexture(last) ? text(last) : "");
     const Span object = tokens_[first].span.through(tokens_[field - 2].span);
@@ -358,7 +352,10 @@ private:
   }
 
   void addAddress(size_t at) {
-    add(at, text(at)).edits = {{tokens_[at].span, fmt::format("tex_compat::modes({})", text(at))}};
+    TextureSite &site = add(at, text(at));
+    site.edits = {{tokens_[at].span, fmt::format("tex_compat::modes({})", text(at))}};
+    if (hasTypedPointer_)
+      site.obstacle = fmt::format("the address of '{}' may be wanted as either of two pointer types", text(at));
   }
 
   const Project &project_;
@@ -370,6 +367,7 @@ private:
   std::vector<const Variable *> variables_;
   std::map<uint32_t, std::vector<Seen>> seen_;
   bool usesBaseType_ = false;
+  bool hasTypedPointer_ = false;
   std::vector<Span> declared_;
   std::set<uint32_t> direct_; ///< The names that stand as the reference argument of a call.
   std::vector<TextureSite> sites_;
