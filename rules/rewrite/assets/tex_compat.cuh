@@ -14,12 +14,12 @@
 #define TEX_COMPAT_CUH
 extern "C++" {
 
+// No header here declares an everyday name such as std::map, which `using namespace std` would make ambiguous.
 #pragma push_macro("min")
 #pragma push_macro("max")
 #undef min
 #undef max
-#include <map>
-#include <mutex>
+#include <atomic>
 #pragma pop_macro("max")
 #pragma pop_macro("min")
 
@@ -70,18 +70,26 @@ struct Modes {
 namespace detail {
 
 inline Modes &modesOf(const void *symbol, cudaChannelFormatDesc format, cudaTextureReadMode readMode) {
+  struct Entry {
+    Modes how;
+    Entry *next;
+  };
   // Never freed: the destructor of a global may still unbind.
-  static std::mutex &mutex = *new std::mutex;
-  static std::map<const void *, Modes> &known = *new std::map<const void *, Modes>;
-  const std::lock_guard<std::mutex> lock(mutex);
-  Modes &found = known[symbol];
-  if (!found.symbol) {
-    found.symbol = symbol;
-    found.channelDesc = format;
-    found.readMode = readMode;
-    found.addressMode[0] = found.addressMode[1] = found.addressMode[2] = cudaAddressModeClamp;
+  static std::atomic<Entry *> known(nullptr);
+  for (Entry *first = known.load();;) {
+    for (Entry *entry = first; entry; entry = entry->next)
+      if (entry->how.symbol == symbol)
+        return entry->how;
+    Entry *added = new Entry();
+    added->how.symbol = symbol;
+    added->how.channelDesc = format;
+    added->how.readMode = readMode;
+    added->how.addressMode[0] = added->how.addressMode[1] = added->how.addressMode[2] = cudaAddressModeClamp;
+    added->next = first;
+    if (known.compare_exchange_strong(first, added))
+      return added->how;
+    delete added; // Another thread was faster, perhaps with the same symbol.
   }
-  return found;
 }
 
 // Stores a new handle and destroys the old one. The old one is read back from the device rather than remembered,
@@ -249,10 +257,10 @@ cudaError_t bind2D(size_t *offset, const Variable &variable, const void *memory,
   cudaResourceDesc resource = detail::emptyResource(cudaResourceTypePitch2D);
   TEX_COMPAT_TRY(detail::alignDown(how, memory, offset, &resource.res.pitch2D.devPtr));
   resource.res.pitch2D.desc = format.desc;
-  resource.res.pitch2D.width =
-      columns + (how.alignmentOffset ? how.alignmentOffset / detail::texelBytes(format.desc) : 0);
+  resource.res.pitch2D.width = columns;
   resource.res.pitch2D.height = rows;
-  resource.res.pitch2D.pitchInBytes = rowBytes;
+  // A single row needed no aligned pitch. Every GPU accepts a multiple of 512.
+  resource.res.pitch2D.pitchInBytes = rows == 1 ? (rowBytes + 511) / 512 * 512 : rowBytes;
   return detail::attach(how, resource);
 }
 template <class Variable>

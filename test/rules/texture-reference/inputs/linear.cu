@@ -1,6 +1,11 @@
 // References over linear and pitched memory.
 #include "report.h"
 
+// The support header must not make these ambiguous.
+using namespace std;
+int map, mutex, ratio;
+int useEverydayNames() { return map + mutex + ratio; }
+
 #define BIND(reference, memory, bytes) CHECK(cudaBindTexture(0, reference, memory, bytes))
 #define FETCH(reference, i) tex1Dfetch(reference, (i))
 #define NEAREST(reference) reference.filterMode = cudaFilterModePoint
@@ -117,6 +122,14 @@ int main() {
   CHECK(cudaBindTexture2D(&offset, pitched, low + 4, 8, 4, 128 * sizeof(float)));
   readPitched<<<1, 1>>>(out, offset / sizeof(float));
   report("pitched, filtered and unaligned", out, 3);
+  pitched.filterMode = cudaFilterModePoint;
+  pitched.addressMode[0] = cudaAddressModeClamp;
+  CHECK(cudaBindTexture2D(&offset, pitched, low + 4, 8, 4, 128 * sizeof(float)));
+  readPitched<<<1, 1>>>(out, 0);
+  report("an offset does not widen the rows", out, 3);
+  CHECK(cudaBindTexture2D(NULL, pitched, low, 3, 1, 3 * sizeof(float)));
+  readPitched<<<1, 1>>>(out, 0);
+  report("one row with an unaligned pitch", out, 3);
 
   // Handles are handed out in order, so a leak would show as a large one.
   for (int step = 0; step < 5000; ++step)
