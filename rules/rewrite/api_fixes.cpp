@@ -1,5 +1,6 @@
 #include "rules/rewrite/api_fixes.h"
 
+#include "rules/analysis/token_brackets.h"
 #include "rules/rewrite/call_wrappers.h"
 #include "rules/rewrite/sketches.h"
 #include "text/lines.h"
@@ -10,17 +11,27 @@
 namespace culift {
 namespace {
 
+bool followsBranchHead(NearbyTokens &tokens, Span code) {
+  const std::span<const Token> above = tokens.before(code);
+  if (tokens.previous(code) != ")")
+    return tokens.previous(code) == "else";
+  const std::optional<size_t> open = openingBracket(above, above.size() - 1);
+  return open && tokens.previous(above[*open].span) == "if";
+}
+
 void fixIdleCall(const ApiFixer &fixer) {
   const Span call = fixer.use.reference.call;
-  // Anything longer than f(&x) may have effects of its own.
-  constexpr size_t kMostTokens = 5;
-  if (!call || fixer.tokens.within(call).size() > kMostTokens)
+  const auto isPlain = [](const Token &each) { return each.kind == Token::Kind::Word || each.text == "&"; };
+  // Any other argument may have effects of its own.
+  if (!call || !std::ranges::all_of(fixer.use.reference.arguments, [&](const Argument &argument) {
+        return argument.span && std::ranges::all_of(fixer.tokens.within(argument.span), isPlain);
+      }))
     return;
-  const bool isStatement = llvm::is_contained({";", "{", "}"}, llvm::StringRef(fixer.tokens.previous(call))) &&
-                           fixer.tokens.next(call) == ";";
-  if (isStatement)
-    fixer.propose("delete the call",
-                  {{removalOf(fixer.project.files, call.through(fixer.tokens.after(call).front().span)), ""}});
+  const Span statement = fixer.tokens.next(call) == ";" ? call.through(fixer.tokens.after(call).front().span) : Span();
+  if (statement && llvm::is_contained({";", "{", "}"}, fixer.tokens.previous(call)))
+    fixer.propose("delete the call", {{removalOf(fixer.project.files, statement), ""}});
+  else if (statement && followsBranchHead(fixer.tokens, call))
+    fixer.propose("delete the call", {{statement, "{}"}});
   else
     fixer.propose("replace the call with cudaSuccess", {{call, "cudaSuccess"}});
 }
