@@ -24,7 +24,7 @@ bool isThreadIndex(const Node &node, std::string_view axis) {
 
 bool isVote(const Node &call) {
   const llvm::StringRef name = call.text;
-  const std::vector<Row> rows = findRows("warp_calls", name.ends_with("_sync") ? name.drop_back(5) : name);
+  const std::vector<Row> rows = findRows("warp-calls", name.ends_with("_sync") ? name.drop_back(5) : name);
   return !call.declaration && (name.starts_with("__syncthreads_") || (!rows.empty() && rows[0]["kind"] != "shuffle"));
 }
 

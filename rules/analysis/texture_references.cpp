@@ -176,11 +176,11 @@ std::vector<TextureReference> textureReferences(const Project &project) {
 }
 
 std::optional<Row> findTextureCall(std::string_view name) {
-  return name.starts_with("cuda") ? findRow("texture_calls", name) : std::nullopt;
+  return name.starts_with("cuda") ? findRow("texture-calls", name) : std::nullopt;
 }
 
 std::optional<Row> findTextureType(std::string_view name) {
-  return name.starts_with("texture") || name.starts_with("surface") ? findRow("texture_types", name) : std::nullopt;
+  return name.starts_with("texture") || name.starts_with("surface") ? findRow("texture-types", name) : std::nullopt;
 }
 
 bool isTextureMode(const Reference &reference) {

@@ -28,7 +28,7 @@ struct TextureReference {
 
 std::vector<TextureReference> textureReferences(const Project &project);
 
-/// The rows of texture_calls.tsv and texture_types.tsv.
+/// The rows of texture-calls.tsv and texture-types.tsv.
 std::optional<Row> findTextureCall(std::string_view name);
 std::optional<Row> findTextureType(std::string_view name);
 /// Whether this is a field of a reference, such as filterMode.

@@ -8,7 +8,7 @@
 
 namespace culift {
 
-/// The edits that give a call, a row of warp_calls.tsv, its successor's name and the mask. The error says why not.
+/// The edits that give a call, a row of warp-calls.tsv, its successor's name and the mask. The error says why not.
 llvm::Expected<std::vector<Edit>> syncCall(const Files &files, const Reference &call, const Row &row,
                                            const WarpMask &mask);
 

@@ -27,7 +27,7 @@ bool matters(const Unit &unit, const Reference &reference) {
 std::optional<Row> warpCall(const Reference &reference) {
   if (reference.kind != Reference::Kind::Name)
     return std::nullopt;
-  const std::vector<Row> rows = findRows("warp_calls", reference.name);
+  const std::vector<Row> rows = findRows("warp-calls", reference.name);
   // "any" and "all" are everyday words, which a missing header may well define.
   if (rows.empty() ||
       (rows[0]["kind"] == "bool" && (!reference.onDevice || reference.arguments.size() != 1 ||
