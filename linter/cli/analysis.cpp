@@ -125,7 +125,13 @@ Analysis analyze(const Request &request, const Files &files) {
   Timings &timings = analysis.timings;
   ProgressBar bar(llvm::errs(), terminalColumns());
 
-  const Survey survey = surveyProject(settings.root, request.paths, request.excluded);
+  Survey survey = surveyProject(settings.root, request.paths, request.excluded);
+  for (const Path file : survey.inventory.files)
+    if (file.name() == kConfigName && file.parent() != settings.root)
+      survey.gaps.push_back(
+          {Span::whole(file),
+           fmt::format("this config does not apply, since the paths reach outside its folder; check '{}' on its own",
+                       file.parent().shown())});
   timings.lap(fmt::format("list {}", counted(survey.inventory.files.size(), "file")));
   analysis.build = std::make_shared<const BuildFacts>(readBuild(settings, files, survey.inventory));
   const BuildFacts &build = *analysis.build;
