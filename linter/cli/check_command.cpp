@@ -18,8 +18,8 @@ struct CheckFlags {
 
 /// What `file` holds already. It is never replaced unless it is a baseline.
 llvm::Expected<Baseline> baselineToUpdate(Path file, Path root) {
-  uint64_t size = 0;
-  if (llvm::sys::fs::file_size(file.str(), size) || size == 0)
+  llvm::sys::fs::file_status status;
+  if (llvm::sys::fs::status(file.str(), status) || (is_regular_file(status) && status.getSize() == 0))
     return Baseline(root);
   return Baseline::read(file, root);
 }

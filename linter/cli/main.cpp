@@ -35,7 +35,7 @@ void prepareStreams() {
 
 /// A fix that this cuts short is finished by the next run, as after a kill.
 [[noreturn]] void runOutOfMemory() {
-  llvm::errs() << "culift: out of memory; raise the limit, or leave out part of the project with --exclude\n";
+  llvm::errs() << "culift: out of memory; raise the limit, or give it less to read\n";
   std::_Exit(kCouldNotRun);
 }
 

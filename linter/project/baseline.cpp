@@ -17,6 +17,22 @@ namespace json = llvm::json;
 
 constexpr llvm::StringLiteral kVersionKey = "culift_baseline";
 constexpr int64_t kVersion = 1;
+constexpr int kDeepestNesting = 100;
+
+int nestingOf(std::string_view text) {
+  int depth = 0;
+  int deepest = 0;
+  bool isQuoted = false;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    at += letter == '\\';
+    isQuoted ^= letter == '"';
+    if (!isQuoted)
+      depth += (letter == '[' || letter == '{') - (letter == ']' || letter == '}');
+    deepest = std::max(deepest, depth);
+  }
+  return deepest;
+}
 
 /// A line gains or loses its continuation when a neighbour is added, so backslashes count as blanks.
 std::string hashOfLine(const Files &files, Span span) {
@@ -56,6 +72,9 @@ llvm::Expected<Baseline> Baseline::read(Path file, Path root) {
     return failure("cannot read the baseline '{}': {}", file.shown(), llvm::toString(text.takeError()));
   llvm::StringRef body = *text;
   body.consume_front("\xEF\xBB\xBF");
+  // The parser recurses, and a baseline has one array of flat objects.
+  if (nestingOf(body) > kDeepestNesting)
+    return failure("'{}' is not a culift baseline", file.shown());
   llvm::Expected<json::Value> document = json::parse(body);
   if (!document)
     return failure("'{}' is not a culift baseline ({})", file.shown(), llvm::toString(document.takeError()));
@@ -84,7 +103,12 @@ llvm::Expected<Baseline> Baseline::read(Path file, Path root) {
 }
 
 llvm::Error Baseline::write(Path file) const {
-  llvm::Error error = llvm::writeToOutput(file.str(), [&](llvm::raw_ostream &out) {
+  // The new text is renamed into place, which would put an end to a link.
+  llvm::SmallString<256> target(file.str());
+  if (llvm::sys::fs::is_symlink_file(file.str()))
+    if (const std::error_code error = llvm::sys::fs::real_path(file.str(), target))
+      return failure("cannot write '{}': {}", file.shown(), error.message());
+  llvm::Error error = llvm::writeToOutput(target, [&](llvm::raw_ostream &out) {
     // An entry a line, so that a review shows what was accepted and two branches merge.
     out << "{\"" << kVersionKey << "\": " << kVersion << ", \"findings\": [";
     llvm::ListSeparator comma(",");
