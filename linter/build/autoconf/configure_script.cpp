@@ -227,6 +227,8 @@ ConfigureScript expandConfigure(const Files &files, Path configure, const std::v
   for (const Path file : macroFiles)
     expander.expand(textOf(file));
   const TracedText shell = expander.expand(textOf(configure));
+  for (Switch &option : expander.script.options)
+    option.isUrgent = mentionsGpu(option.name);
   expander.script.shell = replaceAll(replaceAll(shell, "@<:@", TracedText("[")), "@:>@", TracedText("]"));
   if (expander.isCutShort)
     expander.script.gaps.push_back(

@@ -17,7 +17,8 @@ namespace autoconf {
 
 namespace {
 
-constexpr size_t kMostConfigurations = 48;
+/// Over all configurations of a project.
+constexpr size_t kMostMakefilesRead = 200;
 constexpr size_t kLargestMakefile = size_t{16} << 20;
 
 /// What every configure script sets and substitutes.
@@ -166,7 +167,8 @@ void readProject(const BuildContext &context, Path configure, Reading &reading) 
     if (count == 0)
       llvm::append_range(reading.gaps, shell.record().gaps);
     const Substitution substitute(context, top, script, shell);
-    Branches branches{.switches = script.options, .isLast = ++count == kMostConfigurations};
+    Branches branches{.switches = script.options,
+                      .isLast = ++count * std::max<size_t>(templates.size(), 4) >= kMostMakefilesRead};
     for (const Path file : templates) {
       Reading made = readMakefile(context, file, [&](const TracedText &text) { return substitute(text, file); });
       reading.filesRead[file].merge(made.filesRead[file]);

@@ -162,6 +162,16 @@ Truth toolkitHasLibrary(Version toolkit, std::string_view name) {
   return row->version("first").value_or(Version()) <= toolkit && !findRemovedLibrary(name, toolkit);
 }
 
+Truth buildsArchitectures(Version toolkit, const TracedText &flags) {
+  static const Pattern pattern("(sm|compute)_([0-9]+)([af]?)");
+  Truth builds;
+  for (size_t at = 0; const std::optional<Pattern::Match> match = pattern.find(flags, at); at = match->end) {
+    const Architecture *named = findArchitecture(integerOf(match->groups[2].str()).value_or(0), match->groups[3].str());
+    builds = builds.value_or(true) && named && named->isBuiltBy(toolkit);
+  }
+  return builds;
+}
+
 std::optional<TracedText> toolkitLibraryVariable(Interpreter &cmake, std::string_view variable) {
   llvm::StringRef name = variable;
   if (!name.consume_front("CUDA_") || !name.consume_back("_LIBRARY") ||

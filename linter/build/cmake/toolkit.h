@@ -24,6 +24,8 @@ TracedText toolkitRoot(Interpreter &cmake);
 
 /// Whether the target toolkit has the library. Missing if that is no name of a toolkit library.
 Truth toolkitHasLibrary(Version toolkit, std::string_view name);
+/// Whether it builds every architecture that the flags name. Missing if they name none.
+Truth buildsArchitectures(Version toolkit, const TracedText &flags);
 /// The value of CUDA_name_LIBRARY, once a module that sets it has been loaded.
 std::optional<TracedText> toolkitLibraryVariable(Interpreter &cmake, std::string_view variable);
 /// Whether FindCUDAToolkit has been loaded and provides the target.

@@ -6,6 +6,7 @@
 #include "build/shell/query.h"
 #include "build/switches.h"
 
+#include "build/meson/targets.h"
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
@@ -53,23 +54,7 @@ private:
   Value toolkitVersion() const { return Value::string(context().settings.to.str() + ".88"); }
 
   /// The paths among the values, taken from the current folder.
-  Words paths(std::vector<Value> values) {
-    Words words = wordsOf(list(std::move(values)));
-    for (TracedText &word : words)
-      if (word.isKnown() && !word.str().starts_with('/'))
-        word = TracedText(folder_.str() + "/") + word;
-    return words;
-  }
-
-  /// Takes "cuda_std=c++14" and the like, as a list or a dictionary.
-  static void setOptions(std::map<std::string, Value> &options, const Value &settings) {
-    if (settings.is(Kind::Dict))
-      for (const auto [key, value] : llvm::zip(settings.container->keys, settings.container->items))
-        options[key.text.str()] = value;
-    for (const TracedText &setting : wordsOf(settings))
-      if (const size_t equals = setting.str().find('='); equals != std::string::npos)
-        options[setting.str().substr(0, equals)] = Value::string(setting.substr(equals + 1));
-  }
+  Words paths(std::vector<Value> values) { return meson::pathsFrom(folder_, wordsOf(list(std::move(values)))); }
 
   void declareOption(const Call &call) {
     const std::string type = call["type"].text.str();
@@ -79,12 +64,12 @@ private:
               : type == "array" ? call["choices"]
               : type == "combo" ? itemsOf(call["choices"]).empty() ? Value() : itemsOf(call["choices"]).front()
                                 : Value::string(type == "feature" ? "auto" : "");
-    options_[call(0).text.str()] = value;
+    settings_.options[call(0).text.str()] = value;
   }
 
   Value option(const std::string &name) {
-    const auto declared = options_.find(name);
-    Value value = declared == options_.end() ? Value() : declared->second;
+    const auto declared = settings_.options.find(name);
+    Value value = declared == settings_.options.end() ? Value() : declared->second;
     if (const Switch *given = chosen(name))
       value = Value::string(given->value);
     if (value.is(Kind::String) && (value.text.str() == "true" || value.text.str() == "false"))
@@ -93,88 +78,66 @@ private:
     return value;
   }
 
+  static bool isOptional(const Call &call) {
+    return !call["required"].is(Kind::None) && call["required"].truth() == false;
+  }
+
   Value dependency(const Call &call) {
     const std::string name = call(0).text.str();
-    if (namesOtherVendor(name))
+    const bool isToolkit = name == "cuda";
+    const auto rulesOutToolkit = [&](const TracedText &wanted) {
+      return meets(toolkitVersion().text, wanted) == false;
+    };
+    if (namesOtherVendor(name) ||
+        (isToolkit && isOptional(call) && llvm::any_of(wordsOf(call["version"]), rulesOutToolkit)))
       return object({{"found", Value::of(false)}});
     Words libraries;
-    for (const TracedText &module : name == "cuda" ? wordsOf(call["modules"]) : Words())
+    for (const TracedText &module : isToolkit ? wordsOf(call["modules"]) : Words{TracedText::unknown()})
       libraries.push_back(TracedText("-l") + module);
+    if (isToolkit)
+      libraries.emplace_back("-lcudart_static");
     return object({{"found", Value::of(true)},
-                   {"version", name == "cuda" ? toolkitVersion() : Value()},
+                   {"version", isToolkit ? toolkitVersion() : Value()},
                    {"link_args", list(libraries)}});
   }
 
   /// A library that may be missing is linked only if the toolkit has it.
   Value library(const Call &call) {
-    const bool isFound = call["required"].truth() != false || call["required"].is(Kind::None) ||
-                         cmake::toolkitHasLibrary(context().settings.to, call(0).text.str()) != false;
+    const bool isFound =
+        !isOptional(call) || cmake::toolkitHasLibrary(context().settings.to, call(0).text.str()) != false;
     return object({{"found", Value::of(isFound)},
                    {"link_args", isFound ? Value::string(TracedText("-l") + call(0).toText()) : Value::none()}});
   }
 
-  /// The argument of that name, and the same of each dependency and of theirs.
-  Words gathered(const Call &call, std::string_view name) {
-    Words words = wordsOf(call[name]);
-    std::vector<Value> pending{call["dependencies"]};
-    std::set<const python::Container *> seen;
-    while (!pending.empty()) {
-      const Value next = std::move(pending.back());
-      pending.pop_back();
-      if (!next.container || !seen.insert(next.container).second)
-        continue;
-      if (next.is(Kind::List))
-        llvm::append_range(pending, itemsOf(next));
-      if (const Value *own = next.container->find(name))
-        llvm::append_range(words, wordsOf(*own));
-      if (const Value *inner = next.container->find("dependencies"))
-        pending.push_back(*inner);
-    }
-    return words;
+  static bool declaresTarget(llvm::StringRef name) {
+    return name == "executable" || name.ends_with("library") || name.ends_with("_module") || name == "both_libraries" ||
+           name == "build_target";
   }
 
-  Words compileFlags(const Call &call, const std::string &language) {
-    Words words{TracedText(language == "cuda" ? "nvcc" : language == "c" ? "cc" : "c++")};
-    std::map<std::string, Value> options = options_;
-    setOptions(options, call["override_options"]);
-    if (const auto dialect = options.find(language + "_std");
-        dialect != options.end() && dialect->second.text.str() != "none")
-      words.push_back(TracedText("-std=") + dialect->second.toText());
-    if (const auto extra = options.find(language + "_args"); extra != options.end())
-      llvm::append_range(words, splitShellWords(join(wordsOf(extra->second))));
-    words.emplace_back("-I" + folder_.str());
-    for (const TracedText &folder : paths({list(gathered(call, "include_directories"))}))
-      words.push_back(TracedText("-I") + folder);
-    llvm::append_range(words, projectFlags_[language]);
-    llvm::append_range(words, gathered(call, "compile_args"));
-    llvm::append_range(words, splitShellWords(join(wordsOf(call[language + "_args"]))));
-    return words;
-  }
-
-  void buildTarget(const Call &call, bool isProgram) {
-    const std::string output =
-        (topFile().parent() / "build" / folder_.relativeTo(topFile().parent()) / call(0).text.str()).str();
-    std::vector<Value> sources(call.positional.begin() + 1, call.positional.end());
-    sources.push_back(call["sources"]);
-    Words objects;
-    bool hasCuda = false;
-    for (const TracedText &source : paths(std::move(sources))) {
-      const llvm::StringRef extension = llvm::StringRef(source.str()).rsplit('.').second;
-      if (!llvm::is_contained({"cu", "c", "cpp", "cc", "cxx"}, extension))
-        continue;
-      hasCuda = hasCuda || extension == "cu";
-      Words words = compileFlags(call, extension == "cu" ? "cuda" : extension == "c" ? "c" : "cpp");
-      objects.emplace_back(fmt::format("{}.p/{}.o", output, objects.size()));
-      llvm::append_range(words, Words{TracedText("-c"), source, TracedText("-o"), objects.back()});
+  Value target(llvm::StringRef function, const Call &call) {
+    using meson::TargetKind;
+    const std::string type = function == "build_target" ? call["target_type"].text.str() : function.str();
+    const bool isStatic =
+        type == "static_library" || (type == "library" && option("default_library").text.str() == "static");
+    const TargetKind kind = type == "executable" ? TargetKind::Program
+                            : isStatic           ? TargetKind::StaticLibrary
+                                                 : TargetKind::SharedLibrary;
+    const Path top = topFile().parent();
+    meson::BuiltTarget built = meson::buildTarget(settings_, call, kind, folder_,
+                                                  top / "build" / folder_.relativeTo(top) / call(0).text.str());
+    for (Words &words : built.commands)
       addCommand(BuildSystem::Meson, folder_, call.span, std::move(words));
-    }
-    // The link is not modelled in full: other targets and dependencies add to it.
-    Words words{TracedText(hasCuda ? "nvcc" : "c++"), TracedText::unknown(), TracedText("-o"), TracedText(output)};
-    if (!isProgram)
-      words.emplace_back("-shared");
-    llvm::append_range(words, llvm::concat<TracedText>(objects, projectFlags_[hasCuda ? "link cuda" : "link cpp"]));
-    llvm::append_range(words, gathered(call, "link_args"));
-    addCommand(BuildSystem::Meson, folder_, call.span, std::move(words));
+    return object({{"link_args", list(built.linkInputs)},
+                   {"has_cuda", built.hasCuda && isStatic ? Value::of(true) : Value::none()}});
+  }
+
+  /// Flags are taken to be accepted, except for an architecture that the toolkit does not build.
+  Value supported(const Call &call, bool asksWhether) {
+    Words flags = wordsOf(list(call.positional));
+    const size_t dropped = std::erase_if(flags, [&](const TracedText &flag) {
+      return cmake::buildsArchitectures(context().settings.to, flag) == false;
+    });
+    return asksWhether ? Value::of(dropped == 0) : list(flags);
   }
 
   /// Programs are given as objects, and lists may be nested.
@@ -227,11 +190,10 @@ private:
                    {"returncode", answer.status ? Value::number(*answer.status) : Value()}});
   }
 
-  void addProjectFlags(const Call &call, const std::string &prefix) {
+  void addProjectFlags(const Call &call, std::map<std::string, Words> &byLanguage) {
     const Value flags = list(call.positional);
     for (const TracedText &language : wordsOf(call["language"]))
-      llvm::append_range(projectFlags_[prefix + language.str()],
-                         wordsOf(isInDoubt() ? doubted(Value::none(), flags) : flags));
+      llvm::append_range(byLanguage[language.str()], wordsOf(isInDoubt() ? doubted(Value::none(), flags) : flags));
   }
 
   void enter(const Value &name) {
@@ -243,7 +205,7 @@ private:
   /// The functions that return nothing of use.
   void perform(llvm::StringRef name, const Call &call) {
     if (name == "project")
-      setOptions(options_, call["default_options"]);
+      meson::setOptions(settings_.options, call["default_options"]);
     else if (name == "option")
       declareOption(call);
     else if (name == "subdir")
@@ -255,13 +217,9 @@ private:
     else if (name == "set_variable")
       scope_.variables[call(0).text.str()] = {isInDoubt() ? Value() : call(1)};
     else if (name.starts_with("add_") && name.ends_with("_arguments"))
-      addProjectFlags(call, name.contains("link") ? "link " : "");
+      addProjectFlags(call, name.contains("link") ? settings_.linkFlags : settings_.compileFlags);
     else if (name == "custom_target")
       customCommand(commandWords({call["command"]}), paths({call["input"]}), call.span);
-    else if (!call.positional.empty() &&
-             (name == "executable" || name.ends_with("library") || name.ends_with("_module") ||
-              name == "both_libraries" || name == "build_target"))
-      buildTarget(call, name == "executable");
   }
 
   Value callSymbol(const std::string &name, const Call &call) override {
@@ -274,6 +232,8 @@ private:
       return Value::string(join(wordsOf(list(call.positional)), "/"));
     if (name == "dependency")
       return dependency(call);
+    if (declaresTarget(name) && !call.positional.empty())
+      return target(name, call);
     if (name == "run_command")
       return runCommand(call);
     if (name == "add_languages")
@@ -284,7 +244,8 @@ private:
       return object({{"found", Value::of(true)},
                      {"compile_args", call["compile_args"]},
                      {"link_args", call["link_args"]},
-                     {"dependencies", call["dependencies"]},
+                     {"dependencies", list(std::vector{call["dependencies"], call["link_with"], call["link_whole"]})},
+                     {"sources", list(paths({call["sources"]}))},
                      {"include_directories", list(paths({call["include_directories"]}))}});
     if (name == "find_program" || name == "meson.get_compiler")
       return program(wordsOf(list(call.positional)));
@@ -306,6 +267,8 @@ private:
       return Value::of(meets(receiver.toText(), call(0).toText()));
     if (name == "to_string" || name == "to_int")
       return {name == "to_int" ? Kind::Number : Kind::String, receiver.toText()};
+    if (name == "has_argument" || name == "get_supported_arguments")
+      return supported(call, name == "has_argument");
     if (name == "find_library")
       return library(call);
     if (receiver.isKnownString() && llvm::is_contained({"enabled", "disabled", "auto", "allowed"}, name)) {
@@ -327,9 +290,7 @@ private:
 
   Path folder_;
   python::Scope &scope_ = newScope(nullptr);
-  std::map<std::string, Value> options_;
-  /// By language. Those for the linker have "link " before it.
-  std::map<std::string, Words> projectFlags_;
+  meson::ProjectSettings settings_;
 };
 
 } // namespace

@@ -86,6 +86,11 @@ void Evaluator::extend(const Value &list, const std::vector<Value> &items) {
       list.container->items.push_back(isSure ? item : doubted(Value::none(), item));
 }
 
+void Evaluator::replaceItems(const Value &list, std::vector<Value> items, Span cause) {
+  const bool isSure = !isInDoubt() || list.container->branch == branch_;
+  list.container->items = isSure ? std::move(items) : std::vector{Value::unknown(cause)};
+}
+
 std::vector<Value> Evaluator::itemsOf(const Value &value) {
   if (!value.container || !spend(value.container->items.size(), {}))
     return {Value::unknown(value.text.origin())};
@@ -171,9 +176,19 @@ Value Evaluator::evaluateKind(const Node &node) {
     if (node.text.empty())
       return {Value::Kind::Function, TracedText::unknown(), nullptr, &node, scope_};
     [[fallthrough]];
-  case Kind::Class:
   case Kind::Import:
     define(node);
+    break;
+  case Kind::Class:
+    defineClass(node);
+    break;
+  case Kind::Global:
+    for (const Node &name : node.children)
+      scope_->sharedNames.insert(name.text.str());
+    break;
+  case Kind::Delete:
+    for (const Node &target : node.children)
+      remove(target);
     break;
   case Kind::Block:
     for (size_t index = 0; index < node.children.size() && flow_ == Flow::Next; ++index)
@@ -210,7 +225,7 @@ Value Evaluator::display(const Node &node) {
       text += evaluate(part).toText();
     return Value::string(std::move(text));
   }
-  Value result = node.kind == Kind::Dict ? dict() : list(Words());
+  Value result = node.kind == Kind::Dict || node.text.str() == "dict" ? dict() : list(Words());
   if (node.kind == Kind::Comprehension) {
     const llvm::SaveAndRestore inner(scope_, &newScope(scope_));
     comprehend(node, 1, result);
@@ -230,8 +245,12 @@ Value Evaluator::display(const Node &node) {
 }
 
 void Evaluator::comprehend(const Node &node, size_t clause, const Value &result) {
-  if (clause == node.children.size())
-    return extend(result, {evaluate(node.children[0])});
+  if (clause == node.children.size()) {
+    const Value item = evaluate(node.children[0]);
+    return result.is(Value::Kind::Dict)
+               ? store(result, index(item, Value::number(0), node.span), index(item, Value::number(1), node.span))
+               : extend(result, {item});
+  }
   const Node &current = node.children[clause];
   if (current.kind == Kind::For) {
     for (const Value &item : itemsOf(evaluate(current.children[1]))) {
@@ -243,67 +262,6 @@ void Evaluator::comprehend(const Node &node, size_t clause, const Value &result)
   } else if (Flow exit{}; !truth) {
     inDoubt(current.span, [&] { return comprehend(node, clause + 1, result), Value(); }, exit);
   }
-}
-
-Value Evaluator::call(const Node &node) {
-  const Node &callee = node.children[0];
-  const bool isMethod = callee.kind == Kind::Attribute;
-  const Value object = evaluate(isMethod ? callee.children[0] : callee);
-  Call call{node.span};
-  for (const Node &argument : llvm::drop_begin(node.children)) {
-    const Value value =
-        evaluate(argument.kind == Kind::Keyword || argument.kind == Kind::Star ? argument.children[0] : argument);
-    if (argument.kind == Kind::Keyword)
-      call.keywords[argument.text.str()] = value;
-    else if (argument.kind != Kind::Star)
-      call.positional.push_back(value);
-    else if (!value.is(Value::Kind::Dict))
-      llvm::append_range(call.positional, itemsOf(value));
-    else
-      for (const auto [key, item] : llvm::zip(value.container->keys, value.container->items))
-        call.keywords[key.text.str()] = item;
-  }
-  if (flow_ == Flow::Exhausted)
-    return {};
-  const std::string &name = callee.text.str();
-  if (object.is(Value::Kind::Symbol))
-    return callSymbol(isMethod ? object.text.str() + "." + name : object.text.str(), call);
-  if (!isMethod)
-    return callFunction(object, call);
-  if (const Value *member = object.is(Value::Kind::Dict) ? object.container->find(name) : nullptr;
-      member && member->function)
-    return callFunction(Value(*member), call);
-  std::optional<Value> result = object.container                 ? containerMethod(object, name, call)
-                                : object.is(Value::Kind::String) ? stringMethod(object.text, name, call)
-                                                                 : std::nullopt;
-  if (result && result->is(Value::Kind::String))
-    result->setting = object.setting;
-  return result ? *result : callMethod(object, name, call);
-}
-
-Value Evaluator::callFunction(const Value &function, const Call &call) {
-  if (!function.function)
-    return Value::unknown(call.span);
-  const llvm::SaveAndRestore inner(scope_, &newScope(function.closure));
-  const llvm::SaveAndRestore outer(returned_, {});
-  const std::vector<Node> &parts = function.function->children;
-  for (size_t index = 0; index + 1 < parts.size(); ++index) {
-    const Node &parameter = parts[index];
-    const std::string &name = (parameter.kind == Kind::Star ? parameter.children[0] : parameter).text.str();
-    if (parameter.kind == Kind::Star)
-      assignName(name, name.starts_with("kw")
-                           ? Value()
-                           : list(std::vector(call.positional.begin() + std::min(index, call.positional.size()),
-                                              call.positional.end())));
-    else if (index < call.positional.size() || call.keywords.contains(name))
-      assignName(name, call(index, name));
-    else
-      assignName(name, parameter.kind == Kind::Keyword ? evaluate(parameter.children[0]) : Value());
-  }
-  evaluate(parts.back());
-  if (flow_ < Flow::Refused)
-    flow_ = Flow::Next;
-  return returned_.value_or(Value::none());
 }
 
 } // namespace culift::python

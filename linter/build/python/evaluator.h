@@ -11,6 +11,9 @@
 
 namespace culift::python {
 
+/// A class of the script, and each of its objects, is a dictionary with this key.
+constexpr std::string_view kClassKey = "__class__";
+
 /// Parsed files, kept across the runs of one reader.
 using Scripts = std::map<Path, Script>;
 
@@ -59,6 +62,14 @@ protected:
   void store(const Value &dict, const Value &key, const Value &value);
   /// What a loop over the value would see.
   std::vector<Value> itemsOf(const Value &value);
+  /// Gives a list other items. If the branch being run is in doubt, they are unknown.
+  void replaceItems(const Value &list, std::vector<Value> items, Span cause);
+  /// Missing if lists and dictionaries have no such method.
+  std::optional<Value> containerMethod(const Value &receiver, const std::string &name, const Call &call);
+  /// Calls a function, a class or a symbol.
+  Value apply(const Value &callee, const Call &call);
+  /// As by sorted(), with the `key` and `reverse` of the call. One unknown if the order cannot be told.
+  std::vector<Value> sorted(std::vector<Value> items, const Call &call);
   /// The value as it is known outside the branch being run.
   Value doubted(const Value &before, const Value &after, unsigned depth = 0);
   /// Null unless this run gives the setting a value.
@@ -89,12 +100,16 @@ private:
   void comprehend(const Node &node, size_t clause, const Value &result);
   void jump(const Node &node);
   void define(const Node &node);
+  void defineClass(const Node &node);
+  void remove(const Node &target);
   Value assignment(const Node &node);
   void assign(const Node &target, const Value &value);
   void assignName(const std::string &name, const Value &value);
   Value variable(const Node &node);
   Value display(const Node &node);
   Value call(const Node &node);
+  Value callMember(const Value &object, const Value &member, Call call);
+  void bindParameters(const Node &function, const Call &call);
 
   Value operation(const Node &node);
   Value arithmetic(std::string_view name, const Value &left, const Value &right, Span site);
@@ -104,7 +119,9 @@ private:
   Value slice(const Value &object, const Value &start, const Value &end, Span site);
   void extend(const Value &list, const std::vector<Value> &items);
   std::optional<Value> stringMethod(const TracedText &text, const std::string &name, const Call &call);
-  std::optional<Value> containerMethod(const Value &receiver, const std::string &name, const Call &call);
+  std::optional<Value> listMethod(const Value &receiver, const std::string &name, const Call &call);
+  std::optional<Value> listChange(const Value &receiver, const std::string &name, const Call &call);
+  std::optional<Value> dictMethod(const Value &receiver, const std::string &name, const Call &call);
 
   Setup setup_;
   Dialect dialect_;

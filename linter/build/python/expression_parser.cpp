@@ -111,7 +111,7 @@ Node ExpressionParser::operation(size_t level) {
   if ((level == kNotLevel && take("not")) || (isLast && (take("-") || take("+") || take("~"))))
     return goesDeeper() ? node(Kind::Operation, start.span, nodes(operation(level)), start.text) : Node();
   if (isLast && (take("*") || take("**")))
-    return goesDeeper() ? node(Kind::Star, start.span, nodes(operation(level))) : Node();
+    return goesDeeper() ? node(Kind::Star, start.span, nodes(operation(level)), start.text) : Node();
   if (isLast)
     return postfix();
   Node left = operation(level + 1);
@@ -239,9 +239,10 @@ Node ExpressionParser::display(std::string_view closing) {
       items.push_back(items.back().kind == Kind::Star ? Node() : expression());
     }
     if (isAt("for")) {
-      Node all = comprehension(std::move(items.back()));
+      Node all = comprehension(isDict ? node(Kind::List, start, std::move(items)) : std::move(items.back()));
+      all.text = TracedText(isDict ? "dict" : "");
       expect(closing);
-      return isDict ? Node() : std::move(all);
+      return all;
     }
     if (!take(","))
       break;

@@ -5,6 +5,7 @@
 #include "build/python/standard_library.h"
 #include "build/target_machine.h"
 
+#include "build/python/architecture_lists.h"
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 
@@ -21,16 +22,24 @@ void appendPrefixed(Words &words, std::string_view prefix, const Value &values) 
     words.push_back(TracedText(prefix) + value);
 }
 
+bool namesLoader(const Node &node) {
+  return llvm::is_contained({"load", "load_inline", "CUDAExtension"}, node.text.str()) ||
+         llvm::any_of(node.children, namesLoader);
+}
+
 class SetupScript : public StandardLibrary {
 public:
   using StandardLibrary::StandardLibrary;
 
   void run() override {
-    runFile(topFile(), newScope(nullptr));
+    Scope &top = newScope(nullptr);
+    runFile(topFile(), top);
     // setuptools would call these on a class that replaces one of its commands.
     for (const Value &method : std::vector(methods_))
       if (llvm::is_contained({"run", "build_extension", "build_extensions"}, method.text.str()))
         callFunction(method, {{}, {Value::symbol("self")}, {}});
+    if (extensions_.empty())
+      callLoaders(top);
     for (const Extension &extension : extensions_)
       build(extension);
   }
@@ -41,12 +50,23 @@ private:
     Value arguments;
     Span span;
     bool usesTorch = false;
+    bool hasUnknownArguments = false;
 
     Value operator[](std::string_view name) const {
       const Value *found = arguments.container->find(name);
       return found ? *found : Value::none();
     }
   };
+
+  /// A module may leave it to its users to call the function that builds its extension.
+  void callLoaders(const Scope &top) {
+    std::vector<Value> functions = methods_;
+    for (const Scope::Variable &variable : llvm::make_second_range(top.variables))
+      functions.push_back(variable.value);
+    for (const Value &function : functions)
+      if (function.function && function.function->span.file == topFile() && namesLoader(*function.function))
+        callFunction(function, {});
+  }
 
   Value lookUp(const std::string &name) override {
     if (!name.starts_with("torch."))
@@ -62,17 +82,22 @@ private:
   }
 
   Value callSymbol(const std::string &name, const Call &call) override {
-    if (name == "torch.cuda.is_available")
-      return Value::of(true);
-    const bool isJustInTime = name.ends_with("cpp_extension.load");
+    // Images and wheels are often built on a machine without a GPU, which this variable stands for.
+    if (name == "torch.cuda.is_available") {
+      offer("CUDA_VISIBLE_DEVICES", {});
+      return Value::of(!chosen("CUDA_VISIBLE_DEVICES"));
+    }
+    const bool isInline = name.ends_with("cpp_extension.load_inline");
+    const bool isJustInTime = isInline || name.ends_with("cpp_extension.load");
     if (!isJustInTime && (!name.ends_with("Extension") || call(1, "sources").is(Kind::None)))
       return StandardLibrary::callSymbol(name, call);
     Value arguments = dict();
     for (const auto &[key, value] : call.keywords)
       store(arguments, Value::string(key), value);
     store(arguments, Value::string("name"), call(0, "name"));
-    store(arguments, Value::string("sources"), call(1, "sources"));
-    extensions_.push_back({arguments, call.span, isJustInTime || name.ends_with("CUDAExtension")});
+    store(arguments, Value::string("sources"), isInline ? Value() : call(1, "sources"));
+    extensions_.push_back(
+        {arguments, call.span, isJustInTime || name.ends_with("CUDAExtension"), call(2).is(Kind::Unknown)});
     return arguments;
   }
 
@@ -95,13 +120,22 @@ private:
     if (llvm::any_of(flags, [](const TracedText &flag) { return flag.str().find("arch") != std::string::npos; }))
       return;
     const Value list = environment("TORCH_CUDA_ARCH_LIST");
-    llvm::append_range(flags, gencodeForCapabilities(list.truth() == false ? TracedText::unknown() : list.toText()));
+    llvm::append_range(flags, list.truth() == false ? Words{TracedText("-arch=native")}
+                                                    : gencodeForCapabilities(list.toText()));
+  }
+
+  /// A build command of the script's own may do anything to an extension.
+  bool isFullyKnown(const Extension &extension) const {
+    const auto replacesBuild = [](const Value &method) { return method.text.str().starts_with("build_extension"); };
+    return !extension.hasUnknownArguments && llvm::none_of(methods_, replacesBuild);
   }
 
   Words compileFlags(const Extension &extension, bool forCuda) const {
     Words words = extraFlags(extension, forCuda);
     if (forCuda && extension.usesTorch)
       addTorchArchitectures(words);
+    if (extension.usesTorch && !isFullyKnown(extension))
+      words.push_back(TracedText::unknown());
     words.insert(words.begin(), TracedText(forCuda ? "nvcc" : "c++"));
     appendPrefixed(words, "-I", extension["include_dirs"]);
     appendPrefixed(words, "-I", extension["extra_include_paths"]);
@@ -134,8 +168,25 @@ private:
         compile(source, false);
       }
     }
-    // The link is not modelled in full: a replaced build command may add a device link.
-    Words words{TracedText("c++"), TracedText("-shared"), TracedText::unknown()};
+    link(extension, objects, output);
+  }
+
+  /// PyTorch's own build command runs a device link only if it is asked to.
+  bool lacksDeviceLink(const Extension &extension) const {
+    const Value extra = extension["extra_compile_args"];
+    const auto asksForRdc = [](const TracedText &flag) {
+      return flag.str() == "-dc" || flag.str().starts_with("-rdc") || flag.str().starts_with("--relocatable");
+    };
+    return extension.usesTorch && llvm::any_of(extraFlags(extension, true), asksForRdc) &&
+           extension["dlink"].truth() == false && extension["dlink_libraries"].truth() == false &&
+           !(extra.is(Kind::Dict) && extra.container->find("nvcc_dlink")) && isFullyKnown(extension);
+  }
+
+  void link(const Extension &extension, const Words &objects, Path output) {
+    Words words{TracedText("c++"), TracedText("-shared")};
+    // Otherwise the link is not known in full.
+    if (!lacksDeviceLink(extension))
+      words.push_back(TracedText::unknown());
     llvm::append_range(words, objects);
     for (const char *name : {"extra_objects", "extra_link_args", "extra_ldflags"})
       appendPrefixed(words, "", extension[name]);
@@ -154,24 +205,8 @@ bool isBuildScript(Path file, const Files &files) {
   const llvm::StringRef text = files.text(file);
   if (file.name().find("setup") != std::string_view::npos || file.name() == "build.py")
     return text.contains_insensitive("cuda") || text.contains("nvcc");
-  return text.contains("cpp_extension") && (text.contains("extra_cuda_cflags") || text.contains("CUDAExtension("));
-}
-
-/// `ENV TORCH_CUDA_ARCH_LIST="6.1 8.0"` or ARG, which decides for every extension that the image builds.
-void readDockerfile(Path file, const Files &files, Reading &reading) {
-  constexpr std::string_view kName = "TORCH_CUDA_ARCH_LIST";
-  for (const TracedText &line : splitAt(TracedText::written(files.text(file), file, 0), "\r\n")) {
-    const Words words = splitShellWords(line);
-    if (words.size() < 2 || (words[0].str() != "ENV" && words[0].str() != "ARG") || !words[1].str().starts_with(kName))
-      continue;
-    const TracedText list =
-        words[1].str() == kName ? join(std::span(words).subspan(2)) : words[1].substr(kName.size() + 1);
-    if (list.empty() || list.str().find('$') != std::string::npos)
-      continue;
-    Words command{TracedText("nvcc"), TracedText("-c"), TracedText::unknown(), TracedText("-o"), TracedText::unknown()};
-    llvm::append_range(command, gencodeForCapabilities(list));
-    reading.commands.push_back({BuildSystem::Shell, file, file.parent(), {}, line.origin(), std::move(command)});
-  }
+  return text.contains("cpp_extension") && (text.contains("extra_cuda_cflags") || text.contains("CUDAExtension(") ||
+                                            text.contains("TORCH_CUDA_ARCH_LIST"));
 }
 
 } // namespace
@@ -181,8 +216,8 @@ void readDockerfile(Path file, const Files &files, Reading &reading) {
 Reading readSetupPy(const BuildContext &context) {
   Reading reading;
   for (const Path file : context.inventory.files)
-    if (llvm::StringRef(file.name()).contains_insensitive("dockerfile"))
-      python::readDockerfile(file, context.files, reading);
+    if (llvm::StringRef(file.name()).contains_insensitive("dockerfile") || file.name() == "pyproject.toml")
+      llvm::append_range(reading.commands, python::readArchitectureLists(context.files, file));
     else if (python::isBuildScript(file, context.files))
       python::explore(
           context, file, [](const auto &setup) { return std::make_unique<python::SetupScript>(setup); }, reading);

@@ -6,8 +6,11 @@
 
 #include <cmath>
 
+#include "build/shell/build_tools.h"
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/GlobPattern.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace culift::python {
 
@@ -15,7 +18,8 @@ namespace {
 
 using Kind = Value::Kind;
 
-constexpr size_t kLongestRange = 1000;
+/// A package is a dictionary that has its folder under this key.
+constexpr std::string_view kPackageKey = "__path__";
 
 bool isAnyOf(std::string_view name, std::initializer_list<std::string_view> names) {
   return llvm::is_contained(names, name);
@@ -39,10 +43,6 @@ TracedText joinedPath(std::span<const Value> parts) {
   return path;
 }
 
-bool isLess(const Value &left, const Value &right) {
-  return std::tuple(left.toNumber(), left.text.str()) < std::tuple(right.toNumber(), right.text.str());
-}
-
 } // namespace
 
 Value StandardLibrary::lookUp(const std::string &name) {
@@ -53,23 +53,36 @@ Value StandardLibrary::lookUp(const std::string &name) {
   return found == constants.end() ? Value::symbol(name) : Value::string(found->second);
 }
 
+/// Empty unless the module is one of the project's, beside or below the script.
+Path StandardLibrary::moduleFile(llvm::StringRef name) const {
+  Path base = name.consume_front(".") ? package_ : folder();
+  while (name.consume_front("."))
+    base = base / "..";
+  const std::string relative = replaceAll(TracedText(name), ".", TracedText("/")).str();
+  for (const Path file : {base / (relative + ".py"), base / relative / "__init__.py"})
+    if (file != topFile() && context().files.isFile(file))
+      return file;
+  return {};
+}
+
 Value StandardLibrary::importModule(const std::string &name) {
-  const auto fileOf = [&](llvm::StringRef module) {
-    return folder() / (replaceAll(TracedText(module.trim('.')), ".", TracedText("/")).str() + ".py");
-  };
-  const bool isWhole = context().files.isFile(fileOf(name));
+  const bool isWhole = !moduleFile(name).empty();
   const auto [package, member] = llvm::StringRef(name).rsplit('.');
-  const Path file = fileOf(isWhole ? llvm::StringRef(name) : package);
-  if (!context().files.isFile(file) || file == topFile())
+  const Path file = moduleFile(isWhole ? llvm::StringRef(name) : package.empty() ? "." : package);
+  if (file.empty())
     return lookUp(name);
+
   const auto [entry, isNew] = modules_.try_emplace(file, dict());
   if (isNew) {
+    const llvm::SaveAndRestore inside(package_, file.parent());
     Scope &scope = newScope(nullptr);
     scope.variables["__name__"] = {Value::string(name)};
     runFile(file, scope);
     for (const auto &[key, variable] : scope.variables)
       if (key != "__name__")
         store(entry->second, Value::string(key), variable.value);
+    if (file.name() == "__init__.py")
+      store(entry->second, Value::string(kPackageKey), Value::string(file.parent().str()));
   }
   const Value *found = isWhole || member == "*" ? &entry->second : entry->second.container->find(member);
   return found ? *found : Value();
@@ -109,8 +122,11 @@ StandardLibrary::Result StandardLibrary::environmentFunction(std::string_view na
   if (name == "os.putenv" || (name.ends_with("setdefault") && environment(key).is(Kind::None)))
     storeInSymbol("os.environ", call(0), call(1));
   Value value = environment(key);
-  if (name.ends_with("__contains__"))
+  if (name.ends_with("__contains__")) {
+    if (value.is(Kind::None))
+      offer(key, anyOtherValue());
     return Value::of(!value.is(Kind::None));
+  }
   if (!value.is(Kind::None))
     return value;
   value = name.ends_with("__getitem__") ? Value::unknown(call.span) : call(1, "default");
@@ -141,6 +157,24 @@ Value StandardLibrary::glob(const TracedText &pattern, Span cause) {
   return list(found);
 }
 
+/// As os.walk, but it names no subfolders, so a script cannot prune them.
+Value StandardLibrary::walk(const TracedText &top, Span cause) {
+  if (!top.isKnown())
+    return Value::unknown(cause);
+  const Path start = folder() / top.str();
+  std::map<Path, Words> names;
+  for (const Path file : context().inventory.files)
+    if (file.isWithin(start))
+      names[file.parent()].emplace_back(file.name(), cause);
+  steps += context().inventory.files.size() / 64;
+  std::vector<Value> folders;
+  for (const auto &[each, files] : names) {
+    const TracedText spelled = each == start ? top : top + TracedText("/" + each.relativeTo(start));
+    folders.push_back(list(std::vector{Value::string(spelled), list(Words()), list(files)}));
+  }
+  return list(std::move(folders));
+}
+
 StandardLibrary::Result StandardLibrary::pathFunction(std::string_view name, const Call &call) {
   const TracedText path = call(0).toText();
   if (isAnyOf(name, {"os.path.join", "pathlib.Path"}))
@@ -157,6 +191,18 @@ StandardLibrary::Result StandardLibrary::pathFunction(std::string_view name, con
     return Value::string(name.ends_with("dirname") ? parentOf(path) : path.substr(path.str().rfind('/') + 1));
   if (isAnyOf(name, {"os.path.exists", "os.path.isdir", "os.path.isfile"}))
     return Value::of(exists(path));
+  if (name == "os.path.splitext" && path.isKnown()) {
+    const size_t stem = path.size() - llvm::sys::path::extension(path.str()).size();
+    return list(Words{path.substr(0, stem), path.substr(stem)});
+  }
+  if (name == "os.walk")
+    return walk(path, call.span);
+  if (name == "os.listdir" && path.isKnown() && !isOfSystem(context(), folder() / path.str())) {
+    Words names;
+    for (const Path entry : context().files.list(folder() / path.str()))
+      names.emplace_back(entry.name(), call.span);
+    return list(names);
+  }
   if (isAnyOf(name, {"glob.glob", "glob.iglob"}))
     return glob(path, call.span);
   if (isAnyOf(name, {"shutil.which", "distutils.spawn.find_executable"}) && path.str() == "nvcc")
@@ -164,80 +210,6 @@ StandardLibrary::Result StandardLibrary::pathFunction(std::string_view name, con
   if (name == "platform.system" || name == "platform.machine")
     return Value::string(name == "platform.system" ? "Linux" : "x86_64");
   return std::nullopt;
-}
-
-StandardLibrary::Result StandardLibrary::builtIn(std::string_view name, const Call &call) {
-  Value first = call(0);
-  if (name == "str" || name == "bool") {
-    Value converted = name == "str" ? Value::string(first.toText()) : Value::of(first.truth());
-    converted.setting = first.setting;
-    return converted;
-  }
-  if (name == "int" || name == "float") {
-    const std::optional<double> number = first.toNumber();
-    if (!number)
-      return Value::unknown(call.span);
-    if (first.is(Kind::Bool) || (name == "int" && first.text.str().find('.') != std::string::npos))
-      return Value::number(std::trunc(*number), first.text.origin());
-    first.kind = Kind::Number;
-    return first;
-  }
-  if (name == "len" && first.isKnownString())
-    return Value::number(first.text.size());
-  if (name == "len" && first.container && !first.container->hasUnknownLength())
-    return Value::number(first.container->items.size());
-  if (name == "dict") {
-    Value made = dict();
-    for (size_t index = 0; first.is(Kind::Dict) && index < first.container->keys.size(); ++index)
-      store(made, first.container->keys[index], first.container->items[index]);
-    for (const auto &[key, value] : call.keywords)
-      store(made, Value::string(key), value);
-    return made;
-  }
-  if (isAnyOf(name, {"sys.exit", "exit"}))
-    refuse();
-  return sequenceFunction(name, call);
-}
-
-StandardLibrary::Result StandardLibrary::sequenceFunction(std::string_view name, const Call &call) {
-  const Value first = call(0);
-  if (name == "range") {
-    const std::optional<double> start = call.positional.size() > 1 ? first.toNumber() : 0;
-    const std::optional<double> end = call(call.positional.size() > 1).toNumber();
-    if (!start || !end || *end - *start > kLongestRange || call.positional.size() > 2)
-      return Value::unknown(call.span);
-    std::vector<Value> numbers;
-    for (auto each = static_cast<int64_t>(*start); each < *end; ++each)
-      numbers.push_back(Value::number(each, call.span));
-    return list(std::move(numbers));
-  }
-  if (!isAnyOf(name, {"list", "tuple", "set", "sorted", "reversed", "max", "min", "any", "all", "map", "enumerate"}))
-    return std::nullopt;
-  const bool takesSeveral = (name == "max" || name == "min") && call.positional.size() > 1;
-  std::vector<Value> items = takesSeveral || call.positional.empty() ? call.positional : itemsOf(call(name == "map"));
-  if (name == "any" || name == "all") {
-    const auto has = [&](Truth truth) {
-      return llvm::any_of(items, [&](const Value &item) { return item.truth() == truth; });
-    };
-    return Value::of(has(name == "any") ? Truth(name == "any") : has(std::nullopt) ? Truth() : name == "all");
-  }
-  if (isAnyOf(name, {"sorted", "max", "min"}))
-    std::ranges::stable_sort(items, isLess);
-  if (name == "max" || name == "min") {
-    const bool areKnown = !items.empty() && llvm::all_of(items, [](const Value &item) { return item.text.isKnown(); });
-    return !areKnown ? Value::unknown(call.span) : name == "max" ? items.back() : items.front();
-  }
-  if (name == "reversed")
-    std::ranges::reverse(items);
-  for (size_t index = 0; index < items.size(); ++index) {
-    const Call one{call.span, {items[index]}, {}};
-    if (name == "enumerate")
-      items[index] = list(std::vector{Value::number(index), items[index]});
-    else if (name == "map")
-      items[index] = first.is(Kind::Symbol) && first.text.str() != "map" ? callSymbol(first.text.str(), one)
-                                                                         : callFunction(first, one);
-  }
-  return list(std::move(items));
 }
 
 /// A match is kept as the list of its groups.
@@ -270,7 +242,11 @@ Value StandardLibrary::process(std::string_view name, const Call &call) {
   const Words words = command.is(Kind::String) ? splitShellWords(command.text) : wordsOf(command);
   if (words.empty())
     return Value::unknown(call.span);
-  addCommand(BuildSystem::SetupPy, folder(), call.span, words);
+  const Words behind = shell::nvccCommandBehind(words, [&](const std::string &variable) {
+    const Value value = environment(variable);
+    return value.is(Kind::String) ? value.text : TracedText();
+  });
+  addCommand(BuildSystem::SetupPy, folder(), call.span, behind.empty() ? words : behind);
   steps += 50;
   const ShellAnswer answer = command.is(Kind::String) ? answerScript(context(), folder(), command.text)
                                                       : answerPipeline(context(), folder(), {words});
@@ -290,11 +266,14 @@ Value StandardLibrary::callSymbol(const std::string &name, const Call &call) {
   if ((name.starts_with("subprocess.") && !call.positional.empty()) || isAnyOf(name, {"os.system", "os.popen"}) ||
       name.ends_with(".spawn"))
     return process(name, call);
-  // A version is kept as the list of its numbers.
+  if (name == "shlex.split" && call(0).is(Kind::String))
+    return list(splitShellWords(call(0).text));
+  // A version is kept as the list of its numbers, filled up so that 13 equals 13.0.
   if (name.ends_with("Version") || name.ends_with("version.parse") || name.ends_with("parse_version")) {
     std::vector<Value> numbers;
     for (const TracedText &part : splitAt(call(0).toText(), "."))
       numbers.push_back({Kind::Number, part});
+    numbers.resize(std::max<size_t>(numbers.size(), 3), Value::number(0));
     return call(0).isKnownString() ? list(std::move(numbers)) : Value::unknown(call.span);
   }
   for (const auto function : {&StandardLibrary::environmentFunction, &StandardLibrary::pathFunction,
@@ -306,6 +285,10 @@ Value StandardLibrary::callSymbol(const std::string &name, const Call &call) {
 
 /// Paths, bytes and pipes are all kept as strings.
 Value StandardLibrary::callMethod(const Value &receiver, const std::string &name, const Call &call) {
+  if (const Value *package = receiver.is(Kind::Dict) ? receiver.container->find(kPackageKey) : nullptr) {
+    const llvm::SaveAndRestore inside(package_, Path(package->text.str()));
+    return moduleFile("." + name).empty() ? Value::unknown(call.span) : importModule("." + name);
+  }
   if (receiver.is(Kind::List) && name == "group") {
     const size_t index = std::abs(call(0).toNumber().value_or(0));
     return index < receiver.container->items.size() ? receiver.container->items[index] : Value::unknown(call.span);

@@ -25,15 +25,21 @@ private:
 
   Result builtIn(std::string_view name, const Call &call);
   Result sequenceFunction(std::string_view name, const Call &call);
+  std::vector<Value> applied(const Call &call, bool filters);
+  std::vector<Value> zipped(const Call &call, bool counts);
   Result environmentFunction(std::string_view name, const Call &call);
   Result pathFunction(std::string_view name, const Call &call);
   Result regexFunction(std::string_view name, const Call &call);
   Value process(std::string_view name, const Call &call);
   Value glob(const TracedText &pattern, Span cause);
+  Value walk(const TracedText &top, Span cause);
+  Path moduleFile(llvm::StringRef name) const;
   Truth exists(const TracedText &path) const;
 
   std::map<std::string, Value> environment_;
   std::map<Path, Value> modules_;
+  /// Where relative imports start.
+  Path package_ = folder();
 };
 
 } // namespace culift::python

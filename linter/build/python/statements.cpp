@@ -90,18 +90,48 @@ void Evaluator::jump(const Node &node) {
 void Evaluator::define(const Node &node) {
   if (node.kind == Kind::Function)
     return assignName(node.text.str(), {Value::Kind::Function, node.text, nullptr, &node, scope_});
-  if (node.kind == Kind::Class) {
-    for (const Node &member : node.children[0].children)
-      if (member.kind == Kind::Function)
-        methods_.push_back({Value::Kind::Function, member.text, nullptr, &member, scope_});
-    return assignName(node.text.str(), Value::symbol(node.text.str()));
-  }
   const Value imported = importModule(node.text.str());
   if (node.children[0].text.str() != "*")
     return assignName(node.children[0].text.str(), imported);
   if (imported.is(Value::Kind::Dict))
     for (const auto [name, value] : llvm::zip(imported.container->keys, imported.container->items))
       assignName(name.text.str(), value);
+}
+
+void Evaluator::defineClass(const Node &node) {
+  Value members = dict();
+  bool hasForeignBase = false;
+  for (const Node &base : llvm::drop_end(node.children)) {
+    const Value inherited = evaluate(base);
+    hasForeignBase |= !inherited.is(Value::Kind::Dict) && base.text.str() != "object";
+    dictMethod(members, "update", {node.span, {inherited}, {}});
+  }
+  store(members, Value::string(kClassKey), Value::string(node.text));
+
+  Scope &body = newScope(scope_);
+  {
+    const llvm::SaveAndRestore inside(scope_, &body);
+    evaluate(node.children.back());
+  }
+  for (auto &[name, member] : body.variables) {
+    // A method does not see the names of its class.
+    if (member.value.closure == &body) {
+      member.value.closure = scope_;
+      methods_.push_back(member.value);
+    }
+    store(members, Value::string(name), member.value);
+  }
+  assignName(node.text.str(), hasForeignBase ? Value::symbol(node.text.str()) : members);
+}
+
+void Evaluator::remove(const Node &target) {
+  if (target.kind != Kind::Index && target.kind != Kind::Slice)
+    return;
+  const Value owner = evaluate(target.children[0]);
+  if (owner.container && target.kind == Kind::Index)
+    containerMethod(owner, "pop", {target.span, {evaluate(target.children[1])}, {}});
+  else if (owner.is(Value::Kind::List))
+    assign(target, list(Words()));
 }
 
 Value Evaluator::assignment(const Node &node) {
@@ -120,7 +150,11 @@ Value Evaluator::assignment(const Node &node) {
 }
 
 void Evaluator::assignName(const std::string &name, const Value &value) {
-  const auto [entry, isNew] = scope_->variables.try_emplace(name, Scope::Variable{value, branch_});
+  Scope *home = scope_;
+  if (scope_->sharedNames.contains(name))
+    while (home->parent && !home->variables.contains(name))
+      home = home->parent;
+  const auto [entry, isNew] = home->variables.try_emplace(name, Scope::Variable{value, branch_});
   Scope::Variable &variable = entry->second;
   if (!isNew && isInDoubt() && variable.branch != branch_)
     variable.value = doubted(variable.value, value);
@@ -135,6 +169,10 @@ void Evaluator::assign(const Node &target, const Value &value) {
     const std::vector<Value> items = itemsOf(value);
     for (size_t index = 0; index < target.children.size(); ++index)
       assign(target.children[index], index < items.size() ? items[index] : Value::unknown(target.span));
+  } else if (target.kind == Kind::Slice) {
+    const bool isWhole = target.children[1].kind == Kind::Missing && target.children[2].kind == Kind::Missing;
+    if (const Value owner = evaluate(target.children[0]); owner.is(Value::Kind::List))
+      replaceItems(owner, itemsOf(isWhole ? value : Value::unknown(target.span)), target.span);
   } else if (target.kind == Kind::Index || target.kind == Kind::Attribute) {
     const Value owner = evaluate(target.children[0]);
     const Value key = target.kind == Kind::Index ? evaluate(target.children[1]) : Value::string(target.text);

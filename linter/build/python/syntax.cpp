@@ -59,6 +59,18 @@ private:
     }
   }
 
+  /// Moves to the colon that ends the line, if one does.
+  bool skipToBlock() {
+    size_t last = 0;
+    while (peek(last + 1).kind < Token::Kind::Newline)
+      ++last;
+    if (!isAt(":", last))
+      return false;
+    for (; last > 0; --last)
+      next();
+    return true;
+  }
+
   Node body() {
     const llvm::SaveAndRestore deeper(depth_, depth_ + 2);
     if (dialect_ == Dialect::Python)
@@ -95,6 +107,11 @@ private:
       expression();
       return node(Kind::If, start, nodes(Node(), node(Kind::For, start, nodes(Node(), Node(), body())), Node()));
     }
+    // Which case matches is not worked out.
+    if (isAt("match") && skipToBlock())
+      return body();
+    if (isAt("case") && skipToBlock())
+      return {Kind::If, {}, node(Kind::If, start, {}).span, nodes(Node(), body(), Node())};
     if (isAt("@") || (isAt("print") && !isAt("(", 1))) {
       skipLine();
       return {};
@@ -133,8 +150,6 @@ private:
     std::vector<Node> parts = take("(") ? arguments(")", isFunction) : std::vector<Node>();
     if (take("->"))
       expression();
-    if (!isFunction)
-      parts.clear();
     parts.push_back(body());
     return node(isFunction ? Kind::Function : Kind::Class, keyword.span, std::move(parts), name);
   }
@@ -179,8 +194,12 @@ private:
     const Token &first = peek();
     if (dialect_ == Dialect::Python && (isAt("import") || isAt("from")))
       return imports();
-    if (dialect_ == Dialect::Python &&
-        (take("pass") || take("assert") || take("global") || take("nonlocal") || take("del"))) {
+    if (dialect_ == Dialect::Python && (take("global") || take("nonlocal") || take("del"))) {
+      Node targets = expressions();
+      return node(first.text.str() == "del" ? Kind::Delete : Kind::Global, first.span,
+                  targets.kind == Kind::List ? std::move(targets.children) : nodes(std::move(targets)));
+    }
+    if (dialect_ == Dialect::Python && (take("pass") || take("assert"))) {
       while (!isAtLineEnd())
         next();
       return {};
@@ -208,7 +227,8 @@ private:
   }
 
   Node imports() {
-    const std::string module = take("from") ? dottedName() + "." : "";
+    std::string module = take("from") ? dottedName() : "";
+    module += module.empty() || module.ends_with('.') ? "" : ".";
     expect("import");
     take("(");
     Node block{Kind::Block};

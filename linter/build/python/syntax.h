@@ -14,8 +14,8 @@ struct Node {
     Concatenation, ///< The parts of an f-string, or of adjacent strings.
     List,          ///< Items. Tuples and sets too.
     Dict,          ///< Keys and values in turn.
-    Comprehension, ///< The item, then a For (without a body) or a condition for each clause.
-    Star,          ///< The operand of * or **.
+    Comprehension, ///< The item, then a For (without a body) or a condition for each clause. Text "dict" for pairs.
+    Star,          ///< Text is * or **; the operand.
     Keyword,       ///< Text = value, in a call or among parameters.
     Attribute,     ///< Object . text.
     Index,         ///< Object, index.
@@ -27,7 +27,9 @@ struct Node {
     If,            ///< Condition, then, else: statements or expressions.
     For,           ///< Target, sequence, body.
     Function,      ///< Its name as text; parameters, then the body.
-    Class,         ///< Its name as text; the body.
+    Class,         ///< Its name as text; its bases, then the body.
+    Global,        ///< The names that a function shares with the code around it.
+    Delete,        ///< Targets.
     Import,        ///< The dotted name as text; the Name that it gets.
     Jump           ///< Text is return, raise, break or continue; a value.
   };

@@ -82,6 +82,13 @@ Value Call::operator()(size_t position, std::string_view name) const {
   return found == keywords.end() ? Value::none() : found->second;
 }
 
+std::optional<size_t> placeOf(const Value &index, size_t size) {
+  const std::optional<double> number = index.toNumber();
+  if (!number)
+    return std::nullopt;
+  return std::clamp<double>(*number < 0 ? *number + size : *number, 0, size);
+}
+
 Words wordsOf(const Value &value) {
   Words words;
   size_t visits = 0;

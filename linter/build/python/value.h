@@ -5,6 +5,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 
 namespace culift::python {
 
@@ -72,6 +73,8 @@ struct Scope {
 
   Scope *parent = nullptr;
   std::map<std::string, Variable, std::less<>> variables;
+  /// Those declared global or nonlocal.
+  std::set<std::string> sharedNames;
 };
 
 /// A call, with its arguments evaluated.
@@ -85,6 +88,8 @@ struct Call {
   Value operator[](std::string_view name) const { return (*this)(SIZE_MAX, name); }
 };
 
+/// A place among `size` items, counted from the end if negative. Missing if the index is no known number.
+std::optional<size_t> placeOf(const Value &index, size_t size);
 /// The strings in a value and in the lists within it.
 Words wordsOf(const Value &value);
 /// Missing if the values cannot be compared. Lists compare item by item, and with a string as versions.

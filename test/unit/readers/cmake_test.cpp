@@ -256,6 +256,13 @@ endif())" + kProgram)
             "70 (72 if CMAKE_DISABLE_FIND_PACKAGE_Boost=ON)");
 }
 
+TEST(CMake, HidesAPackageOnlyWhereThatLeadsToOtherCode) {
+  const std::string start = "find_package(MPI)\nif(MPI_FOUND)\nset(CMAKE_CUDA_ARCHITECTURES 80)\nelse()\n";
+  EXPECT_EQ(architecturesAfter(start + "set(CMAKE_CUDA_ARCHITECTURES 60)\nendif()"),
+            "80 (60 if CMAKE_DISABLE_FIND_PACKAGE_MPI=ON)");
+  EXPECT_EQ(read(kStart + start + "message(STATUS none)\nendif()" + kProgram).lines("DISABLE"), "");
+}
+
 TEST(CMake, GivesTorchItsArchitectureList) {
   EXPECT_EQ(architecturesAfter("set(TORCH_CUDA_ARCH_LIST \"6.0 8.6\")\nfind_package(Torch REQUIRED)"), "60 86");
 }

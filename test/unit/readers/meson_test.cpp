@@ -17,7 +17,7 @@ subdir('src'))"},
                   {"src/meson.build", "executable('app', files('k.cu'), cuda_args: flags, dependencies: [tools])"}});
   EXPECT_EQ(project.lines(), "nvcc -std=c++14 -Isrc -DALL -DTOOLS -gencode=arch=compute_60,code=sm_60 "
                              "-gencode=arch=compute_80,code=sm_80 -c src/k.cu -o build/src/app.p/0.o\n"
-                             "nvcc ? -o build/src/app build/src/app.p/0.o -lnvToolsExt\n");
+                             "nvcc -o build/src/app build/src/app.p/0.o -lnvToolsExt -lcudart_static\n");
   EXPECT_EQ(project.placeOf("60"), "meson.build:60");
 }
 
@@ -37,6 +37,27 @@ static_library('k', sources: 'k.cu', cuda_args: flags))"}};
   EXPECT_EQ(project.architectures(), "70 (35 if kepler=true)");
   EXPECT_EQ(project.placeOf("70"), "meson_options.txt:70");
   EXPECT_EQ(ReadProject(readMeson, tree, {12, 9}).architectures(), "70 52");
+}
+
+TEST(Meson, LinksLibrariesAndCompilesTheSourcesOfDependencies) {
+  const ReadProject project(readMeson, {{"meson.build", R"(project('p', 'cuda', 'cpp')
+kernels = static_library('kernels', 'sum.cu')
+both = declare_dependency(link_with: kernels, sources: 'extra.cpp')
+executable('app', 'main.cpp', dependencies: both))"}});
+  EXPECT_TRUE(holds(project.lines(), "ar rcs build/libkernels.a build/kernels.p/0.o"));
+  EXPECT_TRUE(holds(project.lines(), "-c extra.cpp"));
+  EXPECT_TRUE(holds(project.lines(), "nvcc -o build/app build/app.p/0.o build/app.p/1.o build/libkernels.a\n"));
+}
+
+TEST(Meson, AnswersProbesOfTheToolkit) {
+  const ReadProject project(readMeson, {{"meson.build", R"(project('p', 'cuda')
+nvcc = meson.get_compiler('cuda')
+flags = nvcc.get_supported_arguments(['-arch=sm_52', '-arch=sm_80'])
+if nvcc.has_argument('-arch=sm_61') or dependency('cuda', version: '<12', required: false).found()
+  flags += '-arch=sm_61'
+endif
+executable('app', 'main.cu', cuda_args: flags))"}});
+  EXPECT_EQ(project.architectures(), "80");
 }
 
 TEST(Meson, ReadsCustomTargetsAndGenerators) {

@@ -103,6 +103,88 @@ TEST(SetupPy, SeesNvccInAReplacedCommandButRunsNothing) {
   EXPECT_EQ(project.folder().tree().size(), 2U);
 }
 
+std::string architecturesOf(const std::string &code) {
+  return read(code + "\nflags = [f'-arch=sm_{card}' for card in cards]").architectures();
+}
+
+TEST(SetupPy, FollowsWhatTakesItemsOutOfAList) {
+  EXPECT_EQ(architecturesOf("cards = [52, 60, 70, 80]\ncards.pop(0)\ndel cards[1]"), "60 80");
+  EXPECT_EQ(architecturesOf("cards = [52]\ncards.clear()\ncards.insert(0, 90)\ncards.insert(0, 80)"), "80 90");
+  EXPECT_EQ(architecturesOf("cards = [52]\ncards[:] = [80]"), "80");
+  EXPECT_EQ(architecturesOf("cards = {52, 60, 80}\ncards -= {52}\ncards = cards.difference([60])"), "80");
+  EXPECT_EQ(architecturesOf("cards = [52, 80]\ndel cards[:1]"), "?");
+  EXPECT_EQ(architecturesOf("cards = list(filter(lambda card: card > 70, range(50, 100, 10)))"), "80 90");
+}
+
+TEST(SetupPy, SortsAsPythonDoes) {
+  EXPECT_EQ(architecturesOf("cards = sorted([60, 100, 80], reverse=True)[:2]"), "100 80");
+  EXPECT_EQ(architecturesOf("cards = sorted(['80', '100'])"), "100 80");
+  EXPECT_EQ(architecturesOf("cards = [max(['80', '100'], key=int)]"), "100");
+}
+
+TEST(SetupPy, FollowsGlobalsClassesAndKeywordArguments) {
+  EXPECT_EQ(architecturesOf("cards = [52]\ndef update():\n  global cards\n  cards = [80]\nupdate()"), "80");
+  EXPECT_EQ(architecturesOf("def pick(*rest, **named):\n  return named['new']\ncards = pick(1, new=[86])"), "86");
+  EXPECT_EQ(architecturesOf("cards = {n: 0 for n, _ in zip([61], [1, 2])}"), "61");
+  EXPECT_EQ(architecturesOf(R"(class Base:
+    OLDEST = 61
+class Machine(Base):
+    def __init__(self, newest):
+        self.newest = newest
+    def cards(self):
+        return [self.OLDEST, self.newest]
+cards = Machine(90).cards())"),
+            "61 90");
+}
+
+TEST(SetupPy, TakesVersionsOfUnequalLengthForEqual) {
+  EXPECT_EQ(architecturesOf("from packaging.version import parse\n"
+                            "cards = [61] if parse(torch.version.cuda) < parse('13.0.0') else [80]"),
+            "80");
+}
+
+TEST(SetupPy, ExploresAMachineWithoutAGpuAndVariablesThatAreSet) {
+  EXPECT_EQ(architecturesOf("cards = [80] if torch.cuda.is_available() else [60]"), "80 (60 if CUDA_VISIBLE_DEVICES=)");
+  EXPECT_EQ(architecturesOf("cards = [52] if 'LAB' in os.environ else [80]"), "80 (52 if LAB=...)");
+  EXPECT_EQ(architecturesOf("cards = [80] if os.getenv('LAB') is None else [52]"), "80 (52 if LAB=...)");
+}
+
+TEST(SetupPy, OnlyGuessesAtTheCaseThatMatches) {
+  EXPECT_TRUE(holds(architecturesOf("cards = [80]\nmatch kind:\n  case 1:\n    cards = [52]"), "52 if perhaps case 1"));
+}
+
+TEST(SetupPy, ImportsPackagesAndWalksFolders) {
+  const ReadProject project(readSetupPy, {{"setup.py", R"(import os, tools.sources
+from tools.gpu import FLAGS
+CUDAExtension("ops", tools.sources.find(), extra_compile_args={"nvcc": FLAGS}))"},
+                                          {"tools/__init__.py", ""},
+                                          {"tools/sources.py", R"(import os
+def find():
+    return [os.path.join(top, name) for top, _, names in os.walk("src") for name in names if name.endswith((".cu",))])"},
+                                          {"tools/gpu/__init__.py", "from .flags import FLAGS"},
+                                          {"tools/gpu/flags.py", "FLAGS = ['-arch=sm_61']"},
+                                          {"src/deep/sum.cu", ""}});
+  EXPECT_EQ(project.placeOf("61"), "flags.py:61");
+  EXPECT_TRUE(holds(project.lines(), "-c src/deep/sum.cu"));
+}
+
+TEST(SetupPy, CallsAFunctionThatLoadsAnExtension) {
+  const ReadProject project(readSetupPy, {{"ops.py", R"(from torch.utils import cpp_extension
+def kernels(code):
+    return cpp_extension.load_inline("ops", "", code, extra_cuda_cflags=["-arch=sm_70"]))"}});
+  EXPECT_EQ(project.architectures(), "70");
+}
+
+TEST(SetupPy, ReadsArchitecturesThatAreHandedToCMake) {
+  const ReadProject project(
+      readSetupPy,
+      {{"Dockerfile",
+        "ENV A=1 \\\n  CUDAARCHS=35\n# ENV CUDAARCHS=30\nRUN TORCH_CUDA_ARCH_LIST='5.0 5.2' pip install ."},
+       {"pyproject.toml", "[tool.scikit-build.cmake.define]\nCMAKE_CUDA_ARCHITECTURES = \"60;61\"\nMY_CUDAARCHS = 20"},
+       {"setup.py", "import subprocess\nsubprocess.run(['cmake', '-DCMAKE_CUDA_ARCHITECTURES=70'])"}});
+  EXPECT_EQ(project.architectures(), "35 50 52 60 61 70");
+}
+
 TEST(SetupPy, StopsRunawayCodeAndSaysSo) {
   EXPECT_TRUE(holds(read("def f():\n  f()\nf()").gaps(), "nested more than"));
   EXPECT_TRUE(holds(read("flags = [1]\nfor i in range(60):\n  flags += flags").gaps(), "stopped here after"));

@@ -26,8 +26,8 @@ void addTorchArchitectures(Interpreter &cmake) {
   enableLanguage(cmake, "CUDA");
   TracedText list = cmake.get("TORCH_CUDA_ARCH_LIST");
   if (list.empty())
-    list = cmake.environment("TORCH_CUDA_ARCH_LIST").value_or(TracedText::unknown());
-  cmake.append("CMAKE_CUDA_FLAGS", " ", join(gencodeForCapabilities(list)));
+    list = cmake.environment("TORCH_CUDA_ARCH_LIST").value_or(TracedText());
+  cmake.append("CMAKE_CUDA_FLAGS", " ", list.empty() ? TracedText("-arch=native") : join(gencodeForCapabilities(list)));
   cmake.set("CMAKE_CUDA_ARCHITECTURES", "OFF");
 }
 
@@ -76,7 +76,7 @@ void findPackage(Interpreter &cmake, Values arguments) {
   if (isTurnedDown)
     recordRefusal(cmake, arguments);
   if (!isRequired && !isToolkit && isName(name))
-    cmake.offerSwitch(disabler, "ON");
+    cmake.optionalPackages[llvm::StringRef(name).upper() + "_FOUND"] = disabler;
   if (name == "CUDA")
     recordFindCuda(cmake);
   // A module such as FindCudaArch is the project's own logic. Any other only searches the machine.

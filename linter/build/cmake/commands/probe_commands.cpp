@@ -1,8 +1,8 @@
 // Commands that would run a program or a compiler. Nothing is run: the answer is worked out, or is unknown.
 
 #include "build/cmake/commands/commands.h"
+#include "build/cmake/toolkit.h"
 #include "build/shell/query.h"
-#include "knowledge/releases.h"
 
 namespace culift::cmake {
 
@@ -85,20 +85,9 @@ void checkUnknownAt(Interpreter &cmake, Values arguments) {
   checkUnknown(cmake, arguments.first(index + 1));
 }
 
-/// Whether the toolkit builds every architecture that the flags name. Missing if they name none.
-Truth buildsArchitectures(Interpreter &cmake, const TracedText &flags) {
-  const Pattern &pattern = cmake.workspace.pattern("(sm|compute)_([0-9]+)([af]?)");
-  Truth builds;
-  for (size_t at = 0; const std::optional<Pattern::Match> match = pattern.find(flags, at); at = match->end) {
-    const Architecture *named = findArchitecture(integerOf(match->groups[2].str()).value_or(0), match->groups[3].str());
-    builds = builds.value_or(true) && named && named->isBuiltBy(cmake.context().settings.to);
-  }
-  return builds;
-}
-
 void checkFlag(Interpreter &cmake, Values arguments) {
   const TracedText &flag = arguments[arguments.size() - 2];
-  Truth isAccepted = buildsArchitectures(cmake, flag);
+  Truth isAccepted = buildsArchitectures(cmake.context().settings.to, flag);
   if (!isAccepted && (isHarmlessFlag(flag.str()) || flag.str().starts_with("-std=")))
     isAccepted = true;
   cmake.cache(arguments.back().str(), isAccepted ? TracedText(*isAccepted ? "1" : "") : cmake.unknown());

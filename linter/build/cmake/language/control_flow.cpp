@@ -109,6 +109,23 @@ Truth Interpreter::test(const Invocation &invocation) {
   return truth ? truth : configuration_.assumed(invocation.span);
 }
 
+/// Each configuration costs a whole evaluation, so a package is hidden only if that leads to more than a message.
+void Interpreter::offerMissingPackages(const ListFile &file, size_t index, bool isTaken) {
+  const Invocation &opener = file.invocations[index];
+  size_t end = opener.blockEnd;
+  while (isTaken && file.invocations[end].blockEnd != 0)
+    end = file.invocations[end].blockEnd;
+  const size_t begin = isTaken ? opener.blockEnd : index;
+  const auto isIdle = [](const Invocation &each) {
+    return llvm::is_contained({"message", "if", "elseif", "else", "endif"}, each.name);
+  };
+  for (const Argument &argument : opener.arguments)
+    if (const auto found = optionalPackages.find(llvm::StringRef(argument.text.str()).trim("${}").upper());
+        found != optionalPackages.end() &&
+        !llvm::all_of(std::span(file.invocations).subspan(begin, end - begin), isIdle))
+      offerSwitch(found->second, "ON");
+}
+
 /// Evaluates the tests from `index` on only for the switches that they offer.
 void Interpreter::offerLaterBranches(const ListFile &file, size_t index) {
   variables.beginTrial();
@@ -137,6 +154,8 @@ void Interpreter::runBranches(const ListFile &file, size_t index) {
     const Invocation &opener = file.invocations[index];
     const Block body{&file, index + 1, opener.blockEnd};
     const Truth truth = opener.name == "else" ? true : test(opener);
+    if (truth && !optionalPackages.empty())
+      offerMissingPackages(file, index, *truth);
     if (truth == false || (!truth && alwaysRefuses(file, index)))
       continue;
     if (truth && opener.name != "else") {

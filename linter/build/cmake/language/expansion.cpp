@@ -48,7 +48,8 @@ bool isPlatformVariable(std::string_view name) {
          (name.starts_with("CUDA_") && name.ends_with("_LIBRARY"));
 }
 
-/// What an installed package leaves in a variable, as far as its name tells.
+/// What an installed package leaves in a variable, as far as its name tells. Its folders, libraries and
+/// definitions are no gap in the reading, so they are blamed on nothing.
 TracedText packageValue(llvm::StringRef name, const TracedText &unknown) {
   const auto endsWith = [&](std::initializer_list<llvm::StringRef> suffixes) {
     return llvm::any_of(suffixes, [&](llvm::StringRef suffix) { return name.ends_with(suffix); });
@@ -56,11 +57,11 @@ TracedText packageValue(llvm::StringRef name, const TracedText &unknown) {
   if (endsWith({"_FOUND"}))
     return TracedText("TRUE");
   if (endsWith({"_LIBRARIES", "_LIBRARY", "_LIBS", "_LDFLAGS", "_LINK_FLAGS"}))
-    return TracedText("-l") + unknown;
+    return TracedText("-l") + TracedText::unknown();
   if (endsWith({"_DEFINITIONS", "_CFLAGS", "_CFLAGS_OTHER", "_CXX_FLAGS", "_C_FLAGS", "_COMPILE_FLAGS"}))
-    return TracedText("-D") + unknown;
+    return TracedText("-D") + TracedText::unknown();
   if (endsWith({"_DIR", "_DIRS", "_PATH", "_INCLUDES", "_EXECUTABLE"}))
-    return TracedText("/") + unknown;
+    return TracedText("/") + TracedText::unknown();
   return unknown;
 }
 

@@ -126,6 +126,8 @@ public:
   llvm::StringSet<> defaulted;
   /// The packages taken to be installed, in lower case. Variables named after them are unknown.
   llvm::StringSet<> packages;
+  /// For each package that need not be there, NAME_FOUND in upper case and the variable that hides it.
+  llvm::StringMap<std::string> optionalPackages;
   /// Variables that a command from outside the project may have set.
   llvm::StringSet<> possiblySet;
   /// Files that the project writes while configuring, with their text.
@@ -162,6 +164,7 @@ private:
   void runListFile(const ListFile &file);
   size_t runCommand(const ListFile &file, size_t index);
   void runBranches(const ListFile &file, size_t index);
+  void offerMissingPackages(const ListFile &file, size_t index, bool isTaken);
   void offerLaterBranches(const ListFile &file, size_t index);
   void noteVersionRefusal(const ListFile &file, size_t index);
   void runEither(Span site, llvm::function_ref<void()> first, llvm::function_ref<void()> second);
