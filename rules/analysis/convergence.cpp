@@ -53,7 +53,8 @@ bool hasHiddenWriters(const Variable &variable, const Node &declaration) {
 
 class Convergence::Walk {
 public:
-  Walk(Convergence &state, const Function &function) : state_(state), function_(function) {
+  Walk(Convergence &state, const Function &function)
+      : state_(state), function_(function), hasLabels_(holds(function.body, Kind::Label)) {
     if (state.enteredApart_.contains(&function))
       stack_.push_back({Divergence::Kind::Entry, &function.body});
     for (const Variable &parameter : function.parameters)
@@ -127,8 +128,7 @@ private:
   void visitBlock(const Node &block) {
     const size_t outer = stack_.size();
     const bool takesDeclarations =
-        std::ranges::none_of(block.children, [](const Node &each) { return each.kind == Kind::Case; }) &&
-        !holds(function_.body, Kind::Label);
+        std::ranges::none_of(block.children, [](const Node &each) { return each.kind == Kind::Case; }) && !hasLabels_;
     for (const Node &statement : block.children) {
       const size_t firstJump = jumps_.size();
       visit(statement, takesDeclarations);
@@ -287,6 +287,7 @@ private:
 
   Convergence &state_;
   const Function &function_;
+  bool hasLabels_;
   std::vector<Divergence> stack_;
   std::vector<Jump> jumps_;
   std::map<Span, size_t> depthOf_;

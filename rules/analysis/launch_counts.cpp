@@ -1,6 +1,7 @@
 #include "rules/analysis/launch_counts.h"
 
 #include <algorithm>
+#include <map>
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MathExtras.h>
@@ -135,17 +136,39 @@ int64_t roundsOf(const Function &function, const Node &loop) {
       1, plus(constantOf(function, test.children[1]), times(first ? first->value : 0, -1)).value_or(1));
 }
 
-int64_t launchesPerCall(const Unit &unit, const Function &function, const NodePath &path, int depth) {
-  const Function *callee = calleeOf(unit, *path.back());
-  Count count = path.back()->kind == Kind::Launch;
-  if (path.back()->kind == Kind::Call && callee && callee != &function && depth < kDeepestLookup)
-    for (const NodePath &inner : pathsTo(callee->body, mayLaunch))
-      count = plus(count, launchesPerCall(unit, *callee, inner, depth + 1));
-  for (const Node *node : path)
-    if (node->kind == Kind::Loop)
-      count = times(count, roundsOf(function, *node));
-  return count.value_or(INT32_MAX);
-}
+/// Counts the launches that one thread makes, going through each function once.
+class LaunchCounter {
+public:
+  explicit LaunchCounter(const Unit &unit) : unit_(unit) {}
+
+  /// `path` leads to a launch or a call in `function`.
+  Count at(const Function &function, const NodePath &path) {
+    const Function *callee = calleeOf(unit_, *path.back());
+    Count count = path.back()->kind == Kind::Launch;
+    if (path.back()->kind == Kind::Call && callee)
+      count = in(*callee);
+    for (const Node *node : path)
+      if (node->kind == Kind::Loop)
+        count = times(count, roundsOf(function, *node));
+    return count.value_or(INT32_MAX);
+  }
+
+private:
+  /// A recursive call finds the 0 that is entered first.
+  Count in(const Function &function) {
+    const auto [entry, isNew] = counts_.try_emplace(&function, 0);
+    if (isNew) {
+      Count count = 0;
+      for (const NodePath &path : pathsTo(function.body, mayLaunch))
+        count = plus(count, at(function, path));
+      entry->second = count;
+    }
+    return entry->second;
+  }
+
+  const Unit &unit_;
+  std::map<const Function *, Count> counts_;
+};
 
 Geometry geometryAt(const SourceFacts &sources, const Unit &unit, const Function &kernel,
                     std::vector<const Function *> &visiting) {
@@ -205,8 +228,9 @@ Reach reachOf(const Function &kernel, const Geometry &geometry, const NodePath &
 
 Reach launchesOf(const Unit &unit, const Function &kernel, const Geometry &geometry) {
   Reach all = {0, true};
+  LaunchCounter counter(unit);
   for (const NodePath &path : pathsTo(kernel.body, mayLaunch)) {
-    if (const int64_t each = launchesPerCall(unit, kernel, path, 0); each > 0) {
+    if (const Count each = counter.at(kernel, path); each > 0) {
       const Reach reach = reachOf(kernel, geometry, path);
       all = {plus(all.total, times(reach.total, each)), all.isOnePerBlock && reach.isOnePerBlock};
     }

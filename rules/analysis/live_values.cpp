@@ -14,31 +14,32 @@ namespace {
 using Kind = Node::Kind;
 using Storage = Variable::Storage;
 
-constexpr int kDeepestLookup = 16;
-
-bool isRecomputable(const Function &kernel, const Node &node, int depth) {
+/// `settled` holds the locals that were looked at, so that each is followed once.
+bool isRecomputable(const Function &kernel, const Node &node, std::set<const Variable *> &settled) {
   if (node.value && !holds(node, Kind::Name))
     return true;
   if (const Variable *variable = variableOf(kernel, node)) {
-    if (mayChange(kernel.body, *variable) || variable->isReference || depth > kDeepestLookup)
+    if (!settled.insert(variable).second)
+      return true;
+    if (mayChange(kernel.body, *variable) || variable->isReference)
       return false;
     const Node *value = initializerOf(kernel, *variable);
     return variable->storage == Storage::Parameter ||
-           (variable->storage == Storage::Automatic && value && isRecomputable(kernel, *value, depth + 1));
+           (variable->storage == Storage::Automatic && value && isRecomputable(kernel, *value, settled));
   }
   // A child may have written to any memory, so nothing may be read from it.
   if (node.kind == Kind::Name)
     return node.value || !node.declaration || llvm::is_contained(kernel.templateParameters, node.text);
   if (node.kind == Kind::Unary && node.text == "&" && node.children[0].kind == Kind::Subscript)
     return std::ranges::all_of(node.children[0].children,
-                               [&](const Node &each) { return isRecomputable(kernel, each, depth); });
+                               [&](const Node &each) { return isRecomputable(kernel, each, settled); });
   const bool reads =
       node.kind == Kind::Subscript || (node.kind == Kind::Unary && node.text == "*") ||
       (node.kind == Kind::Member &&
        (node.children[0].type.empty() ? bool(node.children[0].declaration) : node.children[0].type.ends_with('*')));
   const bool constructs = node.kind == Kind::Cast && isClassType(node.type);
   return !reads && !constructs && node.kind != Kind::Other && isFreeOfEffects(node) &&
-         std::ranges::all_of(node.children, [&](const Node &each) { return isRecomputable(kernel, each, depth); });
+         std::ranges::all_of(node.children, [&](const Node &each) { return isRecomputable(kernel, each, settled); });
 }
 
 /// Whether any value that the variable is given may be the address of local or shared memory.
@@ -167,7 +168,10 @@ llvm::Expected<LiveValues> liveValues(const Function &kernel, const std::vector<
   return liveness.take();
 }
 
-bool canBeRecomputed(const Function &kernel, const Node &expression) { return isRecomputable(kernel, expression, 0); }
+bool canBeRecomputed(const Function &kernel, const Node &expression) {
+  std::set<const Variable *> settled;
+  return isRecomputable(kernel, expression, settled);
+}
 
 std::optional<std::string> spellableType(const Variable &variable) {
   const llvm::StringRef written = variable.type;

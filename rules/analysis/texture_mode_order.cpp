@@ -5,6 +5,7 @@
 #include "rules/analysis/texture_references.h"
 
 #include <algorithm>
+#include <map>
 
 #include <llvm/ADT/StringRef.h>
 
@@ -12,8 +13,6 @@ namespace culift {
 namespace {
 
 using Kind = Node::Kind;
-
-constexpr int kDeepestCall = 6;
 
 /// What a piece of code does first. After `Exit` some paths have left it, so a later bind proves nothing.
 enum class Next { Neither, Exit, Bind, Launch };
@@ -43,24 +42,40 @@ public:
   Lookahead(const Project &project, const Unit &unit, Span texture)
       : project_(project), unit_(unit), texture_(texture) {}
 
-  bool bindsAfter(const Function &function, const NodePath &path, int depth) const {
+  bool bindsAfter(const Function &function, const NodePath &path) {
     Next next = Next::Neither;
     for (size_t level = path.size() - 1; level-- > 0 && !isSettled(next);) {
       const Node &parent = *path[level];
       if (parent.kind == Kind::Block)
-        next = then(next, firstOf({path[level + 1] + 1, parent.children.data() + parent.children.size()}, depth));
-      else if (parent.kind == Kind::Loop && firstIn(parent, depth) == Next::Launch)
+        next = then(next, firstOf({path[level + 1] + 1, parent.children.data() + parent.children.size()}));
+      else if (parent.kind == Kind::Loop && firstIn(parent) == Next::Launch)
         next = Next::Launch;
     }
     if (isSettled(next))
       return next == Next::Bind;
-    const std::vector<CallSite> calls = callsOf(unit_, function);
-    return depth < kDeepestCall && !calls.empty() && !isNamedElsewhere(function) &&
-           std::ranges::all_of(
-               calls, [&](const CallSite &call) { return bindsAfter(*call.caller, call.path, depth + 1); });
+    return bindsAfterCallsOf(function);
   }
 
 private:
+  bool bindsAfterCallsOf(const Function &function) {
+    const auto [entry, isNew] = bindsAfterCalls_.try_emplace(&function, false);
+    if (isNew) {
+      const std::vector<CallSite> calls = callsOf(unit_, function);
+      entry->second =
+          !calls.empty() && !isNamedElsewhere(function) &&
+          std::ranges::all_of(calls, [&](const CallSite &call) { return bindsAfter(*call.caller, call.path); });
+    }
+    return entry->second;
+  }
+
+  /// A recursive call is taken to launch.
+  Next firstInBodyOf(const Function &function) {
+    const auto [entry, isNew] = firstInBody_.try_emplace(&function, Next::Launch);
+    if (isNew)
+      entry->second = without(Next::Exit, firstIn(function.body));
+    return entry->second;
+  }
+
   bool isNamedElsewhere(const Function &function) const {
     return !function.isInternal && std::ranges::any_of(project_.sources.units, [&](const Unit &other) {
       return other.file != unit_.file && other.file != function.span.file &&
@@ -79,50 +94,52 @@ private:
     return texture_ && holds(call, isTexture) && !holds(call, isOurs);
   }
 
-  Next firstOf(std::span<const Node> nodes, int depth) const {
+  Next firstOf(std::span<const Node> nodes) {
     Next next = Next::Neither;
     for (const Node &node : nodes)
       if (!isSettled(next))
-        next = then(next, firstIn(node, depth));
+        next = then(next, firstIn(node));
     return next;
   }
 
   /// A way out after a failure is not followed.
-  Next firstInBranches(const Node &choice, int depth) const {
-    Next taken = firstIn(choice.children[1], depth);
+  Next firstInBranches(const Node &choice) {
+    Next taken = firstIn(choice.children[1]);
     if (testsStatus(choice.children[0]))
       taken = without(Next::Exit, taken);
-    const Next other = choice.children.size() > 2 ? firstIn(choice.children[2], depth) : Next::Neither;
+    const Next other = choice.children.size() > 2 ? firstIn(choice.children[2]) : Next::Neither;
     return taken == other ? taken : std::max(without(Next::Bind, taken), without(Next::Bind, other));
   }
 
-  Next firstInCall(const Node &call, int depth) const {
+  Next firstInCall(const Node &call) {
     Next next = Next::Neither;
     if (const std::optional<Row> row = findTextureCall(call.text); row && (*row)["role"] == "bind") {
       next = Next::Bind;
     } else if (const Function *callee = calleeOf(unit_, call)) {
-      if (depth >= kDeepestCall || (isAboutAnother(call) && holds(callee->body, mayLaunch)))
+      if (isAboutAnother(call) && holds(callee->body, mayLaunch))
         return Next::Launch;
-      next = without(Next::Exit, firstIn(callee->body, depth + 1));
+      next = firstInBodyOf(*callee);
     }
     return isAboutAnother(call) ? without(Next::Bind, next) : next;
   }
 
   /// A loop is taken to run at least once.
-  Next firstIn(const Node &node, int depth) const {
+  Next firstIn(const Node &node) {
     if (mayLaunch(node))
       return Next::Launch;
     if (isChoice(node))
-      return then(firstIn(node.children[0], depth), firstInBranches(node, depth));
-    const Next next = firstOf(node.children, depth);
+      return then(firstIn(node.children[0]), firstInBranches(node));
+    const Next next = firstOf(node.children);
     if (node.kind == Kind::Return || node.kind == Kind::Jump)
       return then(next, Next::Exit);
-    return node.kind == Kind::Call && !isSettled(next) ? then(next, firstInCall(node, depth)) : next;
+    return node.kind == Kind::Call && !isSettled(next) ? then(next, firstInCall(node)) : next;
   }
 
   const Project &project_;
   const Unit &unit_;
   Span texture_;
+  std::map<const Function *, bool> bindsAfterCalls_;
+  std::map<const Function *, Next> firstInBody_;
 };
 
 } // namespace
@@ -138,7 +155,7 @@ bool isBoundBeforeNextLaunch(const Project &project, const Unit &unit, const Ref
   return function.complete && !paths.empty() && std::ranges::all_of(paths, [&](const NodePath &path) {
            const Node *object = baseName(*path.back());
            const Span texture = object && !variableOf(function, *object) ? object->declaration : Span{};
-           return Lookahead(project, unit, texture).bindsAfter(function, path, 0);
+           return Lookahead(project, unit, texture).bindsAfter(function, path);
          });
 }
 

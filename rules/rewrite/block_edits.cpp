@@ -86,7 +86,7 @@ Edit removeStatement(const Files &files, const Node &statement, const Node &pare
 std::string unusedName(std::string_view code, std::string_view stem,
                        llvm::function_ref<bool(const std::string &)> isTaken) {
   std::string name(stem);
-  for (int number = 2; hasWord(code, name) || (isTaken && isTaken(name)); ++number)
+  for (int number = 2; (isTaken && isTaken(name)) || hasWord(code, name); ++number)
     name = fmt::format("{}{}", stem, number);
   return name;
 }

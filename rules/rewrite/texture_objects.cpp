@@ -43,6 +43,13 @@ bool isBuiltAsOldCxx(const Project &project, const Unit &unit) {
   });
 }
 
+/// The support header is C++.
+bool isCompiledAsC(const Project &project, const TextureSite &site) {
+  return std::ranges::any_of(project.sources.units, [&](const Unit &unit) {
+    return unit.isC && hasReference(unit, [&](const Reference &each) { return each.span == site.span; });
+  });
+}
+
 bool mayBind(const TextureSite &site, const TextureReference &texture) {
   if (site.edits.empty() || (!site.owner.empty() && site.owner != lastName(texture.name)))
     return false;
@@ -129,6 +136,8 @@ std::string TextureRewriter::obstacleTo(const Family &family) const {
   for (const TextureSite *site : family.sites) {
     if (!site->obstacle.empty())
       return site->obstacle;
+    if (isCompiledAsC(project_, *site))
+      return fmt::format("'{}' is used from C", project_.files.text(site->span));
     if (site->isDeclaredByMacro && !hasMacroBody)
       return fmt::format("'{}' is declared by a macro that does not spell out its type", site->owner);
     const Path header = site->span.file.parent() / kHeader;

@@ -282,8 +282,6 @@ private:
     // The template arguments only repeated those of the reference.
     if (pastName(at) > at + 1)
       site.edits.push_back({tokens_[at + 1].span.through(tokens_[pastName(at) - 1].span), ""});
-    if (isSeen(at) && std::ranges::any_of(seen_.at(site.span.offset), [](Seen each) { return each.unit->isC; }))
-      site.obstacle = fmt::format("'{}' is called from C", text(at));
   }
 
   bool isModeField(size_t at) const {

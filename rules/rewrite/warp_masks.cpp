@@ -56,12 +56,12 @@ bool canBeRepeated(const Function &function, const Node &condition) {
 bool WarpMask::isFull() const { return expression == kFullMask; }
 
 std::string WarpMasks::nameFor(const Function &function, Span place, const std::string &value) {
-  auto &names = names_[function.span];
-  std::string &name = names[{place, value}];
+  std::set<std::string> &taken = takenNames_[function.span];
+  std::string &name = names_[{place, value}];
   if (name.empty())
-    name = unusedName(project_.files.text(function.span), "activeLanes", [&](const std::string &candidate) {
-      return llvm::is_contained(llvm::make_second_range(names), candidate);
-    });
+    name = unusedName(project_.files.text(function.span), "activeLanes",
+                      [&](const std::string &candidate) { return taken.contains(candidate); });
+  taken.insert(name);
   return name;
 }
 

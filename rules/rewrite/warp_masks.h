@@ -5,6 +5,7 @@
 #include "rules/rule.h"
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -45,7 +46,8 @@ private:
   const Project &project_;
   std::map<std::pair<const Unit *, Convergence::UnknownNames>, Convergence> units_;
   std::map<Path, FileOutline> outlines_;
-  std::map<Span, std::map<std::pair<Span, std::string>, std::string>> names_; ///< By function, place and value.
+  std::map<std::pair<Span, std::string>, std::string> names_; ///< By place and value.
+  std::map<Span, std::set<std::string>> takenNames_;          ///< By function.
 };
 
 } // namespace culift

@@ -79,7 +79,10 @@ void proposeFix(const Project &project, const Unit &unit, const Reference &call,
         Safety::Unsafe, "drop the #, assuming that each symbol is declared where the macro is used", {{hash, ""}}};
     return;
   }
+  // A cast of the literal goes with it.
   llvm::StringRef name = project.files.text(argument.span);
+  if (name.starts_with('(') && name.ends_with('"'))
+    name = name.split(')').second.ltrim();
   const bool isLiteral = name.consume_front("\"") && name.consume_back("\"");
   const std::optional<std::string> symbol = isLiteral && unit.isCuda ? symbolNamed(unit, call, name) : std::nullopt;
   if (!symbol) {
