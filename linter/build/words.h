@@ -2,10 +2,10 @@
 
 #include "model/traced_text.h"
 
+#include <algorithm>
 #include <span>
 #include <string_view>
 #include <vector>
-#include <algorithm>
 
 namespace culift {
 

@@ -8,7 +8,6 @@
 namespace culift::rules {
 namespace {
 
-
 /// The option with which an nvcc link refuses the library.
 const Option *findRefusal(const Link &link) {
   const Option *option = link.step->option("cudadevrt");

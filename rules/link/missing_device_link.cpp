@@ -1,9 +1,9 @@
 #include "model/cmake_facts.h"
+#include "rules/analysis/archive_members.h"
+#include "rules/analysis/binary_uses.h"
 #include "rules/rewrite/command_edits.h"
 #include "rules/rewrite/compile_edits.h"
 #include "rules/rewrite/link_edits.h"
-#include "rules/analysis/archive_members.h"
-#include "rules/analysis/binary_uses.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
@@ -83,9 +83,9 @@ bool isRegistration(const std::string &symbol) { return symbol.starts_with("__cu
 /// Whether every input of the program is a source, or a file that is built or was read, or a library of the system.
 bool isSeenInFull(const Project &project, const Link &link) {
   return !link.step->hasUnknownWords && llvm::all_of(link.items, [&](const LinkItem &item) {
-           return item.madeBy ? item.source || !item.madeBy->hasUnknownWords
-                              : isSystemLibrary(item) || project.binaries.files.contains(item.file);
-         });
+    return item.madeBy ? item.source || !item.madeBy->hasUnknownWords
+                       : isSystemLibrary(item) || project.binaries.files.contains(item.file);
+  });
 }
 
 /// Relocatable code that the project ships compiled, in a program without any device link.

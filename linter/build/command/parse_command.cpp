@@ -15,7 +15,6 @@ namespace {
 
 constexpr size_t kMostResponseFiles = 64;
 
-
 class StepBuilder {
 public:
   StepBuilder(Step &step, const Files &files, std::vector<Gap> &gaps)

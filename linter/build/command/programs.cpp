@@ -27,9 +27,9 @@ bool onlyCompiles(std::span<const TracedText> words) {
 bool hasNvccOption(std::span<const TracedText> words) {
   return llvm::any_of(words, [](const TracedText &each) {
     const llvm::StringRef word = each.str();
-    return word.starts_with("-gencode") || word.starts_with("--generate-code") ||
-           word.starts_with("-arch=sm_") || word.starts_with("-arch=compute_") ||
-           word.starts_with("--gpu-architecture") || word.starts_with("-Xcompiler") || word.starts_with("-ccbin");
+    return word.starts_with("-gencode") || word.starts_with("--generate-code") || word.starts_with("-arch=sm_") ||
+           word.starts_with("-arch=compute_") || word.starts_with("--gpu-architecture") ||
+           word.starts_with("-Xcompiler") || word.starts_with("-ccbin");
   });
 }
 
@@ -50,10 +50,10 @@ bool compilesCudaItself(std::span<const TracedText> words) {
 /// With these options NVIDIA's HPC compilers, or Clang, run the device linker and add the runtimes by themselves.
 bool linksForTheGpuItself(std::span<const TracedText> words) {
   return !onlyCompiles(words) && llvm::any_of(words, [](const TracedText &word) {
-           return word.str() == "-mp=gpu" ||
-                  isOneOf(llvm::StringRef(word.str()).split('=').first,
-                          {"-cuda", "-Mcuda", "-acc", "-gpu", "-ta", "-stdpar", "--offload-link", "-fgpu-rdc"});
-         });
+    return word.str() == "-mp=gpu" ||
+           isOneOf(llvm::StringRef(word.str()).split('=').first,
+                   {"-cuda", "-Mcuda", "-acc", "-gpu", "-ta", "-stdpar", "--offload-link", "-fgpu-rdc"});
+  });
 }
 
 /// MPI's and Cray's drivers run whichever compiler they are set up for.

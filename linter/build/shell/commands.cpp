@@ -16,7 +16,6 @@ using llvm::SaveAndRestore;
 
 namespace {
 
-
 constexpr size_t kLargestSubscript = 10'000;
 
 bool isShell(std::string_view program) { return isOneOf(programName(program), {"sh", "bash", "dash", "ksh", "zsh"}); }
