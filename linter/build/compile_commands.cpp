@@ -40,7 +40,11 @@ public:
                   "this compilation database cannot be read: " + llvm::toString(text.takeError()));
     reading_.filesRead[database_].insert(database_);
     const ParsedJson parsed = parseTracedJson(*text, database_);
-    if (parsed.error)
+    if (parsed.isTooLarge)
+      note(*parsed.error,
+           fmt::format("the database has more than {} values, so the commands from here on are not checked",
+                       ParsedJson::kMostValues));
+    else if (parsed.error)
       note(*parsed.error, "this is not valid JSON, so the commands from here on are not checked");
     else if (parsed.value.kind != TracedJson::Kind::Array)
       return note(Span::whole(database_), "a compilation database is a JSON array, so this file is not checked");

@@ -19,6 +19,7 @@ public:
     ParsedJson parsed;
     if (!readValue(parsed.value, 0) || next() != '\0')
       parsed.error = Span::between(file_, at_, at_);
+    parsed.isTooLarge = values_ > ParsedJson::kMostValues;
     return parsed;
   }
 
@@ -82,6 +83,8 @@ private:
   }
 
   bool readValue(TracedJson &value, int depth) {
+    if (++values_ > ParsedJson::kMostValues)
+      return false;
     const char first = next();
     const size_t start = at_;
     bool isValid = false;
@@ -105,6 +108,7 @@ private:
   std::string_view text_;
   Path file_;
   size_t at_;
+  size_t values_ = 0;
 };
 
 } // namespace

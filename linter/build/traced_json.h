@@ -22,6 +22,9 @@ struct TracedJson {
 struct ParsedJson {
   TracedJson value; ///< After an error, the items before it.
   std::optional<Span> error;
+  bool isTooLarge = false; ///< The error is that the text has more than `kMostValues`.
+
+  static constexpr size_t kMostValues = 1'000'000;
 };
 
 ParsedJson parseTracedJson(std::string_view text, Path file);

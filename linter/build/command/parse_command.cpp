@@ -14,6 +14,7 @@ namespace culift {
 namespace {
 
 constexpr size_t kMostResponseFiles = 64;
+constexpr size_t kMostResponseText = size_t{2} << 20;
 
 class StepBuilder {
 public:
@@ -85,14 +86,16 @@ private:
 
   Words readResponseFile(const TracedText &name) {
     const Path file = resolve(name);
-    const bool isTooMany = ++responseFiles_ > kMostResponseFiles;
-    if (!isTooMany && !file.empty() && files_.isFile(file)) {
+    const bool isThere = !file.empty() && files_.isFile(file);
+    responseText_ += isThere ? files_.text(file).size() : 0;
+    const bool isTooMany = ++responseFiles_ > kMostResponseFiles || responseText_ > kMostResponseText;
+    if (isThere && !isTooMany)
       return splitShellWords(writtenLines(files_.text(file), file));
-    }
     step_.hasUnknownWords = true;
     if (!file.empty())
       gaps_.push_back({name.origin() ? name.origin() : step_.command.origin,
-                       isTooMany ? fmt::format("a command reads more than {} response files", kMostResponseFiles)
+                       isTooMany ? fmt::format("a command reads more than {} response files, or {} MiB of them",
+                                               kMostResponseFiles, kMostResponseText >> 20)
                                  : fmt::format("the response file '{}' is missing", name.str())});
     return {};
   }
@@ -274,7 +277,7 @@ private:
   std::string language_;
   std::optional<TracedText> hostStandard_;
   bool isShared_ = false;
-  size_t responseFiles_ = 0;
+  size_t responseFiles_ = 0, responseText_ = 0;
 };
 
 } // namespace

@@ -9,6 +9,9 @@ namespace culift::make {
 
 namespace {
 
+constexpr size_t kLargestMakefile = size_t{16} << 20;
+constexpr ptrdiff_t kMostLines = 500'000;
+
 void noteReferences(llvm::StringRef text, std::unordered_set<std::string> &names) {
   for (size_t at = 0; (at = text.find('$', at)) != llvm::StringRef::npos; ++at) {
     const llvm::StringRef name =
@@ -38,6 +41,8 @@ llvm::Expected<const Makefile &> Makefiles::load(Path file) {
     return text.takeError();
   if (text->find('\0') != std::string_view::npos)
     return failure("it is not ASCII-compatible text");
+  if (text->size() > kLargestMakefile || llvm::count(*text, '\n') > kMostLines)
+    return failure("it is beyond the limits of {} MiB and {} lines", kLargestMakefile >> 20, kMostLines);
   const TracedText written = writtenLines(*text, file);
   Makefile makefile{splitLines(preprocess_ ? preprocess_(written) : written)};
   for (const Line &line : makefile.lines) {

@@ -13,10 +13,7 @@ bool isEscaped(std::string_view text, size_t at) {
 }
 
 TracedText withoutComment(const TracedText &text) {
-  TracedText kept = text.substr(0, findOutsideReferences(text.str(), "#"));
-  for (size_t at = 0; (at = kept.str().find("\\#", at)) != std::string::npos; ++at)
-    kept = kept.substr(0, at) + kept.substr(at + 1);
-  return kept;
+  return replaceAll(text.substr(0, findOutsideReferences(text.str(), "#")), "\\#", TracedText("#"));
 }
 
 TracedText withoutLeadingBlanks(const TracedText &text) { return text.substr(text.str().find_first_not_of(kBlanks)); }

@@ -11,6 +11,7 @@ using llvm::SaveAndRestore;
 namespace {
 
 constexpr size_t kMostIterations = 1000;
+constexpr size_t kLongestScript = size_t{2} << 20;
 
 /// A command whose output is thrown away, before && or ||, is there for its status.
 bool isSilencedProbe(const Node &node) {
@@ -50,12 +51,21 @@ std::optional<TracedText> Interpreter::variable(const std::string &name) const {
 }
 
 Interpreter::Status Interpreter::runText(const TracedText &text) {
+  const auto mayRunNvcc = [&] { return llvm::StringRef(text.str()).contains_insensitive("nvcc"); };
+  if (text.size() > kLongestScript) {
+    if (mayRunNvcc())
+      record_.gaps.push_back(
+          {text.substr(0, 1).origin() ? text.substr(0, 1).origin() : cause_,
+           fmt::format("a script or recipe line of more than {} MiB is not checked", kLongestScript >> 20)});
+    output_ += unknown(text.origin());
+    return {std::nullopt};
+  }
   const Script &parsed = scripts_.emplace_back(parseScript(text));
   if (parsed.error && isAsking_) {
     output_ += unknown(*parsed.error);
     return {std::nullopt};
   }
-  if (parsed.error && llvm::StringRef(text.str()).contains_insensitive("nvcc"))
+  if (parsed.error && mayRunNvcc())
     record_.gaps.push_back({*parsed.error ? *parsed.error : cause_,
                             "this shell syntax is not understood, so the commands after it are not checked"});
   if (!isAsking_ && !record_.scripts.empty())

@@ -220,6 +220,19 @@ TEST_F(Make, StopsAtItsLimits) {
   expect(doubling, "beyond the limits");
 }
 
+TEST_F(Make, LeavesOutWhatIsTooLarge) {
+  write("a.cu");
+  const std::string blanks(3 << 20, ' ');
+  stepsOf(std::string(500'001, '\n'));
+  EXPECT_TRUE(hasOnlyGap("500000 lines"));
+  write("huge.sh", "nvcc a.cu" + blanks);
+  EXPECT_TRUE(stepsOf("app:\n\tsh huge.sh\n").empty());
+  EXPECT_TRUE(hasOnlyGap("more than 2 MiB"));
+  write("huge.sh", blanks);
+  EXPECT_EQ(stepsOf("app:\n\tnvcc a.cu @huge.sh\n"), Lines{"nvcc a.cu"});
+  EXPECT_TRUE(hasOnlyGap("2 MiB of them"));
+}
+
 TEST_F(Make, DoesNotRepeatACostlyGoalForEachSwitch) {
   std::string text = "ifdef FAST\nF = -O3\nendif\napp:\n\tnvcc $(F) -DN=$(N) a.cu\n";
   for (int number = 0; number < 40; ++number)
