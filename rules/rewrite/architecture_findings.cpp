@@ -106,7 +106,12 @@ private:
   void report(const Step &step, const CodeRequest &request, const ArchitectureName &name,
               DescribeArchitecture describe) {
     const Span place = placeOfName(step, name);
-    const auto [known, isNew] = indexes_.try_emplace({place, name.number}, findings_.size());
+    // A compilation database repeats one setting for each of its sources.
+    const bool isGenerated = step.command.system == BuildSystem::CompileCommands;
+    const auto [known, isNew] =
+        indexes_.try_emplace({isGenerated ? Span::whole(place.file) : place, name.number}, findings_.size());
+    if (!isNew && isGenerated)
+      findings_[known->second].related.push_back({place, fmt::format("{} is here too", name.text.str())});
     if (isNew) {
       Finding finding{.span = place, .subject = fmt::format("sm_{}{}", name.number, name.suffix)};
       describe(finding, name, spellingsOf(request, name));
