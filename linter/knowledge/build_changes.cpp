@@ -10,6 +10,8 @@ Version releaseThatBrought(std::string_view change) {
   return *findRows("build-changes", change).at(0).version("since");
 }
 
+bool isOfDeviceRuntime(std::string_view function) { return !findRows("device-runtime", function).empty(); }
+
 std::optional<CcclLibrary> ccclLibraryOf(std::string_view header) {
   static const std::vector<std::pair<llvm::Regex, CcclLibrary>> patterns = [] {
     std::vector<std::pair<llvm::Regex, CcclLibrary>> rows;

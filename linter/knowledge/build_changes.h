@@ -10,6 +10,9 @@ namespace culift {
 /// The release that brought a change named in build-changes.tsv.
 Version releaseThatBrought(std::string_view change);
 
+/// Whether a call of that function from device code goes to cudadevrt.
+bool isOfDeviceRuntime(std::string_view function);
+
 /// Thrust, CUB or libcu++, or a part of the toolkit that is built on them.
 struct CcclLibrary {
   std::string_view name;

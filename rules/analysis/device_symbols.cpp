@@ -1,4 +1,5 @@
 #include "rules/analysis/device_symbols.h"
+#include "knowledge/build_changes.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
@@ -12,6 +13,8 @@ bool isSameSymbol(const DeviceSymbol &a, const DeviceSymbol &b) { return a.id ==
 
 /// Without a kernel above it, a call is dropped with its caller, unless -G keeps that.
 bool isLiveByItself(const CompiledUnit &user, const DeviceNeed &need) {
+  if (need.use == Use::RuntimeCall)
+    return !need.kernel.empty();
   if (need.use == Use::Call || (need.use == Use::Variable && !need.reachedFrom.empty()))
     return !need.kernel.empty() || (!hasRdc(*user.step) && user.step->option("device-debug"));
   return true;
@@ -20,10 +23,11 @@ bool isLiveByItself(const CompiledUnit &user, const DeviceNeed &need) {
 } // namespace
 
 std::string LiveNeed::describe() const {
-  const std::string who = !kernel.empty() ? fmt::format("kernel '{}'", kernel)
-                          : need->use == Use::Call || need->use == Use::DeviceLaunch ? "device code"
-                                                                                     : "this code";
-  const std::string_view verb = need->use == Use::Call ? "calls" : need->use == Use::Variable ? "uses" : "launches";
+  const bool isCall = need->use == Use::Call || need->use == Use::RuntimeCall;
+  const std::string who = !kernel.empty()                            ? fmt::format("kernel '{}'", kernel)
+                          : isCall || need->use == Use::DeviceLaunch ? "device code"
+                                                                     : "this code";
+  const std::string_view verb = isCall ? "calls" : need->use == Use::Variable ? "uses" : "launches";
   return fmt::format("{} {} '{}'", who, verb, need->symbol.name);
 }
 
@@ -65,7 +69,7 @@ std::vector<LiveNeed> liveNeedsOf(std::span<const CompiledUnit> units) {
   std::vector<LiveNeed> waiting;
   for (const CompiledUnit &user : units)
     for (const DeviceNeed &need : user.unit->deviceNeeds)
-      if (need.use != DeviceNeed::Use::RuntimeCall)
+      if (need.use != Use::RuntimeCall || isOfDeviceRuntime(need.symbol.name))
         (isLiveByItself(user, need) ? live : waiting).push_back({user, &need, need.kernel, {}});
   for (size_t index = 0; index < live.size(); ++index) {
     const DeviceSymbol &symbol = live[index].need->symbol;
@@ -81,12 +85,12 @@ std::vector<LiveNeed> liveNeedsOf(std::span<const CompiledUnit> units) {
   return live;
 }
 
-const DeviceNeed *findDeviceLaunch(std::span<const CompiledUnit> units) {
-  for (const CompiledUnit &each : units)
-    for (const DeviceNeed &need : each.unit->deviceNeeds)
-      if (need.use == Use::DeviceLaunch && !each.unit->condition.speculative)
-        return &need;
-  return nullptr;
+std::optional<RelatedPlace> findDeviceRuntimeUse(std::span<const CompiledUnit> units) {
+  for (const LiveNeed &live : liveNeedsOf(units))
+    if (live.needsDeviceRuntime() && !live.user.unit->condition.speculative)
+      return RelatedPlace{live.need->span, fmt::format("'{}' is {} from device code here", live.need->symbol.name,
+                                                       live.need->use == Use::RuntimeCall ? "called" : "launched")};
+  return std::nullopt;
 }
 
 std::vector<std::pair<Definition, Definition>> findClashes(const StepUnits &units, const Link &link,
@@ -103,8 +107,9 @@ std::vector<std::pair<Definition, Definition>> findClashes(const StepUnits &unit
     if (built == variants.end())
       continue;
     for (const DeviceSymbol &symbol : built->unit->deviceDefinitions) {
-      if (symbol.isInline || symbol.kind == DeviceSymbol::Kind::KernelTemplate ||
-          (symbol.kind == DeviceSymbol::Kind::Variable && !rdc(*built->step)))
+      // Without rdc only the stubs that the host pass makes of functions can meet.
+      const bool hasStub = symbol.kind != DeviceSymbol::Kind::Variable && symbol.isInHostPass;
+      if (symbol.isInline || symbol.kind == DeviceSymbol::Kind::KernelTemplate || (!hasStub && !rdc(*built->step)))
         continue;
       const Definition definition{*built, &symbol};
       if (const Definition &earlier = first.try_emplace(symbol.id, definition).first->second;

@@ -25,6 +25,9 @@ struct LiveNeed {
   std::string kernel; ///< One that reaches the use, perhaps from another unit.
   std::vector<Definition> definitions;
 
+  bool needsDeviceRuntime() const {
+    return need->use == DeviceNeed::Use::DeviceLaunch || need->use == DeviceNeed::Use::RuntimeCall;
+  }
   /// "kernel 'scale' calls 'taper'".
   std::string describe() const;
 };
@@ -40,11 +43,11 @@ std::optional<Definition> findAnyDefinition(const DeviceSymbol &symbol, const So
 /// Follows calls from every kernel through all the units of one program.
 std::vector<LiveNeed> liveNeedsOf(std::span<const CompiledUnit> units);
 
-/// The first launch from device code.
-const DeviceNeed *findDeviceLaunch(std::span<const CompiledUnit> units);
+/// The first launch from device code, or call there of a function such as cudaMalloc.
+std::optional<RelatedPlace> findDeviceRuntimeUse(std::span<const CompiledUnit> units);
 
-/// Pairs of definitions of one symbol that a link would refuse. Variables clash only between the units that `rdc`
-/// accepts: without it each unit has its own.
+/// Pairs of definitions of one symbol that a link would refuse. Variables, and functions that only the device passes
+/// see, clash only between the units that `rdc` accepts: without it each unit has its own.
 std::vector<std::pair<Definition, Definition>> findClashes(const StepUnits &units, const Link &link,
                                                            llvm::function_ref<bool(const Step &)> rdc);
 

@@ -30,17 +30,17 @@ std::vector<Finding> check(const Project &project) {
     std::vector<CompiledUnit> compiled;
     for (const Unit *unit : units.of(step))
       compiled.push_back({unit, &step});
-    const DeviceNeed *launch = findDeviceLaunch(compiled);
+    const std::optional<RelatedPlace> use = findDeviceRuntimeUse(compiled);
     for (const GpuCode &each : code) {
-      if (!launch || !isRefused(each, project.settings.to))
+      if (!use || !isRefused(each, project.settings.to))
         continue;
-      Finding finding{
-          .span = placeOf(step, each.name->digits),
-          .subject = fmt::format("sm_{}", each.number),
-          .message = fmt::format("the x86-64 device runtime has no code for sm_{}, a Tegra GPU, so launches from "
-                                 "device code do not link; drop it for this program",
-                                 each.number),
-          .related = {{launch->span, fmt::format("'{}' is launched from device code here", launch->symbol.name)}}};
+      Finding finding{.span = placeOf(step, each.name->digits),
+                      .subject = fmt::format("sm_{}", each.number),
+                      .message =
+                          fmt::format("the x86-64 device runtime has no code for sm_{}, a Tegra GPU, so launches from "
+                                      "device code do not link; drop it for this program",
+                                      each.number),
+                      .related = {*use}};
       const auto isThisGpu = [&](const ArchitectureName &name) { return name.number == each.number; };
       if (const auto edits = llvm::all_of(each.request->code, isThisGpu)
                                  ? dropRequest(project.files, step, *each.request)

@@ -33,8 +33,8 @@ std::vector<Finding> check(const Project &project) {
     const Option *refusal = runsDeviceLinker(step) ? findRefusal(link) : nullptr;
     if ((!refusal && !hostLinkLacksIt(link)) || step.hasUnknownWords)
       continue;
-    const DeviceNeed *launch = findDeviceLaunch(unitsIn(units, link));
-    if (!launch)
+    const std::optional<RelatedPlace> use = findDeviceRuntimeUse(unitsIn(units, link));
+    if (!use)
       continue;
     const std::string_view cause = refusal                                     ? "has -cudadevrt none"
                                    : llvm::any_of(link.items, isDeviceRuntime) ? "names cudadevrt before the objects"
@@ -42,9 +42,9 @@ std::vector<Finding> check(const Project &project) {
     Finding finding{
         .span = placeOf(step, refusal ? refusal->value : TracedText()),
         .subject = "cudadevrt",
-        .message = fmt::format("'{}' launches kernels from device code, but {}; put -lcudadevrt after the objects",
+        .message = fmt::format("'{}' uses the CUDA runtime from device code, but {}; put -lcudadevrt after the objects",
                                nameOf(link), cause),
-        .related = {{launch->span, fmt::format("'{}' is launched from device code here", launch->symbol.name)}}};
+        .related = {*use}};
     if (const auto edits = refusal ? removeOption(project.files, step, *refusal) : std::nullopt)
       finding.fix = Fix{Safety::Safe, "drop -cudadevrt none", *edits};
     else if (const std::optional<Edit> edit = addLibrary(project.files, step, "cudadevrt"))
@@ -58,7 +58,7 @@ std::vector<Finding> check(const Project &project) {
 
 Rule missingCudadevrt() {
   return {{.name = "missing-cudadevrt",
-           .summary = "A program launches kernels from device code, but its link lacks the device runtime.",
+           .summary = "Device code launches kernels or calls the CUDA runtime, but the link lacks cudadevrt.",
            .why = "nvcc adds `cudadevrt` when it does the final link. The host compiler has to be told, after the "
                   "objects, or it stops with `undefined reference to __fatbinwrap_..._cuda_device_runtime_cu_...`.\n\n"
                   "The fix adds the library beside the CUDA runtime.",

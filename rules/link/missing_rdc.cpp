@@ -130,8 +130,7 @@ private:
     for (const LiveNeed &live : liveNeedsOf(program.units)) {
       if (live.need->use == DeviceNeed::Use::HostLaunch)
         continue;
-      if (auto demand =
-              live.need->use == DeviceNeed::Use::DeviceLaunch ? launchDemand(live) : symbolDemand(program, live))
+      if (auto demand = live.needsDeviceRuntime() ? launchDemand(live) : symbolDemand(program, live))
         demands.push_back(std::move(*demand));
     }
     for (const CompiledUnit &each : program.units)

@@ -29,7 +29,7 @@ private:
   void checkDeviceLink(const Link &program, const Link &deviceLink) {
     for (const LiveNeed &live : liveNeedsOf(unitsIn(units_, deviceLink))) {
       if (!live.definitions.empty() || !hasRdc(*live.user.step) || live.need->isDefinedHere ||
-          live.need->use == DeviceNeed::Use::HostLaunch)
+          live.need->use == DeviceNeed::Use::HostLaunch || live.need->use == DeviceNeed::Use::RuntimeCall)
         continue;
       Finding finding{.span = live.need->span, .subject = live.need->symbol.name};
       if (!explainSharedLibrary(finding, program, live) && !explainOtherDeviceLink(finding, program, live) &&

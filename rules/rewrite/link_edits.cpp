@@ -115,7 +115,7 @@ std::optional<Edits> addDeviceLink(const Project &project, const Link &link, std
   const auto picksItUp = [&](const Input &input) { return input.file == step.output.parent() / "*.o"; };
   if (llvm::none_of(step.inputs, picksItUp))
     edits.push_back(command->addObjects(output));
-  if (llvm::none_of(link.items, isDeviceRuntime) && findDeviceLaunch(unitsIn(StepUnits(project), link))) {
+  if (llvm::none_of(link.items, isDeviceRuntime) && findDeviceRuntimeUse(unitsIn(StepUnits(project), link))) {
     const std::optional<Edit> library = addLibrary(project.files, step, "cudadevrt");
     if (library && library->span != edits.back().span)
       edits.push_back(*library);
