@@ -2,13 +2,12 @@
 
 #include "knowledge/releases.h"
 #include "source/plan/include_search.h"
+#include "source/plan/unit_sharing.h"
 #include "source/toolkit_folders.h"
 
-#include <map>
 #include <set>
 #include <unordered_set>
 
-#include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Support/Path.h>
@@ -32,7 +31,7 @@ class Planner {
 public:
   Planner(const Settings &settings, const Files &files, const Inventory &inventory, FileSummaries &summaries)
       : settings_(settings), files_(files), summaries_(summaries), search_(files, inventory, summaries),
-        inventory_(inventory), listed_(inventory.files.begin(), inventory.files.end()) {}
+        sharing_(files, summaries), inventory_(inventory), listed_(inventory.files.begin(), inventory.files.end()) {}
 
   UnitPlan run(const BuildFacts &build) {
     for (const auto &[index, step] : llvm::enumerate(build.steps))
@@ -47,7 +46,7 @@ public:
     addUncovered({FileKind::CudaHeader, FileKind::Header});
     for (PlannedUnit &unit : plan_.units) {
       unit.job.cudaHeaderNames = cudaHeaderNames(unit.closure);
-      shareExploration(unit);
+      sharing_.shareExploration(unit);
     }
     return std::move(plan_);
   }
@@ -106,25 +105,6 @@ private:
     return job;
   }
 
-  bool mentions(const std::vector<Path> &closure, std::string_view word) {
-    return llvm::any_of(closure, [&](Path file) { return summaries_.of(file).mentions(word); });
-  }
-
-  /// Equal for jobs that differ only in what their files never look at, which most switches do.
-  std::string signatureOf(const ParseJob &job, const std::vector<Path> &closure) {
-    std::string signature = fmt::format("{} {} {} {}", static_cast<int>(job.language), job.keepsDeadCode,
-                                        job.rdc && mentions(closure, "__CUDACC_RDC__"),
-                                        mentions(closure, "__cplusplus") ? job.standard : "");
-    for (const int architecture : job.architectures)
-      signature += fmt::format(" {}", architecture);
-    for (const std::string &define : job.defines)
-      if (mentions(closure, macroOf(define)))
-        signature += "\n" + define;
-    for (const Path file : closure)
-      signature += "\n" + file.str();
-    return signature;
-  }
-
   std::vector<std::string> cudaHeaderNames(const std::vector<Path> &closure) {
     std::set<std::string_view> names;
     const auto leadsToCuda = [&](const FileSummary::IncludeName &include) {
@@ -137,14 +117,6 @@ private:
           names.insert(file.name());
     }
     return {names.begin(), names.end()};
-  }
-
-  /// A few includers of a header explore its unset macros, not hundreds: each would find the same.
-  void shareExploration(PlannedUnit &unit) {
-    constexpr int kExplorersPerHeader = 3;
-    for (const Path header : llvm::drop_begin(unit.closure))
-      if (++explorers_[{header, unit.job.language, unit.steps.empty()}] > kExplorersPerHeader)
-        unit.job.exploredHeaders.push_back(header);
   }
 
   /// Marks the files as dealt with, and says whether they are worth parsing.
@@ -165,10 +137,10 @@ private:
       return;
     for (const std::string &define : job.defines)
       switchedMacros_[job.file].emplace(macroOf(define));
-    const auto [known, added] = bySignature_.try_emplace(signatureOf(job, closure), plan_.units.size());
-    if (added)
+    const size_t index = sharing_.unitFor(job, closure, condition, plan_.units);
+    if (index == plan_.units.size())
       plan_.units.push_back({std::move(job), condition, {}, std::move(closure)});
-    PlannedUnit &unit = plan_.units[known->second];
+    PlannedUnit &unit = plan_.units[index];
     unit.steps.push_back(step);
     if (std::tuple(condition.speculative, !condition.when.empty()) <
         std::tuple(unit.condition.speculative, !unit.condition.when.empty()))
@@ -201,12 +173,11 @@ private:
   const Files &files_;
   FileSummaries &summaries_;
   IncludeSearch search_;
+  UnitSharing sharing_;
   const Inventory &inventory_;
   const std::unordered_set<Path> listed_;
   std::unordered_set<Path> covered_;
-  std::unordered_map<std::string, size_t> bySignature_;
   std::unordered_map<Path, std::set<std::string>> switchedMacros_;
-  std::map<std::tuple<Path, Language, bool>, int> explorers_;
   UnitPlan plan_;
 };
 

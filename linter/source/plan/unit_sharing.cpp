@@ -1,0 +1,69 @@
+#include "source/plan/unit_sharing.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+
+namespace culift {
+namespace {
+
+/// A few includers of a header read its conditional code, not hundreds: each would find the same.
+constexpr int kExplorersPerHeader = 3;
+
+} // namespace
+
+bool UnitSharing::mentions(const std::vector<Path> &closure, std::string_view word) {
+  return llvm::any_of(closure, [&](Path file) { return summaries_.of(file).mentions(word); });
+}
+
+std::string UnitSharing::shapeOf(const ParseJob &job, const std::vector<Path> &closure) {
+  std::string shape =
+      fmt::format("{} {} {} {}", static_cast<int>(job.language), job.keepsDeadCode,
+                  job.rdc && mentions(closure, "__CUDACC_RDC__"), mentions(closure, "__cplusplus") ? job.standard : "");
+  for (const int architecture : job.architectures)
+    shape += fmt::format(" {}", architecture);
+  for (const Path file : closure)
+    shape += "\n" + file.str();
+  return shape;
+}
+
+UnitSharing::Defines UnitSharing::definesSeenBy(const ParseJob &job, const std::vector<Path> &closure) {
+  Defines seen;
+  llvm::copy_if(job.defines, std::back_inserter(seen),
+                [&](const std::string &define) { return mentions(closure, macroOf(define)); });
+  return seen;
+}
+
+bool UnitSharing::othersShowSwitch(const PlannedUnit &unit, Defines defines) {
+  Defines own = definesSeenBy(unit.job, unit.closure);
+  llvm::sort(own);
+  llvm::sort(defines);
+  Defines change;
+  std::ranges::set_symmetric_difference(own, defines, std::back_inserter(change));
+  const auto macros = llvm::map_range(change, macroOf);
+  bool areShown = true;
+  for (const Path file : reach_.affected(unit.closure, {macros.begin(), macros.end()}))
+    areShown &= file != unit.job.file && ++switchExplorers_[{file, unit.job.language, change}] > kExplorersPerHeader;
+  return areShown;
+}
+
+size_t UnitSharing::unitFor(const ParseJob &job, const std::vector<Path> &closure, const Condition &condition,
+                            const std::vector<PlannedUnit> &planned) {
+  const size_t fresh = planned.size();
+  const std::string shape = shapeOf(job, closure);
+  const Defines defines = definesSeenBy(job, closure);
+  const auto [known, added] = bySignature_.try_emplace({shape, defines}, fresh);
+  const size_t first = firstByShapeAndRdc_.try_emplace({shape, job.rdc}, known->second).first->second;
+  if (!added || first == fresh || condition.when.empty() || planned[first].condition.speculative ||
+      !othersShowSwitch(planned[first], defines))
+    return known->second;
+  bySignature_.erase(known);
+  return first;
+}
+
+void UnitSharing::shareExploration(PlannedUnit &unit) {
+  for (const Path header : llvm::drop_begin(unit.closure))
+    if (++explorers_[{header, unit.job.language, unit.steps.empty()}] > kExplorersPerHeader)
+      unit.job.exploredHeaders.push_back(header);
+}
+
+} // namespace culift
