@@ -12,13 +12,17 @@ bool isBlank(std::string_view text) { return text.find_first_not_of(" \t\r\n") =
 
 } // namespace
 
+char newlineOf(std::string_view text) {
+  return text.find('\n') == std::string_view::npos && text.find('\r') != std::string_view::npos ? '\r' : '\n';
+}
+
 Span lineAround(const Files &files, Span span) {
   const std::string_view text = files.text(span.file);
   const size_t offset = std::min<size_t>(span.offset, text.size());
-  size_t begin = text.substr(0, offset).rfind('\n') + 1;
+  size_t begin = text.substr(0, offset).rfind(newlineOf(text)) + 1;
   if (begin == 0 && text.starts_with(kByteOrderMark))
     begin = kByteOrderMark.size();
-  size_t end = std::min(text.find('\n', offset), text.size());
+  size_t end = std::min(text.find(newlineOf(text), offset), text.size());
   if (end > begin && text[end - 1] == '\r')
     --end;
   return Span::between(span.file, begin, end);
@@ -26,7 +30,7 @@ Span lineAround(const Files &files, Span span) {
 
 Span wholeLines(const Files &files, Span span) {
   const std::string_view text = files.text(span.file);
-  const size_t newline = text.find('\n', span.length ? span.end() - 1 : span.offset);
+  const size_t newline = text.find(newlineOf(text), span.length ? span.end() - 1 : span.offset);
   return Span::between(span.file, lineAround(files, span).offset,
                        newline == std::string_view::npos ? text.size() : newline + 1);
 }
@@ -51,6 +55,8 @@ std::string_view indentationAt(const Files &files, Span span) {
 
 std::string_view lineEndingAt(const Files &files, Span span) {
   const std::string_view text = files.text(span.file);
+  if (newlineOf(text) == '\r')
+    return "\r";
   size_t newline = text.find('\n', span.offset);
   if (newline == std::string_view::npos)
     newline = text.rfind('\n');

@@ -37,7 +37,7 @@ public:
 
 private:
   void skipComment() {
-    rest_ = rest_.starts_with("//")   ? rest_.substr(rest_.find('\n'))
+    rest_ = rest_.starts_with("//")   ? rest_.substr(rest_.find_first_of("\r\n"))
             : rest_.starts_with("/*") ? rest_.drop_front(2).split("*/").second
                                       : rest_.drop_front();
   }
