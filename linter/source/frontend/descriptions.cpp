@@ -112,6 +112,9 @@ std::string qualifiedNameOf(const clang::NamedDecl &declaration) {
 
 Span firstDeclarationOf(const clang::Decl &declaration, const TokenStream &tokens) {
   const clang::FunctionDecl *function = declaration.getAsFunction();
+  // C declares an unknown function where it is first called.
+  if (function && function->isImplicit() && !function->isCXXClassMember())
+    return {};
   const clang::Decl *first = function ? patternOf(*function) : declaration.getCanonicalDecl();
   return tokens.place(tokens.indexOf(first->getLocation()));
 }
