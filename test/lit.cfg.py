@@ -48,3 +48,6 @@ for program in ("nvcc", "make", "cmake", "git", "pre-commit", "chromium"):
         config.available_features.add(program)
 if "GPU" in output_of("nvidia-smi", "-L"):
     config.available_features.add("gpu")
+# AddressSanitizer cannot start under a cap on memory.
+if config.build_type == "Sanitize":
+    config.available_features.add("sanitizers")

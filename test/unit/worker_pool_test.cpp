@@ -20,7 +20,7 @@ TEST(WorkerPool, ACrashOrAHangCostsOneTask) {
     outcomes[index] = bytes ? std::to_string(bytes->size()) : llvm::toString(bytes.takeError());
   });
   const std::map<size_t, std::string> expected{{0, "0"},
-                                               {1, "the parser crashed or ran out of memory"},
+                                               {1, "the parser crashed"},
                                                {2, "the parser took longer than the limit of 2 s"},
                                                {3, "300000"},
                                                {4, "400000"},

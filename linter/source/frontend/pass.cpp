@@ -1,7 +1,6 @@
 #include "source/frontend/pass.h"
 
-#include "knowledge/table.h"
-#include "knowledge/toolkit_headers.h"
+#include "source/frontend/clang_arguments.h"
 #include "source/frontend/directives.h"
 #include "source/frontend/idle_bodies.h"
 #include "source/frontend/project_file_system.h"
@@ -21,60 +20,8 @@ namespace culift {
 namespace {
 
 constexpr int kMostTokens = 8'000'000;
-
-std::string dialectOf(const ParseJob &job) {
-  if (job.language == Language::C)
-    return "gnu17";
-  const llvm::StringRef year = llvm::StringRef(job.standard).take_back(2);
-  return llvm::is_contained({"11", "14", "20", "23"}, year) ? "gnu++" + year.str() : "gnu++17";
-}
-
-std::vector<std::string> commandLineFor(const ParseJob &job, int architecture) {
-  const bool isCuda = job.language == Language::Cuda;
-  // One fixed platform and no header folder of the machine's, so that findings are the same everywhere.
-  std::vector<std::string> words{"clang",
-                                 "-cc1",
-                                 "-triple=x86_64-unknown-linux-gnu",
-                                 "-fsyntax-only",
-                                 "-nostdsysteminc",
-                                 "-nobuiltininc",
-                                 "-fno-builtin",
-                                 "-fno-spell-checking",
-                                 "-fno-caret-diagnostics",
-                                 "-fdeclspec",
-                                 "-fcxx-exceptions",
-                                 "-fexceptions",
-                                 "-fno-access-control",
-                                 "-fgnuc-version=12.2.0",
-                                 "-Wundef",
-                                 "-std=" + dialectOf(job),
-                                 "-x",
-                                 isCuda                        ? "cuda"
-                                 : job.language == Language::C ? "c"
-                                                               : "c++",
-                                 "-U__clang__",
-                                 "-U__CUDA__",
-                                 "-U__llvm__"};
-  const auto define = [&](std::string_view definition) { words.push_back(fmt::format("-D{}", definition)); };
-  static const std::vector<Row> macros = readTable("compiler-macros");
-  for (const Row &row : macros)
-    if (row["language"] != (isCuda ? "host" : "cuda"))
-      define(row["definition"]);
-  if (isCuda || llvm::is_contained(job.defines, "__NVCC__"))
-    for (const std::string_view macro : {"__CUDACC_VER_MAJOR__", "__CUDACC_VER_MINOR__"})
-      define(fmt::format("{}={}", macro, toolkitMacroValue(macro, job.target)));
-  if (job.rdc)
-    define("__CUDACC_RDC__");
-  if (architecture != 0)
-    define(fmt::format("__CUDA_ARCH__={}0", architecture));
-  llvm::for_each(job.defines, define);
-  for (const Path folder : job.includeFolders)
-    words.push_back("-I" + folder.str());
-  for (const Path file : job.forcedIncludes)
-    llvm::append_values(words, "-include", file.str());
-  words.push_back(job.file.str());
-  return words;
-}
+/// The parser takes stack for each level.
+constexpr size_t kDeepestBrackets = 256;
 
 Gap partlyChecked(Span at, std::string_view reason) {
   return {at, fmt::format("this file was only partly checked: {}", reason)};
@@ -184,19 +131,22 @@ private:
       recorder.provideMacrosOf("cuda.h");
     clang::Token token;
     for (preprocessor.Lex(token); token.isNot(clang::tok::eof); preprocessor.Lex(token)) {
-      if (tokens.size() == kMostTokens) {
-        result_.gaps.push_back(
-            {Span::whole(input_.job.file),
-             fmt::format("not checked: it expands to more than the limit of {} tokens", kMostTokens)});
-        return false;
-      }
+      if (tokens.size() == kMostTokens)
+        return giveUp(fmt::format("it expands to more than the limit of {} tokens", kMostTokens));
       if (!token.isAnnotation() && token.isNot(clang::tok::unknown))
         tokens.append(token, recorder.isInDoubtfulBranch());
     }
     tokens.finish();
+    if (tokens.deepestNesting() > kDeepestBrackets)
+      return giveUp(fmt::format("its brackets nest deeper than the limit of {}", kDeepestBrackets));
     if (const std::optional<Gap> error = findSyntaxError(tokens))
       result_.gaps.push_back(partlyChecked(error->span, error->reason));
     return true;
+  }
+
+  bool giveUp(std::string_view reason) {
+    result_.gaps.push_back({Span::whole(input_.job.file), fmt::format("not checked: {}", reason)});
+    return false;
   }
 
   const PassInput &input_;
@@ -213,7 +163,7 @@ PassResult runPass(const ParseJob &job, int architecture, const Files &files,
   Listener listener(result);
   const auto fileManager =
       llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(), makeProjectFileSystem(files));
-  clang::tooling::ToolInvocation invocation(commandLineFor(job, architecture),
+  clang::tooling::ToolInvocation invocation(clangArgumentsFor(job, architecture),
                                             std::make_unique<PassAction>(input, listener, result), fileManager.get());
   invocation.setDiagnosticConsumer(&listener);
   invocation.run();

@@ -28,6 +28,7 @@ void TokenStream::finish() {
                                                                                  : 2];
     if (token.isOneOf(tok::l_paren, tok::l_square, tok::l_brace)) {
       stack.push_back(index);
+      deepestNesting_ = std::max(deepestNesting_, stack.size());
     } else if (token.isOneOf(tok::r_paren, tok::r_square, tok::r_brace) && !stack.empty()) {
       partners_[index] = stack.back();
       partners_[stack.back()] = index;

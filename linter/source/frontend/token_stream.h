@@ -41,6 +41,7 @@ public:
   bool isMemberAccess(int index) const { return (*this)[index].isOneOf(clang::tok::period, clang::tok::arrow); }
   /// The other one of a pair of round, square or curly brackets, or -1.
   int partner(int index) const { return index >= 0 && index < size() ? partners_[index] : -1; }
+  size_t deepestNesting() const { return deepestNesting_; }
   /// How many template brackets the token opens, or closes if negative.
   int angleStep(int index) const;
   /// The token that closes template arguments opening at `index`, or -1 if that reads as a comparison.
@@ -82,6 +83,7 @@ private:
   std::vector<bool> doubtful_;
   std::vector<int> partners_;
   std::vector<TokenRange> kept_;
+  size_t deepestNesting_ = 0;
   clang::Token none_{};
   llvm::DenseMap<int, int> mergedEnds_;
   mutable llvm::DenseMap<clang::SourceLocation, int> indices_;

@@ -14,11 +14,24 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Compiler.h>
 #include <llvm/Support/Errno.h>
+#include <llvm/Support/ErrorHandling.h>
 
 namespace culift {
 namespace {
 
 using Task = std::function<std::string(size_t)>;
+
+constexpr rlim_t kMostMemory = rlim_t{4} << 30;
+constexpr int kOutOfMemoryStatus = 75;
+
+/// The lower of our own limit and the user's.
+rlim_t memoryLimit() {
+  rlim_t lowest = kMostMemory;
+  for (const int resource : {RLIMIT_DATA, RLIMIT_AS})
+    if (rlimit limit{}; getrlimit(resource, &limit) == 0)
+      lowest = std::min(lowest, limit.rlim_cur);
+  return lowest;
+}
 
 bool sendAll(int socket, const void *data, size_t size) {
   for (size_t done = 0; done < size;) {
@@ -44,14 +57,12 @@ bool receiveAll(int socket, void *data, size_t size) {
 void limitResources() {
   const rlimit noCore{0, 0};
   setrlimit(RLIMIT_CORE, &noCore);
+  std::set_new_handler([] { _exit(kOutOfMemoryStatus); });
+  llvm::remove_bad_alloc_error_handler();
+  llvm::install_bad_alloc_error_handler([](void *, const char *, bool) { _exit(kOutOfMemoryStatus); });
   // AddressSanitizer reserves terabytes at start-up.
-#if !LLVM_ADDRESS_SANITIZER_BUILD
-  constexpr rlim_t kMostMemory = rlim_t{4} << 30;
-  rlimit memory{};
-  getrlimit(RLIMIT_DATA, &memory);
-  memory.rlim_cur = std::min(memory.rlim_cur, kMostMemory);
-  setrlimit(RLIMIT_DATA, &memory);
-#endif
+  if (const rlimit memory{memoryLimit(), memoryLimit()}; !LLVM_ADDRESS_SANITIZER_BUILD)
+    setrlimit(RLIMIT_DATA, &memory);
 }
 
 [[noreturn]] void serve(int socket, const WorkerLimits &limits, const Task &task) {
@@ -111,7 +122,9 @@ llvm::Expected<std::string> collect(Worker &worker, const WorkerLimits &limits) 
   const int status = stopWorker(worker);
   if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)
     return failure("the parser took longer than the limit of {} s", limits.timePerTask.count());
-  return failure("the parser crashed or ran out of memory");
+  if (WIFEXITED(status) && WEXITSTATUS(status) == kOutOfMemoryStatus)
+    return failure("the parser needed more than the limit of {} MiB of memory", memoryLimit() >> 20);
+  return failure("the parser crashed");
 }
 
 } // namespace
