@@ -25,6 +25,8 @@ struct ParseJob {
   std::vector<std::string> switchedMacros;
   /// The file names of the includes that lead to CUDA code, so that a skipped #include can be judged by its name.
   std::vector<std::string> cudaHeaderNames;
+  /// The target's headers that the unit asks for with __has_include.
+  std::vector<std::string> probedHeaders;
   /// Headers whose skipped branches enough other jobs explore.
   std::vector<Path> exploredHeaders;
 };

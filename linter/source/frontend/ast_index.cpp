@@ -52,6 +52,8 @@ public:
     const auto *function = dyn_cast<clang::FunctionDecl>(declaration);
     own.isField = llvm::isa<clang::FieldDecl>(declaration);
     own.isMember = declaration->getDeclContext()->getRedeclContext()->isRecord();
+    const auto *space = dyn_cast<clang::NamespaceDecl>(declaration->getDeclContext());
+    own.needsQualifier = space && !space->isInline() && !space->isAnonymousNamespace();
     own.isPrototype = function && !own.isMember && !function->isDefined();
     if (const clang::DeclContext *local = declaration->getParentFunctionOrMethod(); local && !own.isField)
       own.scope = scopeOf(*declaration, *local);
@@ -154,6 +156,14 @@ private:
 };
 
 } // namespace
+
+const AstIndex::Definition *AstIndex::definitionAround(int token) const {
+  const auto after =
+      std::ranges::upper_bound(definitions, token, {}, [](const Definition &each) { return each.tokens.first; });
+  const auto around = std::find_if(std::make_reverse_iterator(after), definitions.rend(),
+                                   [&](const Definition &each) { return each.tokens.contains(token); });
+  return around == definitions.rend() ? nullptr : &*around;
+}
 
 AstIndex indexAst(clang::ASTContext &context, const TokenStream &tokens, const std::vector<Candidate> &candidates) {
   AstIndex index;

@@ -24,7 +24,8 @@ struct AstIndex {
     TokenRange scope; ///< Of a local name.
     bool isField = false;
     bool isMember = false;
-    bool isPrototype = false; ///< A function that the unit does not define.
+    bool needsQualifier = false; ///< Directly in a namespace that is neither inline nor unnamed.
+    bool isPrototype = false;    ///< A function that the unit does not define.
   };
   struct Definition {
     const clang::FunctionDecl *function = nullptr;
@@ -52,6 +53,9 @@ struct AstIndex {
   /// The local variables that hide a texture or surface, each with its scope.
   std::vector<std::pair<llvm::StringRef, TokenRange>> hiders;
   bool hasDependentField = false;
+
+  /// The innermost one, or null.
+  const Definition *definitionAround(int token) const;
 };
 
 /// Indexes what concerns the candidates, and all that links on the device.

@@ -2,6 +2,7 @@
 
 #include "knowledge/table.h"
 #include "knowledge/toolkit_headers.h"
+#include "source/frontend/project_file_system.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
@@ -60,6 +61,8 @@ std::vector<std::string> clangArgumentsFor(const ParseJob &job, int architecture
   llvm::for_each(job.defines, define);
   for (const Path folder : job.includeFolders)
     words.push_back("-I" + folder.str());
+  if (!job.probedHeaders.empty())
+    words.push_back("-I" + kEmptyHeaderFolder.str());
   for (const Path file : job.forcedIncludes)
     llvm::append_values(words, "-include", file.str());
   words.push_back(job.file.str());

@@ -3,6 +3,7 @@
 #include "knowledge/declaring_headers.h"
 #include "knowledge/toolkit_headers.h"
 #include "knowledge/watched_names.h"
+#include "source/frontend/project_file_system.h"
 #include "text/lines.h"
 #include "text/tokens.h"
 
@@ -85,7 +86,7 @@ void DirectiveRecorder::InclusionDirective(SourceLocation hash, const clang::Tok
   include.isConditional = llvm::any_of(groups_, [&](const Group &group) {
     return !group.isIncludeGuard && preprocessor_.getSourceManager().isWrittenInSameFile(group.start, hash);
   });
-  if (file)
+  if (file && !file->getName().starts_with(kEmptyHeaderFolder))
     include.resolved = Path(file->getName());
   else
     noteUnreadHeader(include);

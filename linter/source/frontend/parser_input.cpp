@@ -181,7 +181,8 @@ private:
     if (const int alias = aliasAt(statementStart_); alias >= 0)
       usageAt(alias).namesForeignType = true;
     tokens_.noteMerged(merged);
-    appendMadeUp(tok::identifier, first, tokens_.spelling(merged));
+    const std::string name = tokens_.spelling(merged);
+    appendMadeUp(tok::identifier, first, standIns_.names.contains(name) ? tokens_.word(merged.last) : name);
     appendLeftoverAngles(merged);
     return merged.last;
   }

@@ -161,8 +161,8 @@ PassResult runPass(const ParseJob &job, int architecture, const Files &files,
   PassResult result;
   const PassInput input{job, files, shouldParse};
   Listener listener(result);
-  const auto fileManager =
-      llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(), makeProjectFileSystem(files));
+  const auto fileManager = llvm::makeIntrusiveRefCnt<clang::FileManager>(
+      clang::FileSystemOptions(), makeProjectFileSystem(files, job.probedHeaders));
   clang::tooling::ToolInvocation invocation(clangArgumentsFor(job, architecture),
                                             std::make_unique<PassAction>(input, listener, result), fileManager.get());
   invocation.setDiagnosticConsumer(&listener);

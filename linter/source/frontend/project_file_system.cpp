@@ -58,8 +58,15 @@ private:
 
 } // namespace
 
-llvm::IntrusiveRefCntPtr<vfs::FileSystem> makeProjectFileSystem(const Files &files) {
-  return llvm::makeIntrusiveRefCnt<ProjectFileSystem>(files);
+llvm::IntrusiveRefCntPtr<vfs::FileSystem> makeProjectFileSystem(const Files &files,
+                                                                const std::vector<std::string> &emptyHeaders) {
+  auto empty = llvm::makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
+  for (const std::string &name : emptyHeaders)
+    empty->addFile(kEmptyHeaderFolder + "/" + name, 0, llvm::MemoryBuffer::getMemBuffer(""));
+  auto both = llvm::makeIntrusiveRefCnt<vfs::OverlayFileSystem>(llvm::makeIntrusiveRefCnt<ProjectFileSystem>(files));
+  if (!emptyHeaders.empty())
+    both->pushOverlay(empty);
+  return both;
 }
 
 } // namespace culift

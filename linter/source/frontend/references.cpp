@@ -78,6 +78,35 @@ private:
     return tokens_.word(token).starts_with("__") && call != context_.index.calls.end() && !call->second.fitsOwnFunction;
   }
 
+  /// Whether the token surely stands outside the namespace of `own`, with nothing that brings its names in.
+  bool isOutsideNamespaceOf(const AstIndex::OwnName &own, int token) const {
+    const size_t colons = own.qualified.rfind("::");
+    const AstIndex::Definition *around = context_.index.definitionAround(token);
+    if (colons == std::string::npos || !own.needsQualifier || !around || around->function->getParentFunctionOrMethod())
+      return false;
+    const llvm::StringRef scope = llvm::StringRef(own.qualified).take_front(colons);
+    const llvm::StringRef innermost = scope.substr(scope.rfind(':') + 1);
+    bool inUsing = false;
+    for (int at = 0; at < token; ++at) {
+      inUsing = tokens_[at].is(tok::kw_using) || (inUsing && tokens_[at].isNot(tok::semi));
+      if (inUsing && tokens_.word(at) == innermost)
+        return false;
+    }
+    return !qualifiedNameOf(*around->function).starts_with(scope.str() + "::");
+  }
+
+  bool isVisibleAt(const AstIndex::OwnName &own, const Candidate &candidate, int part) const {
+    const bool isFirst = part == candidate.tokens.first;
+    const bool isBare = isFirst && tokens_[part - 1].isNot(tok::coloncolon);
+    if (own.scope)
+      return isBare && own.scope.contains(part);
+    if (own.qualified == candidate.name)
+      return true;
+    if (own.isMember)
+      return isBare && isInMethod(part);
+    return (isFirst && !isOutsideNamespaceOf(own, part)) || candidate.name.starts_with(own.qualified + "::");
+  }
+
   Owner ownerOf(const Candidate &candidate) const {
     const int token = candidate.tokens.last;
     if (isBeingDeclared(candidate.tokens.first) && candidate.tokens.first == token)
@@ -85,12 +114,7 @@ private:
     Owner owner = Owner::Toolkit;
     for (int part = candidate.tokens.first; part <= token; part += 2) {
       for (const AstIndex::OwnName &own : ownNames(part)) {
-        const bool isBare = part == candidate.tokens.first && tokens_[part - 1].isNot(tok::coloncolon);
-        const llvm::StringRef full = candidate.name;
-        const bool isVisible = own.scope      ? isBare && own.scope.contains(part)
-                               : own.isMember ? own.qualified == full || (isBare && isInMethod(part))
-                                              : part == candidate.tokens.first || own.qualified == full ||
-                                                    full.starts_with(own.qualified + "::");
+        const bool isVisible = isVisibleAt(own, candidate, part);
         if (own.token == part || (isVisible && !own.isPrototype && !callsOtherOverload(token)))
           return Owner::Project;
         if (isVisible && own.isPrototype)

@@ -37,15 +37,6 @@ bool holdsHostFacts(const TokenStream &tokens, const std::vector<Candidate> &can
   return false;
 }
 
-/// The innermost definition around a token.
-const AstIndex::Definition *definitionAround(const AstIndex &index, int token) {
-  const auto after = std::ranges::upper_bound(index.definitions, token, {},
-                                              [](const AstIndex::Definition &each) { return each.tokens.first; });
-  const auto around = std::find_if(std::make_reverse_iterator(after), index.definitions.rend(),
-                                   [&](const AstIndex::Definition &each) { return each.tokens.contains(token); });
-  return around == index.definitions.rend() ? nullptr : &*around;
-}
-
 /// Instantiation shows which struct a dependent field belongs to, and which method a dependent call reaches.
 bool needsInstantiation(const AstIndex &index, const DeviceGraph &graph, const std::vector<Candidate> &candidates) {
   const auto isUnreached = [](const DeviceNeed &need) {
@@ -53,7 +44,7 @@ bool needsInstantiation(const AstIndex &index, const DeviceGraph &graph, const s
   };
   const auto waitsOnDevice = [&](const Candidate &candidate) {
     const AstIndex::Definition *around =
-        candidate.name == kDeviceWait ? definitionAround(index, candidate.tokens.last) : nullptr;
+        candidate.name == kDeviceWait ? index.definitionAround(candidate.tokens.last) : nullptr;
     return around && spaceOf(*around->function) != Space::Host;
   };
   return index.hasDependentField || mayNeedThroughTemplates(index) || llvm::any_of(graph.needs(), isUnreached) ||
@@ -73,7 +64,7 @@ FunctionSet functionsOfInterest(const AstIndex &index, const DeviceGraph &graph,
                                 const std::vector<LocatedReference> &references, const TokenStream &tokens) {
   FunctionSet chosen, waiting, textureUsers;
   for (const auto &[reference, token] : references) {
-    const AstIndex::Definition *around = definitionAround(index, token);
+    const AstIndex::Definition *around = index.definitionAround(token);
     if (!around || !tokens.isKept(token))
       continue;
     const clang::FunctionDecl *function = patternOf(*around->function);
@@ -121,7 +112,7 @@ void copyFacts(const AstIndex &index, const DeviceGraph &graph, std::vector<Loca
     unit.functions.back().kernels = graph.kernelsReaching(*definition.function);
   }
   for (auto &[reference, token] : references) {
-    const AstIndex::Definition *around = definitionAround(index, token);
+    const AstIndex::Definition *around = index.definitionAround(token);
     reference.function = positions.lookup_or(around, -1);
     reference.onDevice = (around && spaceOf(*around->function) != Space::Host) ||
                          llvm::any_of(index.deviceLambdas, [&](TokenRange lambda) { return lambda.contains(token); });

@@ -14,6 +14,11 @@ namespace {
 
 using llvm::StringRef;
 
+/// As in cudaDeviceProp or at::cuda, which a third party's header may have declared.
+bool isRuntimeWord(StringRef word) {
+  return word.consume_front("cuda") && (word.empty() || clang::isUppercase(word[0]));
+}
+
 /// Every run reads every file of the project through this, so it skips what a full lexer would work out. It may see
 /// too much, never too little.
 class Glance {
@@ -82,7 +87,7 @@ private:
   void noteNewWord(StringRef word) {
     if (word == "__global__" || word == "__device__" || word == "__constant__")
       summary_.hasCudaSyntax = summary_.mayInvolveCuda = true;
-    else if (!summary_.mayInvolveCuda && isTelltaleWord(word))
+    else if (!summary_.mayInvolveCuda && (isRuntimeWord(word) || isTelltaleWord(word)))
       summary_.mayInvolveCuda = true;
   }
 
@@ -96,7 +101,7 @@ private:
     const size_t end = rest_.find_first_of(isAngled ? ">\n" : "\"\n", 1);
     const StringRef name = rest_.slice(1, end);
     rest_ = rest_.substr(name.size() + 2);
-    summary_.includes.push_back({name.str(), isAngled});
+    summary_.includes.push_back({name.str(), isAngled, !isDirective});
     summary_.mayInvolveCuda |= describeHeader(name).origin == HeaderOrigin::Toolkit;
   }
 

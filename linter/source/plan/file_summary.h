@@ -14,6 +14,7 @@ struct FileSummary {
   struct IncludeName {
     std::string name;
     bool isAngled = false;
+    bool isProbe = false; ///< In __has_include.
   };
 
   std::string problem; ///< Why it cannot be parsed, if so.

@@ -1,6 +1,8 @@
 #include "source/plan/unit_plan.h"
 
+#include "knowledge/api.h"
 #include "knowledge/releases.h"
+#include "knowledge/toolkit_headers.h"
 #include "source/plan/include_search.h"
 #include "source/plan/unit_sharing.h"
 #include "source/toolkit_folders.h"
@@ -46,6 +48,7 @@ public:
     addUncovered({FileKind::CudaHeader, FileKind::Header});
     for (PlannedUnit &unit : plan_.units) {
       unit.job.cudaHeaderNames = cudaHeaderNames(unit.closure);
+      unit.job.probedHeaders = probedHeaders(unit.closure);
       sharing_.shareExploration(unit);
     }
     return std::move(plan_);
@@ -117,6 +120,16 @@ private:
           names.insert(file.name());
     }
     return {names.begin(), names.end()};
+  }
+
+  std::vector<std::string> probedHeaders(const std::vector<Path> &closure) {
+    std::vector<std::string> names;
+    for (const Path file : closure)
+      for (const FileSummary::IncludeName &include : summaries_.of(file).includes)
+        if (include.isProbe && describeHeader(include.name).origin == HeaderOrigin::Toolkit)
+          if (const std::optional<Api> api = findApi(include.name); !api || !api->isRemovedIn(settings_.to))
+            names.push_back(include.name);
+    return names;
   }
 
   /// Marks the files as dealt with, and says whether they are worth parsing.

@@ -39,7 +39,7 @@ CULIFT_FIELDS(Unit, file, isCuda, isC, condition, steps, architectures, referenc
               variables, deviceDefinitions, deviceNeeds)
 CULIFT_FIELDS(ParseResult, units, gaps)
 CULIFT_FIELDS(ParseJob, file, language, standard, defines, includeFolders, forcedIncludes, architectures, target, rdc,
-              keepsDeadCode, isLoneHeader, switchedMacros, cudaHeaderNames, exploredHeaders)
+              keepsDeadCode, isLoneHeader, switchedMacros, cudaHeaderNames, probedHeaders, exploredHeaders)
 
 class Writer {
 public:
