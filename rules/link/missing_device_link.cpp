@@ -5,6 +5,7 @@
 #include "rules/rewrite/compile_edits.h"
 #include "rules/rewrite/link_edits.h"
 
+#include "rules/rewrite/script_rdc.h"
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 
@@ -35,18 +36,29 @@ void explainForCMake(Finding &finding, const Project &project, const Link &link,
     return;
   }
   finding.message = fmt::format("'{}' takes relocatable device code from {}, but CMake adds a device link only for "
-                                "CUDA_SEPARABLE_COMPILATION, and not for -rdc=true",
+                                "CUDA_SEPARABLE_COMPILATION, and not for -rdc=true or an object library",
                                 target.name, spellSources(objects));
-  Edits edits;
+  std::optional<Edits> edits = deviceLinkInCMake(project.files, link, objects);
+  if (!edits)
+    return;
   for (const LinkItem *object : objects) {
-    const Step &step = *object->madeBy;
-    const auto edit =
-        step.command.cmakeTarget ? switchPropertyOn(project.files, step, "CUDA_SEPARABLE_COMPILATION") : std::nullopt;
-    if (!edit || project.files.text(edit->span) == edit->text)
+    const std::optional<Edit> edit = switchPropertyOn(project.files, *object->madeBy, "CUDA_SEPARABLE_COMPILATION");
+    if (!edit)
       return;
-    addEdits(edits, {*edit});
+    if (!matches("^(on|true|yes|1)$", llvm::StringRef(project.files.text(edit->span)).lower()))
+      addEdits(*edits, {*edit});
   }
-  finding.fix = Fix{Safety::Safe, "turn CUDA_SEPARABLE_COMPILATION on", edits};
+  if (!edits->empty())
+    finding.fix = Fix{Safety::Safe, "turn CUDA_SEPARABLE_COMPILATION on", *edits};
+}
+
+void explainForExtension(Finding &finding, const Project &project, const Link &link, Objects objects) {
+  finding.message = fmt::format("'{}' takes relocatable device code from {}, but PyTorch adds a device link only to a "
+                                "CUDAExtension with dlink=True, so importing it fails",
+                                nameOf(link), spellSources(objects));
+  if (ScriptRdc script(project.files); script.deviceLink(*link.step, *objects.front()->madeBy))
+    finding.fix =
+        Fix{Safety::Unsafe, fmt::format("add dlink=True, assuming {}", kTorchDeviceLinkNeeds), script.edits()};
 }
 
 void explainForCommand(Finding &finding, const Project &project, const LinkGraph &graph, const Link &link,
@@ -130,6 +142,8 @@ std::vector<Finding> check(const Project &project) {
       finding.related.push_back({place, "separate compilation is turned on here"});
     if (link.step->command.cmakeTarget)
       explainForCMake(finding, project, link, objects);
+    else if (link.step->command.system == BuildSystem::SetupPy && !anchorOf(link.step->command.words[0]))
+      explainForExtension(finding, project, link, objects);
     else
       explainForCommand(finding, project, graph, link, objects);
     if (!finding.fix)

@@ -5,6 +5,7 @@
 #include "rules/rewrite/statement_edits.h"
 #include "rules/rewrite/written_command.h"
 
+#include "rules/rewrite/script_rdc.h"
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 
@@ -36,20 +37,58 @@ std::optional<Edit> enableRdcInCommand(const Files &files, const Step &step) {
   return command->addOptions("-rdc=true");
 }
 
+/// Whether a value stands in the call that sets the property, or in a variable that is named for it. Any other variable
+/// may decide more than the property.
+bool isMeantFor(const Files &files, const Step &step, const TracedText &value, const std::string &property) {
+  const std::optional<BuildText> text = BuildText::at(files, step, value.origin());
+  if (!text)
+    return false;
+  const Span statement = text->contextAt(value.origin().offset).statement;
+  return matches(property + "|RDC|SEPARA|RELOCAT", llvm::StringRef(text->of(statement)).upper());
+}
+
+/// FindCUDA reads a variable, which later targets must not see.
+Edit setVariableFor(const BuildText &text, Span declaration, const std::string &variable) {
+  const Edit before = addLineBefore(text, declaration, fmt::format("set({} ON)", variable));
+  if (!matches("cuda_add_(exe|lib)|cuda_compile|add_subdirectory",
+               llvm::StringRef(text.all()).substr(declaration.end()).lower()))
+    return before;
+  const Edit after = addLineAfter(text, declaration, fmt::format("unset({})", variable));
+  const Span lines = before.span.through(after.span);
+  return {lines, before.text + std::string(text.of(lines)) + after.text};
+}
+
 } // namespace
 
 std::optional<Edit> switchPropertyOn(const Files &files, const Step &step, const std::string &property) {
   const CMakeTarget &target = *step.command.cmakeTarget;
   if (const auto found = target.properties.find(property); found != target.properties.end() && !found->second.empty())
-    return replaceValue(files, step, found->second, "ON");
+    return isMeantFor(files, step, found->second, property) ? replaceValue(files, step, found->second, "ON")
+                                                            : std::nullopt;
   const std::optional<BuildText> text = BuildText::at(files, step, target.declaration);
   if (!text)
     return std::nullopt;
   if (target.usesFindCuda)
-    return addLineBefore(*text, target.declaration, fmt::format("set({} ON)", property));
+    return setVariableFor(*text, target.declaration, property);
   return addLineAfter(
       *text, target.declaration,
       fmt::format("set_target_properties({} PROPERTIES {} ON)", files.text(target.nameArgument), property));
+}
+
+std::optional<Edits> deviceLinkInCMake(const Files &files, const Link &link, std::span<const LinkItem *const> objects) {
+  bool takesObjectLibrary = false;
+  for (const LinkItem *object : objects) {
+    const auto &target = object->madeBy->command.cmakeTarget;
+    if (!target)
+      return std::nullopt;
+    takesObjectLibrary |= target->properties.at("TYPE").str() == "OBJECT_LIBRARY";
+  }
+  // A static library hands its need for a device link on to its users, but an object library does not.
+  if (!takesObjectLibrary ||
+      llvm::is_contained(llvm::map_range(link.items, std::mem_fn(&LinkItem::kind)), LinkItem::Kind::DeviceLinkObject))
+    return Edits();
+  const std::optional<Edit> edit = switchPropertyOn(files, *link.step, "CUDA_SEPARABLE_COMPILATION");
+  return edit ? std::optional(Edits{*edit}) : std::nullopt;
 }
 
 std::optional<Edit> enableRdc(const Files &files, const Step &step) {
@@ -65,9 +104,8 @@ std::optional<Edit> enableRdc(const Files &files, const Step &step) {
     return replaceValue(files, step, step.command.words[whole->firstWord], "-dc");
   if (std::optional<Edit> edit = enableRdcInCommand(files, step))
     return edit;
-  // setuptools and Meson need a device link that flags alone do not give.
-  const bool linksAsWritten = step.command.system != BuildSystem::SetupPy && step.command.system != BuildSystem::Meson;
-  return linksAsWritten ? addNvccOption(files, step, "-rdc=true") : std::nullopt;
+  // There a list of flags may serve other targets, whose links would not change with it.
+  return ScriptRdc::serves(step) ? std::nullopt : addNvccOption(files, step, "-rdc=true");
 }
 
 bool sharesRdcEdit(const Step &model, const Edit &edit, const Step &step) {

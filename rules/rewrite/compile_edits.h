@@ -1,5 +1,6 @@
 #pragma once
 
+#include "rules/analysis/link_graph.h"
 #include "rules/rewrite/list_edits.h"
 
 namespace culift {
@@ -15,5 +16,9 @@ std::optional<Edit> addNvccOption(const Files &files, const Step &step, const st
 
 /// Sets a property of the step's CMake target to ON, where it was written or else below the target.
 std::optional<Edit> switchPropertyOn(const Files &files, const Step &step, const std::string &property);
+
+/// What a CMake target needs for a device link once the targets of these objects have separate compilation. Nothing if
+/// no property gives it one.
+std::optional<Edits> deviceLinkInCMake(const Files &files, const Link &link, std::span<const LinkItem *const> objects);
 
 } // namespace culift

@@ -40,6 +40,18 @@ Span withCMakeWrappers(const BuildText &text, Span item) {
   return text[begin - 1] == '$' ? withCMakeWrappers(text, text.between(begin - 1, item.end() + 1)) : item;
 }
 
+/// A library with the keyword that says in which builds it is linked.
+Span withLinkKeyword(const BuildText &text, Span item) {
+  const size_t end = text.skipSpaceBack(item.offset);
+  for (const std::string_view keyword : {"debug", "optimized", "general"})
+    if (textBefore(text, end).ends_with(keyword) && llvm::isSpace(text[end - keyword.size() - 1]) &&
+        text.commandOf(text.contextAt(item.offset).statement).ends_with("link_libraries") &&
+        text.skipSpaceBack(end - keyword.size()) >
+            text.all().find('(', text.contextAt(item.offset).statement.offset) + 1)
+      return text.between(end - keyword.size(), item.end());
+  return item;
+}
+
 std::string_view separatorsAround(const BuildText &text, Span item, Commas commas) {
   const bool isQuoted = text.contextAt(item.offset).quote != 0;
   if (text.hasListSyntax() && !isQuoted)
@@ -57,7 +69,7 @@ Span cutFromWords(const BuildText &text, Span item) {
   const bool startsLine = text.startsLine(item.offset);
   // In a command, the blank after NAME=value is what ends the value.
   const bool isInCommand = text.dialect() == Dialect::Shell || indentationAt(text.files(), item).starts_with('\t');
-  if (isInCommand && text[item.offset - size_t{1}] == '=')
+  if (isInCommand && text[item.offset - size_t{1}] == '=' && !text.contextAt(item.offset).quote)
     return item;
   if (text.isContinuation(after)) {
     if (startsLine)
@@ -161,6 +173,11 @@ Span asListElement(const BuildText &text, Span item) {
 
 std::optional<Edits> removeItem(const BuildText &text, Span item, Commas commas) {
   item = asListElement(text, text.dialect() == Dialect::CMake ? withCMakeWrappers(text, item) : item);
+  if (text.dialect() == Dialect::CMake)
+    item = withLinkKeyword(text, item);
+  // Visual Studio names a library by its file.
+  if (text.dialect() == Dialect::Xml && text.all().substr(item.end()).starts_with(".lib"))
+    item = text.between(item.offset, item.end() + strlen(".lib"));
   if (text.hasListSyntax()) {
     const BuildText::Context context = text.contextAt(item.offset);
     // An empty string in a list would reach the compiler as an empty argument.
