@@ -3,6 +3,7 @@
 #include "fix/editable.h"
 #include "fix/edits.h"
 #include "model/error.h"
+#include "text/lines.h"
 
 #include <algorithm>
 
@@ -26,7 +27,10 @@ struct Topic {
 };
 
 size_t lineOf(const Files &files, Span span) {
-  return span && span.hasLine() ? 1 + llvm::count(files.text(span.file).substr(0, span.offset), '\n') : 0;
+  if (!span || !span.hasLine())
+    return 0;
+  const std::string_view text = files.text(span.file);
+  return 1 + llvm::count(text.substr(0, span.offset), newlineOf(text));
 }
 
 /// One attempt, from the text on the disk.

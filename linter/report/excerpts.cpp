@@ -33,8 +33,9 @@ std::string tail(std::string_view text, size_t most) {
 
 std::vector<std::string_view> linesOf(llvm::StringRef text) {
   std::vector<std::string_view> lines;
+  const char newline = newlineOf(text);
   while (!text.empty()) {
-    auto [line, rest] = text.split('\n');
+    auto [line, rest] = text.split(newline);
     line.consume_back("\r");
     lines.emplace_back(line);
     text = rest;

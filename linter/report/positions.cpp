@@ -15,9 +15,11 @@ Position Positions::start(Span span) {
   const std::string_view text = files_.text(span.file);
   const auto [entry, added] = newlines_.try_emplace(span.file);
   std::vector<uint32_t> &newlines = entry->second;
-  if (added)
-    for (size_t at = text.find('\n'); at != std::string_view::npos; at = text.find('\n', at + 1))
+  if (added) {
+    const char newline = newlineOf(text);
+    for (size_t at = text.find(newline); at != std::string_view::npos; at = text.find(newline, at + 1))
       newlines.push_back(at);
+  }
   const size_t linesBefore = std::ranges::lower_bound(newlines, span.offset) - newlines.begin();
   const uint32_t lineStart = lineAround(files_, span).offset;
   const Span before = Span::between(span.file, lineStart, std::max(lineStart, span.offset));
