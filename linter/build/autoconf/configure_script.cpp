@@ -34,6 +34,8 @@ const llvm::StringMap<std::string_view> kShellMacros = {
     {"AM_COND_IF", "if test -z \"$$1_TRUE\"; then :\n$2\nelse :\n$3\nfi"},
     {"AS_VAR_APPEND", "$1=${$1}$2"},
     {"AS_VAR_SET", "$1=$2"},
+    {"AS_VAR_IF", "if test \"x${$1}\" = x$2; then :\n$3\nelse :\n$4\nfi"},
+    {"AS_VAR_SET_IF", "if test -n \"${$1}\"; then :\n$2\nelse :\n$3\nfi"},
     {"AS_ECHO", "echo $1"},
     {"AX_COMPARE_VERSION", "if test $(printf '%s\\n' \"$1\" | awk -F. '{print $(1)*1000+$(2)}') -$2 "
                            "$(printf '%s\\n' \"$3\" | awk -F. '{print $(1)*1000+$(2)}'); then :\n$4\nelse :\n$5\nfi"}};

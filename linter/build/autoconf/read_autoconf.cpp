@@ -140,8 +140,11 @@ std::vector<Path> templatesOf(const BuildContext &context, Path top, const Confi
   std::vector<Path> found;
   for (const std::string &output : script.outputs)
     for (const char *extension : {".am", ".in"}) {
-      const Path file = top / (output + extension);
-      if (!llvm::StringRef(file.name()).contains_insensitive("makefile") || !context.files.isFile(file))
+      // "Makefile:rules.in" names its template. One in another folder would be read from the wrong place.
+      const auto [made, named] = llvm::StringRef(output).split(':');
+      const Path file = top / (named.empty() ? output + extension : named.str());
+      if (!made.contains_insensitive("makefile") || !context.files.isFile(file) ||
+          file.parent() != (top / made).parent())
         continue;
       if (const llvm::StringRef text = context.files.text(file); mentionsCuda(text) || text.contains("include "))
         found.push_back(file);

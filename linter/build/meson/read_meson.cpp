@@ -293,21 +293,21 @@ private:
   meson::ProjectSettings settings_;
 };
 
+/// Only a top file does.
+bool startsWithProject(llvm::StringRef text) {
+  text.consume_front("\xEF\xBB\xBF");
+  while ((text = text.ltrim()).starts_with('#'))
+    text = text.split('\n').second;
+  return text.consume_front("project") && text.ltrim().starts_with('(');
+}
+
 } // namespace
 
 Reading readMeson(const BuildContext &context) {
   Reading reading;
-  for (const Path file : context.inventory.files) {
-    if (file.name() != "meson.build")
-      continue;
-    const python::Script script = python::parseScript(TracedText(context.files.text(file)), python::Dialect::Meson);
-    const python::Node *first = &script.body;
-    while (!first->children.empty())
-      first = &first->children.front();
-    // Only a top file starts with project().
-    if (first->text.str() == "project")
+  for (const Path file : context.inventory.files)
+    if (file.name() == "meson.build" && startsWithProject(context.files.text(file)))
       python::explore(context, file, [](const auto &setup) { return std::make_unique<MesonProject>(setup); }, reading);
-  }
   return reading;
 }
 

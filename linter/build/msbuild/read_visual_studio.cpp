@@ -6,6 +6,8 @@
 #include <set>
 #include <unordered_set>
 
+#include "build/build_file.h"
+#include "build/target_machine.h"
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -23,11 +25,12 @@ using Documents = std::map<Path, std::optional<Element>>;
 
 const std::optional<Element> &documentOf(Path file, const Files &files, Documents &documents, Reading &reading) {
   const auto [entry, isNew] = documents.try_emplace(file);
-  if (isNew)
-    entry->second = parseXml(files.text(file), file);
-  if (isNew && !entry->second)
-    reading.gaps.push_back(
-        {Span::whole(file), "this is not well-formed XML in UTF-8, so its CUDA settings are not checked"});
+  if (!isNew)
+    return entry->second;
+  if (llvm::Expected<std::string_view> text = readBuildFile(files, file); !text)
+    reading.gaps.push_back({Span::whole(file), llvm::toString(text.takeError())});
+  else if (entry->second = parseXml(*text, file); !entry->second)
+    reading.gaps.push_back({Span::whole(file), "this is not well-formed XML, so its CUDA settings are not checked"});
   return entry->second;
 }
 
@@ -45,7 +48,7 @@ Words itemsOf(const TracedText &list) {
 class Evaluation {
 public:
   Evaluation(const BuildContext &context, Path project, Documents &documents, Reading &reading)
-      : files_(context.files), project_(project), documents_(documents), reading_(reading) {}
+      : context_(context), files_(context.files), project_(project), documents_(documents), reading_(reading) {}
 
   std::vector<Command> run(llvm::StringRef configuration) {
     properties_.set("Configuration", TracedText(configuration.split('|').first));
@@ -55,6 +58,8 @@ public:
     for (Path folder = project_.parent(); !folder.empty() && imported_.empty(); folder = folder.parent())
       import(folder / "Directory.Build.props");
     import(project_);
+    if (const TracedText folder = withSlashes(properties_["CudaToolkitCustomDir"]); folder.isKnown() && !folder.empty())
+      nvcc_ = folder + TracedText("/bin/nvcc");
     for (const Group &group : groups_)
       if (group.element->name == "ItemDefinitionGroup")
         for (const Element &kind : group.element->children)
@@ -181,11 +186,12 @@ private:
     setAll(metadata, item, true);
     if (llvm::StringRef(metadata["ExcludedFromBuild"].str()).equals_insensitive("true"))
       return;
-    for (const TracedText &source : itemsOf(properties_.expand(item["Include"]))) {
+    for (const TracedText &source :
+         expandWildcards(context_, project_.parent(), itemsOf(withSlashes(properties_.expand(item["Include"]))))) {
       Words words = flagsOf(metadata);
       objects_.emplace_back(fmt::format("{}.dir/{}.o", project_.stem(), objects_.size()));
-      llvm::append_range(
-          words, Words{TracedText("-x=cu"), TracedText("-c"), withSlashes(source), TracedText("-o"), objects_.back()});
+      llvm::append_range(words,
+                         Words{TracedText("-x=cu"), TracedText("-c"), source, TracedText("-o"), objects_.back()});
       add(item.span, std::move(words));
     }
   }
@@ -203,6 +209,7 @@ private:
     add(commands_.back().origin, std::move(words));
   }
 
+  const BuildContext &context_;
   const Files &files_;
   Path project_;
   Documents &documents_;

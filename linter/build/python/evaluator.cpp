@@ -3,6 +3,7 @@
 #include "build/cmake/language/values.h"
 #include "build/switches.h"
 
+#include "build/build_file.h"
 #include <fmt/format.h>
 #include <llvm/Support/SaveAndRestore.h>
 
@@ -34,9 +35,14 @@ bool Evaluator::spend(size_t count, Span site) {
 
 void Evaluator::runFile(Path file, Scope &scope) {
   reading.filesRead[topFile()].insert(file);
+  llvm::Expected<std::string_view> text = readBuildFile(context().files, file);
+  if (!text)
+    return reading.gaps.push_back({Span::whole(file), llvm::toString(text.takeError())});
   const auto [script, isNew] = setup_.scripts.try_emplace(file);
   if (isNew)
-    script->second = parseScript(TracedText::written(context().files.text(file), file, 0), dialect_);
+    script->second = parseScript(TracedText::written(*text, file, 0), dialect_);
+  for (const Span statement : script->second.tooDeep)
+    reading.gaps.push_back({statement, "this statement is nested too deeply, so its flags are not checked"});
   for (const Span statement : script->second.skipped)
     if (mentionsGpu(context().files.text(statement)))
       reading.gaps.push_back({statement, "this statement was not understood, so its flags are not checked"});

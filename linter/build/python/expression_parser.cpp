@@ -51,7 +51,8 @@ Node ExpressionParser::node(Kind kind, Span start, std::vector<Node> children, T
 
 /// The caller restores the depth.
 bool ExpressionParser::goesDeeper() {
-  failed_ = failed_ || ++depth_ > kDeepestNesting;
+  if (!failed_ && ++depth_ > kDeepestNesting)
+    failed_ = wasTooDeep_ = true;
   return !failed_;
 }
 

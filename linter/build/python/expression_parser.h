@@ -42,6 +42,7 @@ protected:
   Dialect dialect_;
   unsigned depth_;
   bool failed_ = false;
+  bool wasTooDeep_ = false;
 
 private:
   bool goesDeeper();

@@ -14,14 +14,12 @@ public:
   using ExpressionParser::ExpressionParser;
 
   Script parse() {
-    Script script{{Kind::Block}};
     while (peek().kind != Token::Kind::End) {
-      addStatements(script.body);
+      addStatements(script_.body);
       if (peek().kind != Token::Kind::End)
-        skipped_.push_back(next().span);
+        script_.skipped.push_back(next().span);
     }
-    script.skipped = std::move(skipped_);
-    return script;
+    return std::move(script_);
   }
 
 private:
@@ -52,7 +50,8 @@ private:
       Node parsed = depth_ < kDeepestNesting ? statement() : Node();
       if (std::exchange(failed_, false) || depth_ >= kDeepestNesting) {
         skipStatement();
-        skipped_.push_back(node(Kind::Missing, start, {}).span);
+        const bool isTooDeep = std::exchange(wasTooDeep_, false) || depth_ >= kDeepestNesting;
+        (isTooDeep ? script_.tooDeep : script_.skipped).push_back(node(Kind::Missing, start, {}).span);
       } else {
         block.children.push_back(std::move(parsed));
       }
@@ -245,7 +244,7 @@ private:
     return block;
   }
 
-  std::vector<Span> skipped_;
+  Script script_{{Kind::Block}};
 };
 
 } // namespace

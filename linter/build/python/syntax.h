@@ -44,6 +44,8 @@ struct Script {
   Node body;
   /// The statements that were not understood, and are skipped.
   std::vector<Span> skipped;
+  /// Those that are skipped for being nested too deeply.
+  std::vector<Span> tooDeep;
 };
 
 Script parseScript(const TracedText &source, Dialect dialect);

@@ -50,6 +50,16 @@ TEST(Autoconf, LeavesTheResultOfATestProgramUnknown) {
             std::string::npos);
 }
 
+TEST(Autoconf, ReadsTestsOfVariablesAndANamedTemplate) {
+  const ReadProject project(readAutoconf, {{"configure.ac", R"(AS_VAR_SET_IF([GPU], [], [GPU=52])
+AS_VAR_IF([GPU], [52], [MORE=61], [MORE=35])
+AC_SUBST([GPU])
+AC_SUBST([MORE])
+AC_CONFIG_FILES([Makefile:rules.in]) dnl cuda)"},
+                                           {"rules.in", "app:\n\tnvcc -arch=sm_@GPU@ -code=sm_@MORE@ main.cu"}});
+  EXPECT_EQ(project.architectures(), "52 61");
+}
+
 TEST(Autoconf, StopsAMacroThatCallsItself) {
   EXPECT_TRUE(holds(read("AC_DEFUN([AGAIN], [AGAIN AGAIN])\nAGAIN", kTemplate).gaps(), "macros nest more than"));
 }

@@ -40,6 +40,14 @@ TEST(VisualStudio, TracesTheToolkitToEachImport) {
   }
 }
 
+TEST(VisualStudio, ExpandsWildcardsAndTakesACustomToolkit) {
+  const ReadProject project(readVisualStudio, {{"app.vcxproj", R"(<Project>
+<PropertyGroup><CudaToolkitCustomDir>D:\CUDA\v11.2</CudaToolkitCustomDir></PropertyGroup>
+<ItemGroup><CudaCompile Include="gpu\*.cu" /></ItemGroup></Project>)"},
+                                               {"gpu/sum.cu", ""}});
+  EXPECT_TRUE(holds(project.lines(" -c "), "D:/CUDA/v11.2/bin/nvcc -x=cu -c gpu/sum.cu"));
+}
+
 TEST(VisualStudio, SaysWhenAFileIsNotXml) {
   EXPECT_TRUE(holds(read("<CudaCompile></Link>").gaps(), "not well-formed"));
   EXPECT_TRUE(holds(read("<CudaCompile Include=k.cu>").gaps(), "not well-formed"));

@@ -128,8 +128,8 @@ struct Search {
 /// Empty if the name is sure not to be found.
 using Finder = TracedText (*)(Interpreter &, const Search &, const TracedText &name);
 
-TracedText elsewhere(Interpreter &cmake, const TracedText &file) {
-  return TracedText("/") + cmake.unknown() + TracedText("/") + file;
+TracedText elsewhere(const TracedText &file) {
+  return TracedText("/") + TracedText::unknown() + TracedText("/") + file;
 }
 
 TracedText library(Interpreter &cmake, const Search &search, const TracedText &name) {
@@ -143,7 +143,7 @@ TracedText library(Interpreter &cmake, const Search &search, const TracedText &n
     return {};
   const bool isArchive = bare.ends_with("_static") || bare == "cudadevrt";
   const TracedText file = isFileName ? name : TracedText("lib") + name + TracedText(isArchive ? ".a" : ".so");
-  return isInToolkit ? TracedText(fmt::format("{}/lib64/", kToolkitFolder)) + file : elsewhere(cmake, file);
+  return isInToolkit ? TracedText(fmt::format("{}/lib64/", kToolkitFolder)) + file : elsewhere(file);
 }
 
 TracedText folderOfFile(Interpreter &cmake, const Search &search, const TracedText &name) {
@@ -158,10 +158,10 @@ TracedText wholeFile(Interpreter &cmake, const Search &search, const TracedText 
   return folderOfFile(cmake, search, name) + TracedText("/") + name;
 }
 
-TracedText program(Interpreter &cmake, const Search &, const TracedText &name) {
+TracedText program(Interpreter &, const Search &, const TracedText &name) {
   if (name.str() == "nvcc")
     return TracedText(fmt::format("{}/bin/nvcc", kToolkitFolder));
-  return namesOtherVendor(name.str()) ? TracedText() : elsewhere(cmake, name);
+  return namesOtherVendor(name.str()) ? TracedText() : elsewhere(name);
 }
 
 template <Finder find>

@@ -10,7 +10,8 @@ namespace culift::cmake {
 
 namespace {
 
-constexpr size_t kBytesPerStep = 64;
+/// The steps that a copy of the text counts as. A piece takes far more memory than a byte.
+size_t costOf(const TracedText &text) { return text.size() / 64 + text.pieces().size() / 16; }
 
 /// The length of the "${", "$ENV{" or "$CACHE{" that `text` starts with, or 0.
 size_t openingLength(std::string_view text) {
@@ -108,7 +109,7 @@ const TracedText *Interpreter::find(std::string_view name) {
 
 TracedText Interpreter::get(std::string_view name) {
   const TracedText *value = find(name);
-  return value && spend(value->size() / kBytesPerStep) ? *value : TracedText();
+  return value && spend(costOf(*value)) ? *value : TracedText();
 }
 
 void Interpreter::set(std::string_view name, TracedText value) {
@@ -175,7 +176,7 @@ TracedText Interpreter::dereference(std::string_view kind, const TracedText &nam
   if (kind == "$ENV{")
     return environment(name.str()).value_or(TracedText());
   const TracedText *value = kind == "$CACHE{" ? cached(name.str()) : find(name.str());
-  if (!value || !spend(value->size() / kBytesPerStep))
+  if (!value || !spend(costOf(*value)))
     return {};
   // CMake's own variables are written nowhere, so a library in one is reported where it is asked for.
   return !value->origin() && name.str().ends_with("_LIBRARY") ? TracedText(value->str(), reference) : *value;
@@ -247,7 +248,7 @@ void Interpreter::expandInto(Words &words, const Argument &argument) {
   TracedText value = isPlain                  ? argument.text
                      : substitutions_.empty() ? expand(argument.text, true)
                                               : expand(substituted(argument), true);
-  if (!spend(value.size() / kBytesPerStep))
+  if (!spend(costOf(value)))
     return;
   if (argument.kind == Argument::Kind::Unquoted && (value.empty() || value.str().find(';') != std::string::npos)) {
     Words items = splitList(value);

@@ -2,6 +2,7 @@
 
 #include "build/cmake/language/values.h"
 
+#include "build/build_file.h"
 #include <llvm/ADT/STLExtras.h>
 
 namespace culift::cmake {
@@ -28,7 +29,7 @@ const ListFile &Workspace::listFile(Path file) {
   const auto [entry, isNew] = files_.try_emplace(file);
   if (!isNew)
     return entry->second;
-  if (llvm::Expected<std::string_view> text = context_.files.read(file))
+  if (llvm::Expected<std::string_view> text = readBuildFile(context_.files, file))
     entry->second = parseListFile(*text, file);
   else
     entry->second.error = {Span::whole(file), llvm::toString(text.takeError())};
