@@ -1,5 +1,6 @@
 #include "knowledge/toolkit_headers.h"
 
+#include "knowledge/api.h"
 #include "knowledge/releases.h"
 #include "knowledge/table.h"
 
@@ -69,6 +70,16 @@ int toolkitMacroValue(std::string_view macro, Version release) {
     return 1;
   const Version version = componentVersion(rows[0]["component"], release);
   return version.major * rows[0].number("per_major") + version.minor * rows[0].number("per_minor");
+}
+
+bool toolkitHasHeader(std::string_view name, Version release) {
+  const std::optional<Api> api = findApi(name);
+  return describeHeader(name).origin == HeaderOrigin::Toolkit && !(api && api->isRemovedIn(release));
+}
+
+bool toolkitDefinesFlag(std::string_view macro, Version release) {
+  return llvm::any_of(findRows("flag-macros", macro),
+                      [&](const Row &row) { return row.version("since").value_or(release) <= release; });
 }
 
 bool isDeadMacro(std::string_view macro) {

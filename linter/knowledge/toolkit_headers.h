@@ -20,6 +20,11 @@ const HeaderInfo &describeHeader(std::string_view name);
 /// The value of one of the toolkit's macros in that release; 1 for a mere flag.
 int toolkitMacroValue(std::string_view macro, Version release);
 
+bool toolkitHasHeader(std::string_view name, Version release);
+
+/// Whether a constant such as cudaStreamTailLaunch exists in that release, and is a macro.
+bool toolkitDefinesFlag(std::string_view macro, Version release);
+
 /// Whether no build for NVIDIA GPUs could define the macro.
 bool isDeadMacro(std::string_view macro);
 

@@ -1,10 +1,11 @@
 #include "source/frontend/clang_arguments.h"
 
+#include "knowledge/releases.h"
 #include "knowledge/table.h"
 #include "knowledge/toolkit_headers.h"
 #include "source/frontend/project_file_system.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
 
@@ -16,6 +17,16 @@ std::string dialectOf(const ParseJob &job) {
     return "gnu17";
   const llvm::StringRef year = llvm::StringRef(job.standard).take_back(2);
   return llvm::is_contained({"11", "14", "20", "23"}, year) ? "gnu++" + year.str() : "gnu++17";
+}
+
+/// The conditions that NV_IF_TARGET takes.
+std::vector<std::string> targetConditions(int architecture) {
+  std::vector<std::string> conditions{fmt::format("NV_IS_HOST={:d}", architecture == 0),
+                                      fmt::format("NV_IS_DEVICE={:d}", architecture != 0)};
+  for (const Architecture &each : architectures())
+    if (each.suffix.empty())
+      conditions.push_back(fmt::format("NV_PROVIDES_SM_{}={:d}", each.number, architecture >= each.number));
+  return conditions;
 }
 
 } // namespace
@@ -52,10 +63,15 @@ std::vector<std::string> clangArgumentsFor(const ParseJob &job, int architecture
     if (row["language"] != (isCuda ? "host" : "cuda"))
       define(row["definition"]);
   if (isCuda || llvm::is_contained(job.defines, "__NVCC__"))
-    for (const std::string_view macro : {"__CUDACC_VER_MAJOR__", "__CUDACC_VER_MINOR__"})
+    for (const std::string_view macro :
+         {"__CUDACC_VER_MAJOR__", "__CUDACC_VER_MINOR__", "__CUDA_API_VER_MAJOR__", "__CUDA_API_VER_MINOR__"})
       define(fmt::format("{}={}", macro, toolkitMacroValue(macro, job.target)));
   if (job.rdc)
     define("__CUDACC_RDC__");
+  if (isCuda) {
+    define(fmt::format("__CUDA_ARCH_LIST__={}0", fmt::join(job.architectures, "0,")));
+    llvm::for_each(targetConditions(architecture), define);
+  }
   if (architecture != 0)
     define(fmt::format("__CUDA_ARCH__={}0", architecture));
   llvm::for_each(job.defines, define);

@@ -108,9 +108,14 @@ void DirectiveRecorder::noteUndefined(SourceLocation location, llvm::StringRef m
 
 void DirectiveRecorder::MacroExpands(const clang::Token &name, const clang::MacroDefinition &definition,
                                      clang::SourceRange, const clang::MacroArgs *) {
+  const llvm::StringRef macro = name.getIdentifierInfo()->getName();
+  if (macro.starts_with("NV_IS_") || macro.starts_with("NV_PROVIDES_SM_")) {
+    result_.looksAtArchitecture = true;
+    if (int number = 0; !macro.rsplit('_').second.getAsInteger(10, number))
+      result_.architectureBounds.push_back(number * 10);
+  }
   if (!preprocessor_.isParsingIfOrElifDirective())
     return;
-  const llvm::StringRef macro = name.getIdentifierInfo()->getName();
   noteTest(name.getLocation(), macro, /*isDefined=*/true, /*usesValue=*/true);
   if (macro == "__CUDA_ARCH__")
     pending_.usesArchitecture = true;

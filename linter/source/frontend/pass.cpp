@@ -108,7 +108,7 @@ protected:
       return;
 
     const clang::IdentifierTable &words = preprocessor.getIdentifierTable();
-    result_.looksAtArchitecture = words.find("__CUDA_ARCH__") != words.end();
+    result_.looksAtArchitecture |= words.find("__CUDA_ARCH__") != words.end();
     result_.hidingMacros = findHidingMacros(recorder.skipped(), input_.job, input_.files, [&](std::string_view macro) {
       return preprocessor.getIdentifierInfo(macro)->hadMacroDefinition();
     });

@@ -70,6 +70,8 @@ private:
     const StringRef word = rest_.take_front(length);
     rest_ = rest_.drop_front(length);
     const char before = std::exchange(last_, 'a');
+    if (std::exchange(followsTest_, word == "defined" || word == "ifdef" || word == "ifndef"))
+      summary_.testedMacros.push_back(word.str());
     if (word.ends_with("R") && word.size() <= 3 && rest_.starts_with("\""))
       skipRawString();
     else if ((before == '#' && (word == "include" || word == "include_next" || word == "import")) ||
@@ -109,6 +111,7 @@ private:
   FileSummary &summary_;
   llvm::DenseSet<uint64_t> words_;
   char last_ = '\n';
+  bool followsTest_ = false;
 };
 
 FileSummary summarise(const Files &files, Path file) {

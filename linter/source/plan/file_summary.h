@@ -20,6 +20,7 @@ struct FileSummary {
   std::string problem; ///< Why it cannot be parsed, if so.
   uint64_t contentHash = 0;
   std::vector<IncludeName> includes;
+  std::vector<std::string> testedMacros; ///< After #ifdef, #ifndef or defined.
   bool hasComputedInclude = false;
   bool hasCudaSyntax = false;
   bool mayInvolveCuda = false;

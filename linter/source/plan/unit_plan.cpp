@@ -1,6 +1,5 @@
 #include "source/plan/unit_plan.h"
 
-#include "knowledge/api.h"
 #include "knowledge/releases.h"
 #include "knowledge/toolkit_headers.h"
 #include "source/plan/include_search.h"
@@ -48,7 +47,7 @@ public:
     addUncovered({FileKind::CudaHeader, FileKind::Header});
     for (PlannedUnit &unit : plan_.units) {
       unit.job.cudaHeaderNames = cudaHeaderNames(unit.closure);
-      unit.job.probedHeaders = probedHeaders(unit.closure);
+      answerFeatureTests(unit);
       sharing_.shareExploration(unit);
     }
     return std::move(plan_);
@@ -122,14 +121,16 @@ private:
     return {names.begin(), names.end()};
   }
 
-  std::vector<std::string> probedHeaders(const std::vector<Path> &closure) {
-    std::vector<std::string> names;
-    for (const Path file : closure)
+  /// Answers the unit's questions about what the target has, since the headers that would are not read.
+  void answerFeatureTests(PlannedUnit &unit) {
+    for (const Path file : unit.closure) {
       for (const FileSummary::IncludeName &include : summaries_.of(file).includes)
-        if (include.isProbe && describeHeader(include.name).origin == HeaderOrigin::Toolkit)
-          if (const std::optional<Api> api = findApi(include.name); !api || !api->isRemovedIn(settings_.to))
-            names.push_back(include.name);
-    return names;
+        if (include.isProbe && toolkitHasHeader(include.name, settings_.to))
+          unit.job.probedHeaders.push_back(include.name);
+      for (const std::string &macro : summaries_.of(file).testedMacros)
+        if (toolkitDefinesFlag(macro, settings_.to))
+          unit.job.defines.push_back(macro + "=" + macro);
+    }
   }
 
   /// Marks the files as dealt with, and says whether they are worth parsing.
