@@ -39,8 +39,8 @@ Next without(Next outcome, Next next) { return next == outcome ? Next::Neither :
 class Lookahead {
 public:
   /// Without a `texture`, as when the write goes through a parameter, any bind counts.
-  Lookahead(const Project &project, const Unit &unit, Span texture)
-      : project_(project), unit_(unit), texture_(texture) {}
+  Lookahead(const Project &project, const Unit &unit, Span texture, bool trustsLoops)
+      : project_(project), unit_(unit), texture_(texture), trustsLoops_(trustsLoops) {}
 
   bool bindsAfter(const Function &function, const NodePath &path) {
     Next next = Next::Neither;
@@ -123,13 +123,14 @@ private:
     return isAboutAnother(call) ? without(Next::Bind, next) : next;
   }
 
-  /// A loop is taken to run at least once.
   Next firstIn(const Node &node) {
     if (mayLaunch(node))
       return Next::Launch;
     if (isChoice(node))
       return then(firstIn(node.children[0]), firstInBranches(node));
     const Next next = firstOf(node.children);
+    if (node.kind == Kind::Loop && node.text != "do" && !trustsLoops_)
+      return without(Next::Bind, next);
     if (node.kind == Kind::Return || node.kind == Kind::Jump)
       return then(next, Next::Exit);
     return node.kind == Kind::Call && !isSettled(next) ? then(next, firstInCall(node)) : next;
@@ -138,9 +139,18 @@ private:
   const Project &project_;
   const Unit &unit_;
   Span texture_;
+  bool trustsLoops_; ///< To run at least once.
   std::map<const Function *, bool> bindsAfterCalls_;
   std::map<const Function *, Next> firstInBody_;
 };
+
+/// A constant is set-up for the loop that follows. A computed mode may differ from the one that is bound now.
+bool assignsConstant(const NodePath &path) {
+  const auto assignment = std::find_if(path.rbegin(), path.rend(), [](const Node *each) { return assignedBy(*each); });
+  return assignment != path.rend() && !holds((*assignment)->children.back(), [](const Node &node) {
+           return node.kind == Kind::Call || (node.declaration && !node.value);
+         });
+}
 
 } // namespace
 
@@ -155,7 +165,7 @@ bool isBoundBeforeNextLaunch(const Project &project, const Unit &unit, const Ref
   return function.complete && !paths.empty() && std::ranges::all_of(paths, [&](const NodePath &path) {
            const Node *object = baseName(*path.back());
            const Span texture = object && !variableOf(function, *object) ? object->declaration : Span{};
-           return Lookahead(project, unit, texture).bindsAfter(function, path);
+           return Lookahead(project, unit, texture, assignsConstant(path)).bindsAfter(function, path);
          });
 }
 
