@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
 
 namespace culift {
@@ -15,6 +16,15 @@ namespace {
 
 constexpr size_t kMostResponseFiles = 64;
 constexpr size_t kMostResponseText = size_t{2} << 20;
+
+/// Orders the dialects of C++: 11 for c++11 and for gnu++0x.
+int yearOf(llvm::StringRef dialect) {
+  const llvm::StringRef name = dialect.take_back(2);
+  int year = 0;
+  if (llvm::to_integer(name, year, 10))
+    return year == 98 ? 0 : year;
+  return name == "0x" ? 11 : name == "1y" ? 14 : name == "1z" ? 17 : 20;
+}
 
 class StepBuilder {
 public:
@@ -214,8 +224,8 @@ private:
       option.firstWord = outer.firstWord;
       if (option.name == "std")
         hostStandard_ = option.value;
-      const bool isLibrary = option.name.empty() && option.value.str().ends_with(".a");
-      if (isLibrary || !isOneOf(option.name, {"", "x", "std", "linker-options", "compiler-options", "Wl"}))
+      const bool isInput = option.name.empty() && isOneOf(llvm::sys::path::extension(option.value.str()), {".a", ".o"});
+      if (isInput || !isOneOf(option.name, {"", "x", "std", "linker-options", "compiler-options", "Wl"}))
         apply(OptionSyntax::Host, option);
     }
   }
@@ -225,12 +235,14 @@ private:
     for (Input &input : step_.inputs)
       if (input.kind == Input::Kind::Source && !language_.empty())
         input.language = *languageOf("");
-    // The host compiler preprocesses device code too, and meets its own -std last.
-    if (hostStandard_)
+    // The host compiler preprocesses device code too, and meets its own -std last. So the older of the two limits it.
+    if (hostStandard_ && (!step_.standard || yearOf(hostStandard_->str()) < yearOf(step_.standard->str())))
       step_.standard = hostStandard_;
     step_.codeRequests = codeRequestsOf(step_.options);
     const Option *rdc = step_.option("relocatable-device-code");
-    step_.rdc = rdc ? rdc->value.str() == "true" : has({"device-c"});
+    const auto isSource = [](const Input &input) { return input.kind == Input::Kind::Source; };
+    const bool isImplied = has({"device-c"}) || (has({"device-link"}) && llvm::any_of(step_.inputs, isSource));
+    step_.rdc = rdc ? rdc->value.str() == "true" : isImplied;
   }
 
   Action action() const {

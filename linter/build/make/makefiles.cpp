@@ -41,6 +41,8 @@ llvm::Expected<const Makefile &> Makefiles::load(Path file) {
     return text.takeError();
   if (text->find('\0') != std::string_view::npos)
     return failure("it is not ASCII-compatible text");
+  if (text->find('\r') != std::string_view::npos && text->find('\n') == std::string_view::npos)
+    return failure("its lines end in a carriage return alone, which make does not understand either");
   if (text->size() > kLargestMakefile || llvm::count(*text, '\n') > kMostLines)
     return failure("it is beyond the limits of {} MiB and {} lines", kLargestMakefile >> 20, kMostLines);
   const TracedText written = writtenLines(*text, file);

@@ -50,6 +50,7 @@ TEST_F(CommandLine, TracesTheDigits) {
 
 TEST_F(CommandLine, LastRdcWins) {
   EXPECT_TRUE(parse("nvcc -dc a.cu").rdc);
+  EXPECT_TRUE(parse("nvcc -dlink a.cu b.cu").rdc);
   EXPECT_TRUE(parse("nvcc -rdc=false --relocatable-device-code true a.cu").rdc);
   EXPECT_FALSE(parse("nvcc -rdc=true -rdc false a.cu").rdc);
 }

@@ -193,13 +193,15 @@ TEST_F(Make, OpensNoPipeAndFollowsNoLoopOfLinks) {
   EXPECT_TRUE(hasOnlyGap("response file"));
 }
 
-TEST_F(Make, SaysWhenAMakefileIsUtf16) {
+TEST_F(Make, SaysWhenMakeCouldNotReadTheText) {
   using namespace std::string_view_literals;
   write("a.cu");
   EXPECT_TRUE(stepsOf("\xff\xfe"
                       "a\0:\0\n\0"sv)
                   .empty());
   EXPECT_TRUE(hasOnlyGap("not ASCII-compatible"));
+  EXPECT_TRUE(stepsOf("app:\r\tnvcc a.cu\r").empty());
+  EXPECT_TRUE(hasOnlyGap("carriage return"));
 }
 
 TEST_F(Make, StopsAtItsLimits) {
