@@ -72,6 +72,16 @@ std::optional<Finding> checkStep(const Project &project, const Step &step, std::
   return finding;
 }
 
+/// Not where the output is one image, where the device link makes the code, or where nvcc refuses the request anyway.
+bool canTakePtx(const Step &step) {
+  const auto isLto = [](const ArchitectureName &name) { return name.kind == ArchitectureName::Kind::Lto; };
+  return !step.option("cubin") && !step.option("ptx") && !step.option("optix-ir") &&
+         llvm::none_of(step.codeRequests, [&](const CodeRequest &each) {
+           return llvm::any_of(each.code, isLto) ||
+                  (!each.code.empty() && each.arch->kind != ArchitectureName::Kind::Virtual);
+         });
+}
+
 std::vector<Finding> check(const Project &project) {
   std::vector<Finding> findings;
   const auto isBuilt = [&](const ArchitectureName *name) {
@@ -81,7 +91,7 @@ std::vector<Finding> check(const Project &project) {
   for (const Step &step : project.build.steps) {
     const auto code = codeOf(step, project.settings.to);
     // What a list lacks is judged once the architectures that stop the build are out of it.
-    if (!code || !compilesDeviceCode(step) || step.option("cubin") ||
+    if (!code || !compilesDeviceCode(step) || !canTakePtx(step) ||
         !llvm::all_of(step.codeRequests, [&](const CodeRequest &each) { return llvm::all_of(namesIn(each), isBuilt); }))
       continue;
     if (std::optional<Finding> finding = checkStep(project, step, *code))

@@ -28,7 +28,7 @@ const SearchFolder *findToolkitFolder(const Project &project, const Step &step) 
     const Span last = each.text.pieces().back().origin;
     const std::string_view line = last ? project.files.text(lineAround(project.files, last)) : "";
     return llvm::StringRef(each.text.str()).contains_insensitive("cuda") ||
-           matches("cuda[a-z_]*[)}]?/include", llvm::StringRef(line).lower());
+           matches("cuda[a-z_]*[)}]?(/targets/[^/]*)?/include", llvm::StringRef(line).lower());
   });
   return found == step.includeFolders.end() ? nullptr : &*found;
 }
@@ -81,11 +81,8 @@ std::optional<Edit> addFolder(const Files &files, const Step &step, const Search
   if (step.command.cmakeTarget)
     return addFolderToTarget(files, step, folder);
   // An item of a list that the options are made from.
-  const Span last = folder.text.pieces().back().origin;
-  if (const auto text = BuildText::at(files, step, last); text && text->dialect() == Dialect::Make)
-    for (const Span word : text->wordsIn(text->contextAt(last.offset).statement))
-      if (word.contains(last) && text->of(word).find('=') == std::string_view::npos)
-        return repeatWithSubfolder(*text, word);
+  if (const auto word = findWrittenPath(files, step, folder.text); word && word->text.dialect() == Dialect::Make)
+    return repeatWithSubfolder(word->text, word->span);
   return std::nullopt;
 }
 

@@ -15,6 +15,14 @@ bool isOlderThan17(const Step &step) {
   return step.standard && !isWaived && matches(R"(\+\+(98|03|0x|11|1y|14)$)", step.standard->str());
 }
 
+/// A submodule that is not checked out, whose headers would win over the toolkit's.
+bool awaitsOwnCopy(const Project &project, const Step &step) {
+  return llvm::any_of(step.includeFolders, [&](const SearchFolder &each) {
+    return each.folder.isWithin(project.settings.root) && project.files.list(each.folder).empty() &&
+           matches("^(cccl|thrust|cub)[-0-9.]*$", llvm::StringRef(each.folder.name()).lower());
+  });
+}
+
 /// The first header of the toolkit's own copy of Thrust, CUB or libcu++.
 const Include *findCcclInclude(const Files &files, const Unit &unit) {
   const auto found = llvm::find_if(unit.includes, [&](const Include &include) {
@@ -52,7 +60,7 @@ std::vector<Finding> check(const Project &project) {
     const Include *include = unit.isC ? nullptr : findCcclInclude(project.files, unit);
     for (const size_t index : include ? unit.steps : std::vector<size_t>()) {
       const Step &step = project.build.steps[index];
-      if (!isOlderThan17(step))
+      if (!isOlderThan17(step) || awaitsOwnCopy(project, step))
         continue;
       const TracedText year = step.standard->substr(step.standard->size() - 2);
       const Condition &condition = unit.condition.when.empty() ? step.command.condition : unit.condition;

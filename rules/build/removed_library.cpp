@@ -58,6 +58,15 @@ std::optional<Fix> replaceCMakeItem(const BuildText &text, Span item, const Remo
   return Fix{Safety::Safe, fmt::format("drop {}", text.of(item)), *removeItem(text, item)};
 }
 
+std::optional<Edits> removeFile(const Files &files, const Step &step, const TracedText &path) {
+  if (const std::optional<WrittenOption> word = findWrittenPath(files, step, path))
+    return removeItem(word->text, word->span);
+  // An item of a list in the build system's own syntax, unless a variable that is empty here leads it.
+  const Span written = path.verbatimOrigin();
+  const std::optional<BuildText> text = BuildText::at(files, step, written);
+  return text && !path.str().starts_with('/') ? removeItem(*text, written) : std::nullopt;
+}
+
 std::optional<Fix> replaceInput(const Files &files, const Step &step, const Input &input,
                                 const RemovedLibrary &library) {
   const std::optional<BuildText> text = BuildText::at(files, step, input.text.origin());
@@ -74,9 +83,8 @@ std::optional<Fix> replaceInput(const Files &files, const Step &step, const Inpu
   });
   const Span written = input.text.verbatimOrigin();
   if (names.empty()) {
-    const std::optional<Edits> edits = option    ? removeValue(files, step, *option, input.text)
-                                       : written ? removeItem(*text, written)
-                                                 : std::nullopt;
+    const std::optional<Edits> edits =
+        option ? removeValue(files, step, *option, input.text) : removeFile(files, step, input.text);
     return edits ? std::optional(Fix{Safety::Safe, "drop " + input.text.str(), *edits}) : std::nullopt;
   }
   // find_library takes further names for alternatives.
@@ -84,7 +92,13 @@ std::optional<Fix> replaceInput(const Files &files, const Step &step, const Inpu
   if (!written || !option || (isSearchedFor && names.size() > 1))
     return std::nullopt;
   const std::string suffix = input.text.str().ends_with("_static") ? "_static" : "";
-  const std::string flag = text->all().substr(0, written.offset).ends_with("-l") ? "-l" : "";
+  const llvm::StringRef before = text->all().substr(0, written.offset);
+  if (step.driver == Driver::Nvcc && option->value.str().find(',') != std::string::npos)
+    return Fix{Safety::Safe,
+               fmt::format("link {} instead", llvm::join(names, ", ")),
+               {{written, llvm::join(names, suffix + ",") + suffix}}};
+  const llvm::StringRef head = before.rtrim(" =");
+  const std::string flag = head.ends_with("-l") || head.ends_with("--library") ? "-l" : "";
   Edits edits = {{written, names.front() + suffix}};
   std::vector<std::string> rest;
   for (const std::string &name : llvm::drop_begin(names))

@@ -7,7 +7,8 @@ namespace {
 
 Span writtenWord(const BuildText &text, const TracedText &word) {
   const Span exact = word.verbatimOrigin();
-  return exact ? exact : text.wordAt(anchorOf(word).offset);
+  // A variable at its end may be empty in this configuration only.
+  return exact && text[exact.end()] != '$' ? exact : text.wordAt(anchorOf(word).offset);
 }
 
 bool hasBalancedQuotes(std::string_view text) {
@@ -51,6 +52,22 @@ std::optional<WrittenOption> findWritten(const Files &files, const Step &step, c
   if (option.wordCount > 1)
     span = throughValue(*text, *span, step.command.words[option.firstWord + 1]);
   return span ? std::optional(WrittenOption{*text, *span}) : std::nullopt;
+}
+
+std::optional<WrittenOption> findWrittenPath(const Files &files, const Step &step, const TracedText &path) {
+  const Span last = path.substr(path.size() - 1).verbatimOrigin();
+  const std::optional<BuildText> text = BuildText::at(files, step, last);
+  if (!text)
+    return std::nullopt;
+  const Span statement = text->contextAt(last.offset).statement;
+  const size_t bracket = text->dialect() == Dialect::CMake ? text->all().find('(', statement.offset) + 1 : 0;
+  for (const Span word : text->wordsIn(text->between(std::max<size_t>(bracket, statement.offset), statement.end()))) {
+    // Neither NAME=path nor a string of several words, nor the argument of a function.
+    const bool isPath = matches(R"(^"?(\$[({][^=, ]*[)}]|[^=,() ])*"?$)", text->of(word));
+    if (word.contains(last) && isPath)
+      return WrittenOption{*text, word};
+  }
+  return std::nullopt;
 }
 
 std::optional<Edits> removeOption(const Files &files, const Step &step, const Option &option) {

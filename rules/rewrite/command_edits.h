@@ -16,6 +16,9 @@ struct WrittenOption {
 /// Nothing if a reader made the option up, or its words come from different places.
 std::optional<WrittenOption> findWritten(const Files &files, const Step &step, const Option &option);
 
+/// The whole word that a file or folder is written as, with the variables that it starts with.
+std::optional<WrittenOption> findWrittenPath(const Files &files, const Step &step, const TracedText &path);
+
 /// The edits that take `option` out of `step`, made where it was written, in that file's idiom. Nothing if it was
 /// not written in a place that can be edited.
 std::optional<Edits> removeOption(const Files &files, const Step &step, const Option &option);
