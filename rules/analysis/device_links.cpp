@@ -36,7 +36,7 @@ std::vector<const LinkItem *> findNotDeviceLinked(const LinkGraph &graph, const 
   const std::vector<Link> deviceLinks = deviceLinksIn(graph, link);
   std::vector<const LinkItem *> objects;
   for (const LinkItem &item : link.items)
-    if (item.isCuda() && rdc(*item.madeBy) &&
+    if (item.isCuda() && rdc(*item.madeBy) && !isUnusedMember(link, item) &&
         llvm::none_of(deviceLinks, [&](const Link &each) { return holdsObject(each, item); }))
       objects.push_back(&item);
   return objects;
@@ -59,6 +59,16 @@ bool isSystemLibrary(const LinkItem &item) {
 }
 
 bool isDeviceRuntime(const LinkItem &item) { return item.input->text.str().find("cudadevrt") != std::string::npos; }
+
+bool isUnusedMember(const Link &link, const LinkItem &item) {
+  const auto mayBeRuntime = [](const LinkItem &each) {
+    return each.kind == LinkItem::Kind::SharedLibrary || llvm::StringRef(each.input->text.str()).contains("cudart") ||
+           !each.input->text.isKnown();
+  };
+  // CMake adds the runtime by itself.
+  return !item.archive.empty() && link.step->action == Action::Executable && link.step->driver != Driver::Nvcc &&
+         !link.step->command.cmakeTarget && !link.step->hasUnknownWords && llvm::none_of(link.items, mayBeRuntime);
+}
 
 bool hasOpaqueObjects(const LinkGraph &graph, const Link &link) {
   const auto isOpaque = [](const Link &each) {

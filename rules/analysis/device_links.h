@@ -28,6 +28,10 @@ bool isSystemLibrary(const LinkItem &item);
 /// Whether the item is cudadevrt.
 bool isDeviceRuntime(const LinkItem &item);
 
+/// Whether the item is a member of an archive that the linker must be leaving out, since the program does not even
+/// link a CUDA runtime.
+bool isUnusedMember(const Link &link, const LinkItem &item);
+
 /// Whether the link, or a device link in it, takes objects that could be anything.
 bool hasOpaqueObjects(const LinkGraph &graph, const Link &link);
 

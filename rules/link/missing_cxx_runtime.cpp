@@ -1,4 +1,5 @@
 #include "knowledge/build_changes.h"
+#include "rules/analysis/device_links.h"
 #include "rules/analysis/device_symbols.h"
 #include "rules/rewrite/command_edits.h"
 #include "rules/rewrite/link_edits.h"
@@ -45,7 +46,7 @@ std::optional<Span> findKernel(const Project &project, const Link &link) {
     return word.str().find("-fno-threadsafe-statics") != std::string::npos;
   };
   for (const LinkItem &item : link.items) {
-    if (!item.isCuda() || llvm::any_of(item.madeBy->command.words, isUnguarded))
+    if (!item.isCuda() || isUnusedMember(link, item) || llvm::any_of(item.madeBy->command.words, isUnguarded))
       continue;
     std::vector<Path> files = {item.source->file};
     for (const CompiledUnit &each : unitsOf(units, *item.madeBy, item.source->file))

@@ -90,6 +90,17 @@ bool isDeviceLinkedElsewhere(const LinkGraph &graph, const Link &link, const Lin
   return link.step->action == Action::SharedLibrary && llvm::any_of(graph.links(), loadsAndLinksIt);
 }
 
+/// The build may copy a library that holds the device link to where an -l finds it.
+bool mayComeInCopiedLibrary(const LinkGraph &graph, const Link &link, const LinkItem &object) {
+  const auto isUnresolved = [](const LinkItem &item) {
+    return item.kind == LinkItem::Kind::LibraryName && !isSystemLibrary(item);
+  };
+  return llvm::any_of(link.items, isUnresolved) && llvm::any_of(graph.links(), [&](const Link &library) {
+           return library.step->action == Action::Archive &&
+                  llvm::any_of(deviceLinksIn(graph, library), [&](auto &each) { return holdsObject(each, object); });
+         });
+}
+
 bool isRegistration(const std::string &symbol) { return symbol.starts_with("__cudaRegisterLinkedBinary"); }
 
 /// Whether every input of the program is a source, or a file that is built or was read, or a library of the system.
@@ -132,13 +143,15 @@ std::vector<Finding> check(const Project &project) {
   const LinkGraph &graph = linkGraphOf(project);
   for (const Link &link : graph.links()) {
     std::vector<const LinkItem *> objects = findNotDeviceLinked(graph, link, hasRdc);
-    std::erase_if(objects, [&](const LinkItem *object) { return isDeviceLinkedElsewhere(graph, link, *object); });
+    std::erase_if(objects, [&](const LinkItem *object) {
+      return isDeviceLinkedElsewhere(graph, link, *object) || mayComeInCopiedLibrary(graph, link, *object);
+    });
     if (objects.empty() || hasOpaqueObjects(graph, link))
       continue;
     const Step &compile = *objects.front()->madeBy;
-    const Option &rdc = *compile.option(compile.option("device-c") ? "device-c" : "relocatable-device-code");
+    const Option *rdc = compile.option(compile.option("device-c") ? "device-c" : "relocatable-device-code");
     Finding finding{.span = placeOf(*link.step, {}), .subject = nameOf(link)};
-    if (const Span place = compile.command.words[rdc.firstWord].origin())
+    if (const Span place = rdc ? compile.command.words[rdc->firstWord].origin() : Span())
       finding.related.push_back({place, "separate compilation is turned on here"});
     if (link.step->command.cmakeTarget)
       explainForCMake(finding, project, link, objects);

@@ -143,14 +143,13 @@ std::optional<Edit> addLibrary(const Files &files, const Step &step, const std::
   const bool isToolkits = name.starts_with("cuda");
   for (const Input &input : llvm::reverse(step.inputs)) {
     // A runtime given by its path means that no -L leads to the toolkit.
-    const Span path = input.text.substr(input.text.size() - 1).origin();
-    if (isToolkits && !isLibraryName(input) && input.file.name().starts_with("libcudart"))
-      if (const auto text = BuildText::at(files, step, path))
-        for (const Span word : text->wordsIn(text->contextAt(path.offset).statement))
-          if (const std::string_view spelling = text->of(word);
-              word.contains(path) && spelling.find('=') == std::string_view::npos)
-            return repeatAfter(*text, word,
-                               fmt::format("{}lib{}.a", spelling.substr(0, spelling.rfind("libcudart")), name));
+    const bool isRuntimeFile = isToolkits && input.file.name().starts_with("libcudart");
+    if (const auto path = isRuntimeFile ? findWrittenPath(files, step, input.text) : std::nullopt) {
+      const llvm::StringRef spelling = path->text.of(path->span);
+      return repeatAfter(path->text, path->span,
+                         fmt::format("{}lib{}.a{}", spelling.rsplit("libcudart").first.str(), name,
+                                     spelling.ends_with("\"") ? "\"" : ""));
+    }
     if (!isLibraryName(input))
       break;
     const Option *option = optionAt(step, input.word);
@@ -173,12 +172,17 @@ std::optional<Edits> addObjects(const Project &project, const Step &step, const 
   const std::string all = llvm::join(names, " ");
   // An archive has to follow the device-link object, which is what pulls its members in.
   const bool hasArchive = llvm::any_of(objects, [](const LinkItem *object) { return !object->archive.empty(); });
-  if (!command->hasWord("$^") && !command->hasWord("$+"))
+  // Make has no rule for what a recipe makes on the side.
+  const bool areTargets = llvm::all_of(objects, [](const LinkItem *object) {
+    const Step &maker = object->archive.empty() ? *object->madeBy : *object->namedBy;
+    return maker.command.makeRule && maker.command.directory / maker.command.makeRule->target.str() == maker.output;
+  });
+  if (!areTargets || (!command->hasWord("$^") && !command->hasWord("$+")))
     edits.push_back(step.driver == Driver::Archiver || (hasArchive && step.action == Action::DeviceLink)
                         ? command->append(all)
                         : command->addObjects(all));
   std::erase_if(names, [&](const std::string &name) { return isPrerequisite(step, name); });
-  if (step.command.makeRule && !names.empty()) {
+  if (step.command.makeRule && areTargets && !names.empty()) {
     const std::optional<Edit> edit = addPrerequisites(project.files, step, llvm::join(names, " "));
     if (!edit)
       return std::nullopt;
