@@ -37,6 +37,11 @@ std::vector<std::string_view> headersBefore(const Unit &unit, const MacroTest &t
   return headers;
 }
 
+/// A header tests the macro of Thrust or CUB to learn whether its user included that library.
+bool asksForLibrary(const Unit &unit, const MacroTest &test) {
+  return test.span.file != unit.file && (test.name == "THRUST_VERSION" || test.name == "CUB_VERSION");
+}
+
 Draft report(const Unit &unit, const MacroTest &test, std::string_view header) {
   Draft draft = {{.severity = Severity::Warning,
                   .span = test.span,
@@ -73,7 +78,7 @@ std::vector<Finding> check(const Project &project) {
       // A header that is shared with code which does not use CUDA tests the macro in order to find that out.
       const UnitHeaders headers = headersOf(project, unit);
       const bool isExpected =
-          headers.toolkit.empty() || (isAskedAbout(unit, test) && definedSomewhere.contains(test.span));
+          headers.toolkit.empty() || asksForLibrary(unit, test) || (isAskedAbout(unit, test) && definedSomewhere.contains(test.span));
       if (isExpected || headers.hasUnknown || mayDefine(project, unit, test.name) ||
           !isSurelyUndeclared(test.name, headersBefore(unit, test, headers), target))
         continue;
