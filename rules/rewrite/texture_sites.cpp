@@ -5,6 +5,7 @@
 #include "rules/analysis/syntax_queries.h"
 #include "rules/analysis/texture_mode_order.h"
 #include "rules/analysis/token_brackets.h"
+#include "rules/rewrite/texture_members.h"
 #include "text/lines.h"
 
 #include <algorithm>
@@ -32,8 +33,11 @@ public:
   }
 
   std::vector<TextureSite> run() && {
+    for (const Variable *variable : variables_)
+      if (variable->isMember)
+        addMember(*variable);
     for (size_t at = 0; at < tokens_.size(); ++at)
-      if (const std::optional<Row> row = findTextureType(text(at)); row && isToolkitName(at))
+      if (const std::optional<Row> row = findTextureType(text(at)); row && isToolkitName(at) && !isDeclaration(at))
         (*row)["role"] == "base" ? addBaseType(at, *row) : addTemplate(at, *row);
     for (const Variable *variable : variables_)
       addVariable(*variable);
@@ -44,6 +48,8 @@ public:
         addMode(at);
       else if (isLooseAddress(at))
         addAddress(at);
+      else if (isMemberUse(at) && text(at + 1) != ".")
+        add(at, text(at)).edits = {{tokens_[at].span.atEnd(), "()"}};
     }
     return std::move(sites_);
   }
@@ -57,6 +63,8 @@ private:
   void learn(const TextureReference &texture) {
     if (!texture.name.empty())
       names_.emplace(lastName(texture.name));
+    if (std::ranges::any_of(texture.declarations, &Variable::isMember))
+      members_.emplace(lastName(texture.name));
     for (const Variable *variable : texture.declarations)
       if (variable->nameSpan.file == file_ || variable->span.file == file_)
         variables_.push_back(variable);
@@ -210,18 +218,41 @@ private:
     site.edits.push_back({semicolon.atEnd(), withLineEndingsAt(project_.files, semicolon, line)});
   }
 
+  /// Whether the token lies in a declaration that was dealt with.
+  bool isDeclaration(size_t at) const {
+    return std::ranges::any_of(declared_, [&](Span each) { return each.contains(tokens_[at].span); });
+  }
+
+  void addMember(const Variable &member) {
+    const std::optional<size_t> name =
+        member.nameSpan.file == file_ ? tokenAt(tokens_, member.nameSpan.offset) : std::nullopt;
+    if (!name || isDeclaration(*name))
+      return;
+    TextureSite &site = add(*name, lastName(member.name));
+    site.needsHeader = true;
+
+    site.assumption = "the code is built as C++14 or later, and that one unit both binds and reads the member";
+    if (const std::optional<Edit> edit = toAccessor(project_.files, tokens_, *name, member)) {
+      site.edits = {*edit};
+      declared_.push_back(edit->span);
+    } else {
+      site.obstacle =
+          "this member is not declared alone or has initial modes, so move it to namespace scope and fix again";
+    }
+  }
+
+  bool isMemberUse(size_t at) const {
+    return namesTexture(at) && members_.contains(std::string(text(at))) && !isDeclaration(at);
+  }
+
+  /// "()" after the name of a member, which has become a function.
+  std::string_view callAfter(size_t at) const { return isMemberUse(at) ? "()" : ""; }
+
   /// A variable whose type is spelled by a typedef or a macro.
   void addVariable(const Variable &variable) {
     const std::optional<size_t> name =
         variable.nameSpan.file == file_ ? tokenAt(tokens_, variable.nameSpan.offset) : std::nullopt;
-    if (!name)
-      return;
-    if (variable.isMember) {
-      add(*name, lastName(variable.name)).obstacle =
-          "a member of a class cannot be put in device memory, so move it to namespace scope and fix again";
-      return;
-    }
-    if (std::ranges::any_of(declared_, [&](Span each) { return each.contains(variable.nameSpan); }))
+    if (!name || variable.isMember || isDeclaration(*name))
       return;
     const std::optional<size_t> first =
         variable.span.file == file_ ? tokenAt(tokens_, variable.span.offset) : std::nullopt;
@@ -336,9 +367,9 @@ private:
     const size_t last = text(field - 2) == ")" && text(first) == "(" && first + 4 == field ? field - 3 : field - 2;
     TextureSite &site = add(field, namesTexture(last) ? text(last) : "");
     const Span object = tokens_[first].span.through(tokens_[field - 2].span);
-    site.edits = {
-        {object.through(tokens_[field - 1].span), fmt::format("tex_compat::{}({}){}", isLive ? "liveModes" : "modes",
-                                                              project_.files.text(object), isLive ? "->" : ".")}};
+    site.edits = {{object.through(tokens_[field - 1].span),
+                   fmt::format("tex_compat::{}({}{}){}", isLive ? "liveModes" : "modes", project_.files.text(object),
+                               callAfter(field - 2), isLive ? "->" : ".")}};
     if (isLive)
       site.assumption = kMemoryStillThere;
   }
@@ -351,7 +382,7 @@ private:
 
   void addAddress(size_t at) {
     TextureSite &site = add(at, text(at));
-    site.edits = {{tokens_[at].span, fmt::format("tex_compat::modes({})", text(at))}};
+    site.edits = {{tokens_[at].span, fmt::format("tex_compat::modes({}{})", text(at), callAfter(at))}};
     if (hasTypedPointer_)
       site.obstacle = fmt::format("the address of '{}' may be wanted as either of two pointer types", text(at));
   }
@@ -360,7 +391,7 @@ private:
   Path file_;
   std::vector<Token> tokens_;
   FileOutline outline_;
-  std::set<std::string> names_;
+  std::set<std::string> names_, members_;
   std::set<const Unit *> units_;
   std::vector<const Variable *> variables_;
   std::map<uint32_t, std::vector<Seen>> seen_;

@@ -50,6 +50,12 @@ struct Surface {
   __host__ __device__ operator cudaSurfaceObject_t() const { return object; }
 };
 
+// A static member cannot lie in device memory, so a static function of its class returns this instead.
+#if defined(__CUDACC__) && defined(__cpp_variable_templates)
+template <class Variable, class Class, int Line>
+static __constant__ Variable member;
+#endif
+
 // How a texture is sampled. It is kept on the host, and read when the texture is bound.
 struct Modes {
   int normalized;
