@@ -1,7 +1,7 @@
+#include "rules/analysis/unconditional_code.h"
 #include "rules/rewrite/command_edits.h"
 #include "rules/rewrite/written_command.h"
 #include "rules/rule.h"
-#include "text/tokens.h"
 
 #include <map>
 
@@ -21,15 +21,12 @@ std::optional<Span> findCudaSyntax(const Files &files, const Step &step, Path fi
                             llvm::none_of(step.defines, definesIt) && step.forcedIncludes.empty();
   if (!kernelsCount && text.find("<<<") == std::string_view::npos)
     return std::nullopt;
-  int depth = 0;
   std::string_view previous;
-  for (const Token &token : tokensIn(files, Span::whole(file))) {
-    if (token.inDirective && previous == "#")
-      depth += token.text.starts_with("if") ? 1 : token.text == "endif" ? -1 : 0;
+  for (const Token &token : tokensOutsideConditions(files, file)) {
     const bool isLaunch = token.kind == Token::Kind::Punctuation && previous != "operator" &&
                           !previous.starts_with('<') && text.substr(token.span.offset).starts_with("<<<") &&
                           !token.startsLine;
-    if (depth == 0 && !token.inDirective && (isLaunch || (kernelsCount && token.text == "__global__")))
+    if (isLaunch || (kernelsCount && token.text == "__global__"))
       return token.span;
     previous = token.text;
   }

@@ -22,6 +22,12 @@ bool hasLocalStubs(const Step &step, Version target) {
   return option ? option->value.str() == "true" : target >= releaseThatBrought("local-template-stubs");
 }
 
+/// An explicit specialisation is a plain function to nvcc, and its stub stays global.
+bool isSpecialisation(const Files &files, const DeviceSymbol &kernel) {
+  const std::string_view before = files.text(kernel.span.file).substr(0, kernel.span.offset);
+  return matches("template[[:space:]]*<[[:space:]]*>", before.substr(before.find_last_of(";}") + 1));
+}
+
 void propose(Finding &finding, const Project &project, const LinkGraph &graph, std::span<const Step *const> steps) {
   // Older toolkits reject the option, but all know separate compilation.
   if (project.settings.from && *project.settings.from < releaseThatBrought("template-stub-option")) {
@@ -86,6 +92,8 @@ private:
           live.definitions.empty() || live.user.unit->condition.speculative)
         continue;
       const Definition &definition = live.definitions.front();
+      if (isSpecialisation(project_.files, *definition.symbol))
+        continue;
       const size_t before = steps.size();
       for (const Step *step : {live.user.step, definition.in.step})
         if (hasLocalStubs(*step, project_.settings.to))

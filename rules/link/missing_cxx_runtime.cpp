@@ -1,9 +1,9 @@
 #include "knowledge/build_changes.h"
 #include "rules/analysis/device_links.h"
 #include "rules/analysis/device_symbols.h"
+#include "rules/analysis/unconditional_code.h"
 #include "rules/rewrite/command_edits.h"
 #include "rules/rewrite/link_edits.h"
-#include "text/tokens.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
@@ -20,14 +20,12 @@ bool isLinkedAsC(const Link &link) {
          llvm::none_of(link.step->inputs, [](const Input &input) { return input.text.str() == "stdc++"; });
 }
 
-/// A launch, or the definition of a kernel that is no template. Such a kernel gets a stub even if it is static or
-/// unused, which is why the exported definitions of a unit do not tell.
-std::optional<Span> findKernelIn(const Files &files, Path file) {
+/// A launch, or the definition of a kernel that is no template, under at most `guards` of #if. Such a kernel gets a
+/// stub even if it is static or unused, which is why the exported definitions of a unit do not tell all.
+std::optional<Span> findKernelIn(const Files &files, Path file, int guards) {
   std::optional<Span> kernel;
   bool isTemplate = false;
-  for (const Token &token : tokensIn(files, Span::whole(file))) {
-    if (token.inDirective || token.kind == Token::Kind::String)
-      continue;
+  for (const Token &token : tokensOutsideConditions(files, file, guards)) {
     if (files.text(file).substr(token.span.offset).starts_with("<<<"))
       return token.span;
     if (token.text == "{" && kernel && !isTemplate)
@@ -40,6 +38,19 @@ std::optional<Span> findKernelIn(const Files &files, Path file) {
   return std::nullopt;
 }
 
+std::optional<Span> findKernelOfUnit(const Files &files, const Unit &unit) {
+  if (unit.condition.speculative)
+    return std::nullopt;
+  for (const DeviceSymbol &symbol : unit.deviceDefinitions)
+    if (symbol.kind == DeviceSymbol::Kind::Kernel)
+      return symbol.span;
+  // One #if is the include guard.
+  for (const Include &include : unit.includes)
+    if (const auto kernel = include.resolved.empty() ? std::nullopt : findKernelIn(files, include.resolved, 1))
+      return kernel;
+  return std::nullopt;
+}
+
 std::optional<Span> findKernel(const Project &project, const Link &link) {
   const StepUnits units(project);
   const auto isUnguarded = [](const TracedText &word) {
@@ -48,13 +59,10 @@ std::optional<Span> findKernel(const Project &project, const Link &link) {
   for (const LinkItem &item : link.items) {
     if (!item.isCuda() || isUnusedMember(link, item) || llvm::any_of(item.madeBy->command.words, isUnguarded))
       continue;
-    std::vector<Path> files = {item.source->file};
+    if (const std::optional<Span> kernel = findKernelIn(project.files, item.source->file, 0))
+      return kernel;
     for (const CompiledUnit &each : unitsOf(units, *item.madeBy, item.source->file))
-      for (const Include &include : each.unit->includes)
-        if (!include.resolved.empty())
-          files.push_back(include.resolved);
-    for (const Path file : files)
-      if (const std::optional<Span> kernel = findKernelIn(project.files, file))
+      if (const std::optional<Span> kernel = findKernelOfUnit(project.files, *each.unit))
         return kernel;
   }
   return std::nullopt;

@@ -29,6 +29,19 @@ struct Program {
   const Link *link = nullptr;
 };
 
+/// Helpers and destructors often call the runtime on a path that only the host takes. So only a call in the kernel's
+/// own body counts, which is one that follows the kernel's name with no other definition between.
+bool mayBeOptimisedAway(const LiveNeed &live) {
+  if (live.need->use != DeviceNeed::Use::RuntimeCall)
+    return false;
+  const Span call = live.need->span;
+  const DeviceSymbol *above = nullptr;
+  for (const DeviceSymbol &each : live.user.unit->deviceDefinitions)
+    if (each.span.file == call.file && each.span < call && (!above || above->span < each.span))
+      above = &each;
+  return !above || above->name != live.kernel;
+}
+
 class Checker {
 public:
   explicit Checker(const Project &project) : project_(project), graph_(linkGraphOf(project)), units_(project) {}
@@ -128,7 +141,7 @@ private:
   std::vector<Demand> demandsOf(const Program &program) const {
     std::vector<Demand> demands;
     for (const LiveNeed &live : liveNeedsOf(program.units)) {
-      if (live.need->use == DeviceNeed::Use::HostLaunch)
+      if (live.need->use == DeviceNeed::Use::HostLaunch || mayBeOptimisedAway(live))
         continue;
       if (auto demand = live.needsDeviceRuntime() ? launchDemand(live) : symbolDemand(program, live))
         demands.push_back(std::move(*demand));
