@@ -98,11 +98,14 @@ std::optional<size_t> startOfObject(std::span<const Token> tokens, size_t access
       at = openingAngle(tokens, at).value_or(0);
     } else if (tokens[at].kind != Token::Kind::Word) {
       return std::nullopt;
-    } else if (at == 0 || !llvm::is_contained({"::", ".", "->", "##"}, tokens[at - 1].text)) {
-      return at;
-    } else if (--at;
-               tokens[at].text == "::" && (at == 0 || (tokens[at - 1].text != ">" && !continuesOperand(tokens, at)))) {
-      return at;
+    } else {
+      if (at == 0 || !llvm::is_contained({"::", ".", "->", "##"}, tokens[at - 1].text))
+        return at;
+      --at;
+      const bool isGlobalScope =
+          tokens[at].text == "::" && (at == 0 || (tokens[at - 1].text != ">" && !continuesOperand(tokens, at)));
+      if (isGlobalScope)
+        return at;
     }
   }
   return std::nullopt;
