@@ -143,6 +143,8 @@ Properties generatorVariables(Interpreter &cmake) {
                            "CMAKE_EXE_LINKER_FLAGS", "CMAKE_SHARED_LINKER_FLAGS", "CMAKE_MODULE_LINKER_FLAGS",
                            "CMAKE_CUDA_SOURCE_FILE_EXTENSIONS", "CUDAToolkit_INCLUDE_DIRS"})
     keep(name);
+  if (cmake.policies["CMP0128"].isNew)
+    kept.values["CMP0128"] = TracedText("NEW");
   const std::string buildType = toUpper(kept["CMAKE_BUILD_TYPE"]).str();
   for (const std::string flags : {"CMAKE_C_FLAGS", "CMAKE_CXX_FLAGS", "CMAKE_CUDA_FLAGS"}) {
     keep(flags);

@@ -16,7 +16,7 @@ void raiseVersion(Interpreter &cmake, const std::string &version);
 /// The version of CMake that the folder's cache names. It has no digits if there is none.
 std::string versionThatConfigured(const Files &files, Path buildFolder);
 void enableLanguage(Interpreter &cmake, const std::string &language);
-/// The current values of the variables that commands are made from.
+/// The current values of the variables that commands are made from, and the policy CMP0128 if it is NEW.
 Properties generatorVariables(Interpreter &cmake);
 
 /// The toolkit's folder: the one that the project names, if it does.

@@ -296,6 +296,37 @@ void expectSameCommands(const Tree &tree) {
 
 TEST_F(CMakeDifferential, RandomHostProject) { expectSameCommands(randomProject(1, false)); }
 
+TEST_F(CMakeDifferential, DialectThatOverridesTheFlags) {
+  if (!isInstalled("nvcc"))
+    GTEST_SKIP() << "needs nvcc";
+  std::string targets;
+  size_t count = 0;
+  for (const char *properties : {"FOLDER any", "CUDA_STANDARD 14", "CUDA_STANDARD 17", "CXX_STANDARD 17",
+                                 "CUDA_STANDARD 17 CUDA_STANDARD_REQUIRED ON", "CUDA_STANDARD 17 CUDA_EXTENSIONS OFF",
+                                 "CXX_STANDARD 17 CXX_STANDARD_REQUIRED ON"})
+    targets += fmt::format("add_executable({0} main.cu)\nset_target_properties({0} PROPERTIES {1})\n",
+                           "${policy}" + std::to_string(count++), properties);
+  const ReadProject project(readCMake, {{"CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.22)
+project(p CXX CUDA)
+set(CMAKE_CUDA_FLAGS -std=c++11)
+foreach(policy OLD NEW)
+  cmake_policy(SET CMP0128 ${policy})
+  add_subdirectory(targets ${policy})
+endforeach())"},
+                                        {"targets/CMakeLists.txt", targets},
+                                        {"targets/main.cu", ""}});
+  const Path build = project.folder() / "real";
+  ASSERT_TRUE(runCMake(project.folder(), {"-S", project.folder().root().str(), "-B", build.str(), "-GUnix Makefiles"}));
+  const auto lastDialect = [](llvm::StringRef flags) { return flags.rsplit("-std=c++").second.take_front(2).str(); };
+  for (const char *policy : {"OLD", "NEW"})
+    for (size_t index = 0; index < count; ++index) {
+      const std::string folder = fmt::format("{0}/CMakeFiles/{0}{1}.dir/", policy, index);
+      EXPECT_EQ(lastDialect(project.lines("main.cu -o build/" + folder)),
+                lastDialect(Files().text(build / folder / "flags.make")))
+          << folder;
+    }
+}
+
 TEST_F(CMakeDifferential, RandomCudaProject) {
   if (!isInstalled("nvcc"))
     GTEST_SKIP() << "needs nvcc";

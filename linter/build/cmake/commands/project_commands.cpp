@@ -14,7 +14,7 @@ void setPolicyVersion(Interpreter &cmake, const TracedText &range) {
   const Words parts = splitAt(newest, ".");
   if (const auto level = Version::parse(join(Values(parts).first(std::min<size_t>(parts.size(), 2)), ".").str()))
     cmake.policies = {*level, newest.origin(), {}};
-  for (const std::string policy : {"CMP0077", "CMP0104", "CMP0126", "CMP0146"})
+  for (const std::string policy : {"CMP0077", "CMP0104", "CMP0126", "CMP0128", "CMP0146"})
     if (const TracedText choice = cmake.get("CMAKE_POLICY_DEFAULT_" + policy);
         choice.str() == "NEW" && !cmake.policies[policy].isNew)
       cmake.policies.chosen[policy] = {true, choice.origin()};

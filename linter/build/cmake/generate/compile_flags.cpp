@@ -39,11 +39,29 @@ TracedText dialectOf(Usage &usage, const Subject &subject, std::string_view lang
   return dialect;
 }
 
+/// Whether CMake spells out the compiler's default dialect, which then overrides a -std among the flags.
+bool namesDefaultDialect(const Target &target, std::string_view language, bool isAskedFor, bool followsCxx) {
+  if (!target.directory->variables.has("CMP0128"))
+    return isAskedFor || followsCxx;
+  const Properties &properties = target.properties;
+  const std::string extensions = fmt::format("{}_EXTENSIONS", language);
+  return (isAskedFor && truthOf(properties[fmt::format("{}_STANDARD_REQUIRED", language)]) != false) ||
+         (properties.has(extensions) && truthOf(properties[extensions]) != true);
+}
+
 void appendDialect(Words &words, Usage &usage, const Subject &subject) {
   TracedText dialect = dialectOf(usage, subject, subject.language);
   // CUDA follows C++ unless it has a standard of its own.
-  if (dialect.empty() && subject.language == "CUDA" && usage.project().languages.contains("CXX"))
+  const bool followsCxx = dialect.empty() && subject.language == "CUDA" && usage.project().languages.contains("CXX");
+  if (followsCxx)
     dialect = dialectOf(usage, subject, "CXX");
+  const auto isDialect = [](const TracedText &word) { return word.str().find("-std") != std::string::npos; };
+  if (subject.language != "C" && llvm::any_of(words, isDialect) &&
+      (dialect.empty() || yearOf(dialect) == kDefaultDialect)) {
+    const bool isNamed =
+        namesDefaultDialect(*subject.target, followsCxx ? "CXX" : subject.language, !dialect.empty(), followsCxx);
+    dialect = TracedText(isNamed ? std::to_string(kDefaultDialect) : "");
+  }
   if (!dialect.empty())
     words.push_back(TracedText(subject.language == "C" ? "-std=c" : "-std=c++") + dialect);
 }

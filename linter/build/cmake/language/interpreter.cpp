@@ -19,8 +19,9 @@ Path buildFolderOf(const Settings &settings, Path source) {
 } // namespace
 
 Policies::Setting Policies::operator[](std::string_view policy) const {
-  static const std::map<std::string_view, Version> introduced = {
-      {"CMP0054", {3, 1}}, {"CMP0077", {3, 13}}, {"CMP0104", {3, 18}}, {"CMP0126", {3, 21}}, {"CMP0146", {3, 27}}};
+  static const std::map<std::string_view, Version> introduced = {{"CMP0054", {3, 1}},  {"CMP0077", {3, 13}},
+                                                                 {"CMP0104", {3, 18}}, {"CMP0126", {3, 21}},
+                                                                 {"CMP0128", {3, 22}}, {"CMP0146", {3, 27}}};
   if (const auto found = chosen.find(std::string(policy)); found != chosen.end())
     return found->second;
   const auto version = introduced.find(policy);
