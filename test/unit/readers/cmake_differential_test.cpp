@@ -299,7 +299,7 @@ TEST_F(CMakeDifferential, RandomHostProject) { expectSameCommands(randomProject(
 TEST_F(CMakeDifferential, DialectThatOverridesTheFlags) {
   if (!isInstalled("nvcc"))
     GTEST_SKIP() << "needs nvcc";
-  std::string targets;
+  std::string targets = "cmake_policy(SET CMP0128 ${policy})\n";
   size_t count = 0;
   for (const char *properties : {"FOLDER any", "CUDA_STANDARD 14", "CUDA_STANDARD 17", "CXX_STANDARD 17",
                                  "CUDA_STANDARD 17 CUDA_STANDARD_REQUIRED ON", "CUDA_STANDARD 17 CUDA_EXTENSIONS OFF",
@@ -310,7 +310,6 @@ TEST_F(CMakeDifferential, DialectThatOverridesTheFlags) {
 project(p CXX CUDA)
 set(CMAKE_CUDA_FLAGS -std=c++11)
 foreach(policy OLD NEW)
-  cmake_policy(SET CMP0128 ${policy})
   add_subdirectory(targets ${policy})
 endforeach())"},
                                         {"targets/CMakeLists.txt", targets},
