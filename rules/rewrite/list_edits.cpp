@@ -185,6 +185,10 @@ std::optional<Edits> removeItem(const BuildText &text, Span item, Commas commas)
     if (context.quote ? leavesEmptyArgument : !isElement(text, item))
       return std::nullopt;
   }
+  // A search without its name would take the next argument for it.
+  if (text.dialect() == Dialect::CMake &&
+      matches("find_library|helper_libs", text.commandOf(text.contextAt(item.offset).statement)))
+    return std::nullopt;
   // Properties and their values come in pairs.
   if (const BuildText::Context context = text.contextAt(item.offset);
       text.dialect() == Dialect::CMake && !context.quote && text.commandOf(context.statement).ends_with("_properties"))
