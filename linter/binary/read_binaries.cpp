@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/GlobPattern.h>
 
 namespace culift {
 namespace {
@@ -34,7 +35,8 @@ public:
         for (const Path file : librariesNamed(input.text.str(), step))
           addInput(file, step);
       else if (input.kind != Input::Kind::Source && !input.file.empty())
-        addInput(input.file, step);
+        for (const Path file : filesMatching(input.file))
+          addInput(file, step);
     }
   }
 
@@ -65,6 +67,16 @@ public:
   }
 
 private:
+  /// A command keeps "*.o" as it is, since it also stands for what earlier commands make.
+  std::vector<Path> filesMatching(Path input) const {
+    if (input.name().find('*') == std::string_view::npos)
+      return {input};
+    const std::optional<llvm::GlobPattern> pattern = llvm::expectedToOptional(llvm::GlobPattern::create(input.name()));
+    std::vector<Path> files = files_.list(input.parent());
+    std::erase_if(files, [&](Path file) { return !pattern || !pattern->match(file.name()); });
+    return files;
+  }
+
   /// Both the shared and the static one of the first folder that has either: options decide between them.
   std::vector<Path> librariesNamed(const std::string &name, const Step &step) const {
     std::vector<Path> found;
