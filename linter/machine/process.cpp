@@ -167,6 +167,7 @@ bool collect(Pipe &output, Pipe &errors, ProcessResult &result, int milliseconds
     return false;
   if (waiting[0].revents != 0) {
     const std::string text = output.take();
+    result.isStandardOutputCut |= result.standardOutput.size() + text.size() > kLargestOutput;
     appendBounded(result.standardOutput, text);
     appendBounded(result.output, text);
   }

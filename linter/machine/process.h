@@ -24,6 +24,7 @@ struct ProcessResult {
   int status = 0; ///< As a shell gives it: 128 plus the number of a fatal signal.
   bool timedOut = false;
   std::string standardOutput;
+  bool isStandardOutputCut = false;
   std::string output; ///< Standard output and error together, in the order they arrived.
 
   bool succeeded() const { return status == 0 && !timedOut; }

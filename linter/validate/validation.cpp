@@ -26,6 +26,7 @@ struct Side {
   ProjectCopy copy;
   Environment environment;
   std::string output; ///< Of `--run`.
+  bool isOutputCut = false;
 };
 
 class Validator {
@@ -76,7 +77,12 @@ private:
       return build(baseline, {});
     });
     take("baseline-run", [&] { return run(baseline); });
-    take("compare", [&] { return compareOutputs(baseline.output, fixed.output, options_.leeway); });
+    take("compare", [&] {
+      if (baseline.isOutputCut || fixed.isOutputCut)
+        return ValidationStep::failed(
+            "the output is too long to be kept whole; make --run print a summary or a checksum");
+      return compareOutputs(baseline.output, fixed.output, options_.leeway);
+    });
   }
 
   /// The copy keeps the folder's name, which some builds rely on.
@@ -165,6 +171,7 @@ private:
     const ProcessResult result = runner_.runOnGpu(title, side.copy.inward(options_.run),
                                                   side.copy.counterpartOf(options_.folder), side.environment);
     side.output = side.copy.outward(result.standardOutput);
+    side.isOutputCut = result.isStandardOutputCut;
     const std::string summary = fmt::format("{} {}", title, runner_.ending(result));
     const std::string output = side.copy.outward(result.output);
     if (!result.succeeded())
