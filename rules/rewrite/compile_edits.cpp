@@ -49,7 +49,7 @@ bool isMeantFor(const Files &files, const Step &step, const TracedText &value, c
 
 /// FindCUDA reads a variable, which later targets must not see.
 Edit setVariableFor(const BuildText &text, Span declaration, const std::string &variable) {
-  const Edit before = addLineBefore(text, declaration, fmt::format("set({} ON)", variable));
+  Edit before = addLineBefore(text, declaration, fmt::format("set({} ON)", variable));
   if (!matches("cuda_add_(exe|lib)|cuda_compile|add_subdirectory",
                llvm::StringRef(text.all()).substr(declaration.end()).lower()))
     return before;

@@ -16,7 +16,7 @@ TracedText valueOf(const TracedText &line, llvm::StringRef name) {
   llvm::StringRef rest = after.ltrim(" \t");
   const bool takesRest = !rest.consume_front("=");
   const bool isWholeName =
-      before.empty() || before.ends_with("-D") || !(llvm::isAlnum(before.back()) || before.back() == '_');
+      before.empty() || before.ends_with("-D") || (!llvm::isAlnum(before.back()) && before.back() != '_');
   if (!isWholeName || before.contains('#') || (takesRest && before.trim() != "ENV"))
     return {};
   rest = rest.ltrim(" \t");

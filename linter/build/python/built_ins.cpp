@@ -32,9 +32,9 @@ std::vector<Value> range(const Call &call) {
   const std::optional<double> step = count > 2 ? call(2).toNumber() : 1;
   if (!start || !end || !step || *step == 0 || (*end - *start) / *step > kLongestRange)
     return {Value::unknown(call.span)};
-  std::vector<Value> numbers;
-  for (int index = 0; index < (*end - *start) / *step; ++index)
-    numbers.push_back(Value::number(*start + index * *step, call.span));
+  std::vector<Value> numbers(static_cast<size_t>(std::max(std::ceil((*end - *start) / *step), 0.0)));
+  for (size_t index = 0; index < numbers.size(); ++index)
+    numbers[index] = Value::number(*start + index * *step, call.span);
   return numbers;
 }
 

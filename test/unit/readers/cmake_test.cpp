@@ -355,6 +355,10 @@ TEST(CMake, ReadsAFolderThatNothingAddsButNotADeadOne) {
             "60");
 }
 
+TEST(CMake, DoesNotTakeAnUnsetFolderForItsOwn) {
+  EXPECT_EQ(read(kStart + "add_subdirectory(\"${LIBRARY_DIR}\" library)" + kProgram).gaps(), "");
+}
+
 TEST(CMake, ReadsCrLfAndAByteOrderMark) {
   const ReadProject project = read("\xEF\xBB\xBFproject(p CUDA)\r\n# caf\xE9\r\nset(CMAKE_CUDA_FLAGS \"-O2 "
                                    "\\\r\n-arch=sm_50\")\r\nadd_executable(app main.cu)");

@@ -132,7 +132,8 @@ void includeGuard(Interpreter &cmake, Values arguments) {
 }
 
 void addSubdirectory(Interpreter &cmake, Values arguments) {
-  const Path source = cmake.sourcePath(arguments[0]);
+  // An empty name comes from a variable that the user has to set.
+  const Path source = arguments[0].empty() ? Path() : cmake.sourcePath(arguments[0]);
   if (!cmake.isInSourceTree(source) || !cmake.context().files.isFile(source / "CMakeLists.txt")) {
     // Its targets and commands are taken as those of an installed package.
     if (!source.empty())
