@@ -323,7 +323,9 @@ std::optional<Interpreter::Status> Interpreter::nestedShell(std::span<const Trac
 
 Interpreter::Status Interpreter::program(std::span<const TracedText> words, Span origin) {
   const std::string_view name = programName(words[0].str());
-  const bool isProbe = isAsking_ || (isTesting_ && isSilenced_);
+  const Tool tool = findTool(name);
+  const ToolResult result = tool ? tool({context_, state_.directory, name, words.subspan(1), input_}) : std::nullopt;
+  const bool isProbe = isAsking_ || (isTesting_ && isSilenced_) || (mayFail_ && result && result->status != 0);
   const bool isMake = name == "make" || name == "gmake";
   const bool builds = !isProbe && (isMake || driverOf(words));
   if (builds)
@@ -333,8 +335,6 @@ Interpreter::Status Interpreter::program(std::span<const TracedText> words, Span
   };
   if (const Words behind = isProbe ? Words() : nvccCommandBehind(words, exported); !behind.empty())
     noteCall(behind, origin, /*isMake=*/false);
-  const Tool tool = findTool(name);
-  const ToolResult result = tool ? tool({context_, state_.directory, name, words.subspan(1), input_}) : std::nullopt;
   output_ += result ? result->text : unknown(words[0].origin() ? words[0].origin() : origin);
   if (result && (!builds || result->status == 0))
     return {result->status};

@@ -18,6 +18,38 @@ bool isSilencedProbe(const Node &node) {
   return llvm::any_of(node.redirections, [](const Redirection &each) { return each.target.str() == "/dev/null"; });
 }
 
+bool hasCommand(const Node &node, llvm::function_ref<bool(const Words &)> wanted) {
+  if (node.kind == Node::Kind::Simple)
+    return !node.words.empty() && wanted(node.words);
+  return llvm::any_of(node.children, [&](const Node &child) { return hasCommand(child, wanted); });
+}
+
+bool hasNegation(const Node &test) { return test.kind == Node::Kind::Not || llvm::any_of(test.children, hasNegation); }
+
+/// Whether `fallback` starts a program of `attempt` again.
+bool triesAgain(const Node &attempt, const Node &fallback) {
+  return hasCommand(attempt, [&](const Words &first) {
+    return hasCommand(fallback, [&](const Words &second) { return first[0].str() == second[0].str(); });
+  });
+}
+
+/// Whether an `if` only learns from its test: it tries another way, or picks a setting and goes on. One that prints,
+/// counts or exits is reporting on a build that has to pass.
+bool expectsFailure(const Node &conditional) {
+  const auto branches = std::span(conditional.children).subspan(1);
+  const auto leaves = [](const Words &words) { return words[0].str() == "exit" || words[0].str() == "return"; };
+  const auto sets = [](const Words &words) {
+    return assignmentPrefix(words.back().str()) > 0 && words.back().str().find("((") == std::string::npos &&
+           (words.size() == 1 || words[0].str() == "export");
+  };
+  const bool isNegated = hasNegation(conditional.children[0]);
+  const Node *onFailure = isNegated ? &branches[0] : branches.size() > 1 ? &branches[1] : nullptr;
+  if (onFailure && triesAgain(conditional.children[0], *onFailure))
+    return true;
+  return (!onFailure || !hasCommand(*onFailure, leaves)) &&
+         llvm::any_of(branches, [&](const Node &branch) { return hasCommand(branch, sets); });
+}
+
 } // namespace
 
 Interpreter::Interpreter(const BuildContext &context, Path directory, const Environment &inherited, Span cause)
@@ -176,6 +208,8 @@ Interpreter::Status Interpreter::chain(const Node &node) {
   for (const Node &link : node.children) {
     const auto runLink = [&] {
       const SaveAndRestore testing(isTesting_, isTesting_ || (&link != &node.children.back() && isSilencedProbe(link)));
+      const Node *next = &link != &node.children.back() ? &link + 1 : nullptr;
+      const SaveAndRestore expecting(mayFail_, mayFail_ || (next && next->followsOr && triesAgain(link, *next)));
       return execute(link);
     };
     if (flow_ != Flow::Normal)
@@ -208,7 +242,9 @@ std::optional<bool> Interpreter::holds(const Node &test) {
 Interpreter::Status Interpreter::conditional(const Node &node) {
   const auto body = [&] { return execute(node.children[1]); };
   const auto alternative = [&] { return node.children.size() > 2 ? execute(node.children[2]) : Status(); };
+  const bool couldFail = std::exchange(mayFail_, mayFail_ || expectsFailure(node));
   const std::optional<bool> test = holds(node.children[0]);
+  mayFail_ = couldFail;
   return !test ? eitherBranch(node.span, body, alternative) : *test ? body() : alternative();
 }
 

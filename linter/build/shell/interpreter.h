@@ -146,6 +146,7 @@ private:
   Flow flow_ = Flow::Normal;
   bool mayHaveLeft_ = false; ///< An undecided branch breaks, continues or returns.
   bool isSpeculative_ = false, isAsking_ = false, isTesting_ = false, isSilenced_ = false;
+  bool mayFail_ = false; ///< The script has another way if the target refuses this command.
   size_t commands_ = 0;
   int depth_ = 0;
 };

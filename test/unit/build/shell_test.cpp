@@ -155,6 +155,24 @@ nvcc $flags a.cu
             (Lines{"nvcc -O2 ? a.cu", "[maybe] nvcc old.cu", "[maybe] nvcc -c b.cu"}));
 }
 
+TEST_F(Shell, ARefusedCommandWithAFallbackIsAProbe) {
+  EXPECT_EQ(stepsOfScript(R"(if nvcc -arch=sm_35 a.cu; then echo old; else nvcc a.cu; fi
+nvcc -arch=sm_35 b.cu || nvcc b.cu
+if ! nvcc -arch=sm_35 c.cu; then nvcc c.cu; fi
+if nvcc -arch=sm_35 try.cu; then arch=sm_35; else arch=sm_80; fi
+nvcc -arch=$arch d.cu
+)"),
+            (Lines{"nvcc a.cu", "nvcc b.cu", "nvcc c.cu", "nvcc -arch=sm_80 d.cu"}));
+}
+
+TEST_F(Shell, ACommandWhoseFailureIsOnlyReportedIsNoProbe) {
+  EXPECT_EQ(stepsOfScript(R"(if nvcc -arch=sm_35 a.cu; then echo built; else echo failed; fi
+if nvcc -arch=sm_35 b.cu; then passed=$((passed + 1)); fi
+if nvcc -arch=sm_35 c.cu; then built=yes; else exit 1; fi
+)"),
+            (Lines{"nvcc -arch=sm_35 a.cu", "nvcc -arch=sm_35 b.cu", "nvcc -arch=sm_35 c.cu"}));
+}
+
 TEST_F(Shell, PassesSettingsToMake) {
   write("Makefile", "ARCH = sm_80\napp:\n\tnvcc -arch=$(ARCH) a.cu\n");
   EXPECT_EQ(stepsOfScript("make -j$(nproc) ARCH=sm_52\nmake\n"),
