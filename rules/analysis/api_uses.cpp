@@ -13,7 +13,8 @@ namespace culift {
 namespace {
 
 bool fitsKind(const Api &api, const Unit &unit, const Reference &reference) {
-  if (api.kind == Api::Kind::Header || (api.kind == Api::Kind::Field) != (reference.kind == Reference::Kind::Field))
+  // A field is also named without an object, as in &cudaDeviceProp::clockRate.
+  if (api.kind == Api::Kind::Header || (api.kind != Api::Kind::Field && reference.kind == Reference::Kind::Field))
     return false;
   // Intrinsics have everyday names, such as saturate, and only nvcc declares them.
   return api.library != "device" || (unit.isCuda && reference.isCall);

@@ -69,6 +69,10 @@ Span writtenAccess(NearbyTokens &tokens, Span field) {
 
 std::optional<Access> readAccess(const ApiFixer &fixer) {
   const Reference &field = fixer.use.reference;
+  if (field.kind != Reference::Kind::Field) {
+    fixer.decline("the field is named through its struct, with no object, so rework the code that uses it");
+    return std::nullopt;
+  }
   const Span whole = field.qualified == field.span ? writtenAccess(fixer.tokens, field.span) : field.qualified;
   const std::span<const Token> tokens = fixer.tokens.within(whole);
   if (tokens.size() < 3) {
