@@ -191,6 +191,26 @@ std::optional<Edits> dropRequest(const Files &files, const Step &step, const Cod
   return dropCallAround(*text, item);
 }
 
+std::optional<Edits> handOverPtx(const Files &files, const Step &step, const CodeRequest &request, int number) {
+  const Span site = siteOf(*namesIn(request).front());
+  const std::optional<BuildText> text = BuildText::at(files, step, site);
+  if (!text)
+    return std::nullopt;
+  const bool saysPtx = text->of(itemAround(*text, site)).ends_with("+PTX");
+  for (const CodeRequest &other : step.codeRequests) {
+    if (!other.arch || other.arch->number != number ||
+        !text->contextAt(site.offset).statement.contains(siteOf(*other.arch)) ||
+        (!saysPtx && !text->of(itemAround(*text, siteOf(*other.arch))).ends_with("-real")))
+      continue;
+    const std::optional<Edit> added = addPtxToItem(*text, *other.arch);
+    if (std::optional<Edits> edits = added ? dropRequest(files, step, request) : std::nullopt) {
+      edits->push_back(*added);
+      return edits;
+    }
+  }
+  return std::nullopt;
+}
+
 std::optional<Edit> spellOutGroup(const Files &files, const Step &step, const ArchitectureName &name,
                                   std::span<const GpuCode> wanted) {
   const Span site = siteOf(name);

@@ -14,6 +14,8 @@ std::optional<Edits> renumberParts(const Files &files, const BuildFacts &build, 
 
 /// Removes a whole request: its options, or the item of the list that it is made from.
 std::optional<Edits> dropRequest(const Files &files, const Step &step, const CodeRequest &request);
+/// Drops an item that a list needs only for its PTX, and has the list's own item for `number` carry that.
+std::optional<Edits> handOverPtx(const Files &files, const Step &step, const CodeRequest &request, int number);
 
 /// Replaces a name for a whole group, such as FindCUDA's Common, with its members among `wanted`.
 std::optional<Edit> spellOutGroup(const Files &files, const Step &step, const ArchitectureName &name,

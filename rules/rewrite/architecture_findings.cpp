@@ -166,6 +166,9 @@ private:
     const bool isNeeded = isKept && !isRepeatedInLoop(step, request);
     if (std::optional<Edits> edits = isNeeded ? std::nullopt : dropRequest(project_.files, step, request))
       return Change{*edits};
+    if (const std::optional<int> heir = request.arch ? plan_.replacementOf(*request.arch) : std::nullopt)
+      if (std::optional<Edits> edits = handOverPtx(project_.files, step, request, *heir))
+        return Change{*edits};
     Change result;
     for (const ArchitectureName *name : namesIn(request)) {
       if (!plan_.isLeaving(*name))
