@@ -1,3 +1,4 @@
+#include "knowledge/api.h"
 #include "knowledge/table.h"
 #include "rules/rule.h"
 
@@ -97,6 +98,12 @@ bool concernsCode(const Finding &finding) {
          llvm::is_contained({".h", ".hpp", ".cuh", ".inl", ".cu"}, llvm::StringRef(extension));
 }
 
+/// The copy has its own declaration of such a name, whatever the toolkit does with it.
+bool isOwnName(const Copy &copy, const Finding &finding) {
+  const std::optional<Api> api = findApi(finding.subject);
+  return api && llvm::is_contained(copy.row->list("libraries"), api->library);
+}
+
 void regroup(const Project &project, std::vector<Finding> &findings) {
   const std::vector<Row> kinds = readTable("bundled");
   std::map<Path, std::optional<Copy>> copyOfFile;
@@ -107,7 +114,7 @@ void regroup(const Project &project, std::vector<Finding> &findings) {
     const auto [entry, isNew] = copyOfFile.try_emplace(finding.span.file);
     if (isNew)
       entry->second = copyHolding(project, kinds, finding.span.file);
-    if (const std::optional<Copy> &copy = entry->second)
+    if (const std::optional<Copy> &copy = entry->second; copy && !isOwnName(*copy, finding))
       copies.try_emplace(copy->path, *copy, std::vector<Finding>()).first->second.second.push_back(finding);
     return entry->second.has_value();
   });
@@ -123,7 +130,7 @@ Rule bundledCopy() {
                .summary = "The project carries an old copy of CUB, Thrust or a samples helper that the target breaks.",
                .why = "Such a copy can hold dozens of breaks, and the cure for all of them is a current copy. So "
                       "they become one finding, as severe as the worst of them, with each as a related place. A "
-                      "copy in which nothing breaks is not reported.\n\n"
+                      "copy in which nothing breaks is not reported, and its uses of its own names are no breaks.\n\n"
                       "`fix --unsafe` repairs the copy in place, as far as the other rules can. Ignore this rule "
                       "to see those places as findings of their own.",
                .language = "cuda",
