@@ -40,6 +40,13 @@ Span withCMakeWrappers(const BuildText &text, Span item) {
   return text[begin - 1] == '$' ? withCMakeWrappers(text, text.between(begin - 1, item.end() + 1)) : item;
 }
 
+/// `item` with the separators beside it, if a pair of quotes holds nothing else.
+Span withPadding(const BuildText &text, Span item) {
+  const size_t begin = textBefore(text, item.offset).find_last_not_of("; ") + 1;
+  const Span padded = text.between(begin, std::min(text.all().find_first_not_of("; ", item.end()), text.all().size()));
+  return text.withQuotes(padded) == padded ? item : padded;
+}
+
 /// A library with the keyword that says in which builds it is linked.
 Span withLinkKeyword(const BuildText &text, Span item) {
   const size_t end = text.skipSpaceBack(item.offset);
@@ -172,9 +179,9 @@ Span asListElement(const BuildText &text, Span item) {
 }
 
 std::optional<Edits> removeItem(const BuildText &text, Span item, Commas commas) {
-  item = asListElement(text, text.dialect() == Dialect::CMake ? withCMakeWrappers(text, item) : item);
-  if (text.dialect() == Dialect::CMake)
-    item = withLinkKeyword(text, item);
+  item = text.dialect() == Dialect::CMake
+             ? withLinkKeyword(text, asListElement(text, withPadding(text, withCMakeWrappers(text, item))))
+             : asListElement(text, item);
   // Visual Studio names a library by its file.
   if (text.dialect() == Dialect::Xml && text.all().substr(item.end()).starts_with(".lib"))
     item = text.between(item.offset, item.end() + strlen(".lib"));
