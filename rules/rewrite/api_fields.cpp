@@ -99,7 +99,9 @@ bool isSetApart(NearbyTokens &tokens, Span span) {
                            llvm::is_contained({"if", "while", "switch"}, llvm::StringRef(tokens.previous(span, 1)));
   const bool isWholeValue =
       llvm::is_contained({"=", "return"}, llvm::StringRef(tokens.previous(span))) && tokens.next(span) == ";";
-  return !above.empty() && (isCondition || isWholeValue);
+  const bool startsChoice =
+      llvm::is_contained({"(", ",", "=", "return"}, llvm::StringRef(tokens.previous(span))) && tokens.next(span) == "?";
+  return !above.empty() && (isCondition || isWholeValue || startsChoice);
 }
 
 } // namespace
