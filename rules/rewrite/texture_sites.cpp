@@ -318,18 +318,37 @@ private:
   bool isModeField(size_t at) const {
     if (!isWord(at) || (text(at - 1) != "." && text(at - 1) != "->"))
       return false;
-    if (const auto found = seen_.find(tokens_[at].span.offset); found != seen_.end())
-      return isTextureMode(*found->second.front().reference);
-    return text(at - 1) == "." && (namesTexture(at - 2) || isModeOfParameter(at));
+    if (const auto found = seen_.find(tokens_[at].span.offset); found != seen_.end()) {
+      const Reference &field = *found->second.front().reference;
+      return field.isUncertain ? isModeOfParameter(at) : isTextureMode(field);
+    }
+    return (text(at - 1) == "." && namesTexture(at - 2)) || isModeOfParameter(at);
   }
 
-  /// In a template or a macro the object has no type, but a bind further down shows what it is.
+  /// The name that is declared, as a value, a reference or a pointer, with the texture type that starts at `at`.
+  std::string_view declaredWithType(size_t at) const {
+    if (!findTextureType(text(at)) || text(at + 1) != "<")
+      return "";
+    size_t name = pastName(at);
+    while (llvm::is_contained({"*", "&", "const"}, text(name)))
+      ++name;
+    return text(name);
+  }
+
+  /// In a template or a macro the object has no type, but its declaration or a bind shows what it is.
   bool isModeOfParameter(size_t field) const {
     if (!isWatchedName(fmt::format("textureReference::{}", text(field))))
       return false;
+    const auto showsIt = [&](size_t at) {
+      const Token *given = referenceArgument(at);
+      return isWord(field - 2) && text(field - 2) == (given ? given->text : declaredWithType(at));
+    };
     for (size_t at = field; at < tokens_.size() && !endsFunction(at); ++at)
-      if (const Token *given = referenceArgument(at); given && given->text == text(field - 2))
+      if (showsIt(at))
         return true;
+    for (size_t at = field; at < tokens_.size() && !endsFunction(at); --at)
+      if (showsIt(at))
+        return !isShadowed(field - 2);
     return false;
   }
 
