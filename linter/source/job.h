@@ -3,6 +3,7 @@
 #include "model/build_facts.h"
 #include "model/source_facts.h"
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -33,6 +34,10 @@ struct ParseJob {
 
 /// The name in NAME, NAME=VALUE or NAME(x)=VALUE.
 inline std::string_view macroOf(std::string_view define) { return define.substr(0, define.find_first_of("=(")); }
+
+/// What the parses of one file found, by a hash of all that they were given. Most switches leave its tokens as they
+/// are.
+using ParseMemo = std::map<uint64_t, Unit>;
 
 struct ParseResult {
   /// The unit as configured, then one for each set of unset macros that hides something; `when` names those macros.

@@ -15,6 +15,8 @@ namespace {
 constexpr size_t kMostVariants = 12;
 
 using MacroSet = std::vector<std::string>;
+/// A variant that meets only what the unit as configured met can show no new reference, and is not parsed.
+using WatchedPlaces = std::set<uint64_t>;
 
 /// One token stream, and all the passes that see it.
 struct View {
@@ -38,15 +40,17 @@ bool separates(const std::vector<int> &bounds, int a, int b) {
 }
 
 /// Device passes first, since their version of a function is the one that fixes are planned on.
-std::vector<View> readViews(const ParseJob &job, const Files &files) {
+std::vector<View> readViews(const ParseJob &job, const Files &files, ParseMemo *memo, const WatchedPlaces &known) {
   std::vector<View> views;
   const auto viewOf = [&](uint64_t fingerprint) {
     return std::ranges::find(views, fingerprint, [](const View &view) { return view.result.fingerprint; });
   };
-  const auto isNew = [&](uint64_t fingerprint) { return viewOf(fingerprint) == views.end(); };
+  const auto isNew = [&](const PassResult &pass) {
+    return viewOf(pass.fingerprint) == views.end() && !known.contains(pass.watchedPlaces);
+  };
   std::vector<int> bounds;
   const auto read = [&](int architecture) -> View & {
-    PassResult result = runPass(job, architecture, files, isNew);
+    PassResult result = runPass(job, architecture, files, memo, isNew);
     bounds = result.architectureBounds;
     const auto same = viewOf(result.fingerprint);
     if (same == views.end())
@@ -150,19 +154,22 @@ struct Configuration {
   Unit unit;
   std::vector<Gap> gaps;
   std::vector<MacroSet> hidingMacros;
+  WatchedPlaces watchedPlaces;
   bool hitErrorDirective = false;
 };
 
-Configuration readConfiguration(const ParseJob &job, const Files &files) {
+Configuration readConfiguration(const ParseJob &job, const Files &files, ParseMemo *memo,
+                                const WatchedPlaces &known = {}) {
   Configuration read{{job.file, job.language == Language::Cuda, job.language == Language::C}};
   read.unit.architectures = job.architectures;
   ViewMerger merger(read.unit);
-  for (View &view : readViews(job, files)) {
+  for (View &view : readViews(job, files, memo, known)) {
     if (view.result.isForOtherVendor)
       continue;
     merger.add(view);
     llvm::append_range(read.gaps, view.result.gaps);
     llvm::append_range(read.hidingMacros, view.result.hidingMacros);
+    read.watchedPlaces.insert(view.result.watchedPlaces);
     read.hitErrorDirective |= view.result.hitErrorDirective;
   }
   return read;
@@ -186,8 +193,8 @@ private:
 
 } // namespace
 
-ParseResult parseUnit(const ParseJob &job, const Files &files) {
-  Configuration base = readConfiguration(job, files);
+ParseResult parseUnit(const ParseJob &job, const Files &files, ParseMemo *memo) {
+  Configuration base = readConfiguration(job, files, memo);
   Novelty novelty;
   novelty.adds(base.unit);
   ParseResult result{{}, std::move(base.gaps)};
@@ -210,7 +217,7 @@ ParseResult parseUnit(const ParseJob &job, const Files &files) {
     }
     ParseJob switched = job;
     llvm::append_range(switched.defines, macros);
-    Configuration variant = readConfiguration(switched, files);
+    Configuration variant = readConfiguration(switched, files, memo, base.watchedPlaces);
     if (variant.hitErrorDirective && !base.hitErrorDirective)
       continue;
     enqueue(macros, variant.hidingMacros);

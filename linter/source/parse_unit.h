@@ -6,6 +6,7 @@
 namespace culift {
 
 /// Reads one file as the host compiler and each device pass would, then again with the macros set that hide code.
-ParseResult parseUnit(const ParseJob &job, const Files &files);
+/// `memo` may be null.
+ParseResult parseUnit(const ParseJob &job, const Files &files, ParseMemo *memo);
 
 } // namespace culift

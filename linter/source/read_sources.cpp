@@ -15,25 +15,29 @@ std::vector<ParseResult> parseAll(const std::vector<PlannedUnit> &units, const S
                                   FileSummaries &summaries, const Progress &progress) {
   const FactCache cache(settings.cacheDirectory);
   std::vector<ParseResult> results(units.size());
-  std::vector<std::pair<size_t, std::string>> missed;
+  std::vector<std::string> keys;
+  std::map<Path, Batch> missed;
+  size_t done = 0;
   for (size_t index = 0; index < units.size(); ++index) {
-    std::string key = cache.keyOf(units[index], summaries);
-    const std::optional<std::string> bytes = cache.load(key);
-    if (std::optional<ParseResult> cached = bytes ? deserialize(*bytes) : std::nullopt)
+    const std::optional<std::string> bytes = cache.load(keys.emplace_back(cache.keyOf(units[index], summaries)));
+    if (std::optional<ParseResult> cached = bytes ? deserialize(*bytes) : std::nullopt) {
       results[index] = std::move(*cached);
-    else
-      missed.emplace_back(index, std::move(key));
+      ++done;
+    } else {
+      missed[units[index].job.file].push_back(index);
+    }
   }
 
-  size_t done = units.size() - missed.size();
-  const auto parse = [&](size_t task) {
-    const auto &[index, key] = missed[task];
-    std::string bytes = serialize(parseUnit(units[index].job, files));
-    cache.store(key, bytes);
+  ParseMemo memo;
+  const auto parse = [&](size_t index) {
+    const Batch &batch = missed.at(units[index].job.file);
+    if (index == batch.front())
+      memo.clear();
+    std::string bytes = serialize(parseUnit(units[index].job, files, batch.size() > 1 ? &memo : nullptr));
+    cache.store(keys[index], bytes);
     return bytes;
   };
-  const auto finished = [&](size_t task, llvm::Expected<std::string> bytes) {
-    const size_t index = missed[task].first;
+  const auto finished = [&](size_t index, llvm::Expected<std::string> bytes) {
     if (std::optional<ParseResult> result = bytes ? deserialize(*bytes) : std::nullopt)
       results[index] = std::move(*result);
     else
@@ -41,7 +45,8 @@ std::vector<ParseResult> parseAll(const std::vector<PlannedUnit> &units, const S
                               bytes ? "the parser's answer was damaged" : llvm::toString(bytes.takeError())}};
     progress(++done, units.size());
   };
-  runIsolated(missed.size(), {settings.jobs}, parse, finished);
+  const auto batches = llvm::make_second_range(missed);
+  runIsolated({batches.begin(), batches.end()}, {settings.jobs}, parse, finished);
   if (!missed.empty())
     cache.prune();
   return results;

@@ -16,9 +16,10 @@ TEST(WorkerPool, ACrashOrAHangCostsOneTask) {
     return std::string(index * 100'000, 'x');
   };
   std::map<size_t, std::string> outcomes;
-  runIsolated(6, {2, std::chrono::seconds(2)}, task, [&](size_t index, llvm::Expected<std::string> bytes) {
-    outcomes[index] = bytes ? std::to_string(bytes->size()) : llvm::toString(bytes.takeError());
-  });
+  runIsolated({{0, 1, 3}, {2, 4}, {5}}, {2, std::chrono::seconds(2)}, task,
+              [&](size_t index, llvm::Expected<std::string> bytes) {
+                outcomes[index] = bytes ? std::to_string(bytes->size()) : llvm::toString(bytes.takeError());
+              });
   const std::map<size_t, std::string> expected{{0, "0"},
                                                {1, "the parser crashed"},
                                                {2, "the parser took longer than the limit of 2 s"},

@@ -78,10 +78,22 @@ private:
   const TokenStream *tokens_ = nullptr;
 };
 
+uint64_t hashPlaces(const std::vector<Candidate> &candidates, const TokenStream &tokens) {
+  llvm::hash_code hash = 0;
+  for (const Candidate &candidate : candidates) {
+    const Span letters = tokens.spelled(candidate.tokens.last);
+    // Any token may use a texture, so the whole length counts where there is one.
+    hash = llvm::hash_combine(hash, candidate.name, std::hash<Path>()(letters.file), letters.offset,
+                              candidate.need == Candidate::Need::Everything ? tokens.size() : 0);
+  }
+  return hash;
+}
+
 struct PassInput {
   const ParseJob &job;
   const Files &files;
-  const std::function<bool(uint64_t)> &shouldParse;
+  ParseMemo *memo;
+  const std::function<bool(const PassResult &)> &shouldParse;
 };
 
 /// Preprocesses the whole unit before parsing any of it: the tokens alone find every use, whatever the parse loses.
@@ -117,12 +129,32 @@ protected:
     if (result_.looksAtArchitecture)
       result_.fingerprint = tokens.fingerprint(
           llvm::map_to_vector(candidates, [](const Candidate &candidate) { return candidate.tokens.last; }));
+    result_.watchedPlaces = hashPlaces(candidates, tokens);
     compiler.getDiagnostics().setIgnoreAllWarnings(true);
-    if (!result_.isForOtherVendor && input_.shouldParse(result_.fingerprint))
-      collectUnitFacts(compiler, tokens, candidates, input_.job, input_.files, result_);
+    if (!result_.isForOtherVendor && input_.shouldParse(result_))
+      parse(tokens, candidates);
   }
 
 private:
+  void parse(TokenStream &tokens, const std::vector<Candidate> &candidates) {
+    const ParseJob &job = input_.job;
+    const auto collect = [&] {
+      return collectUnitFacts(getCompilerInstance(), tokens, candidates, job, input_.files, result_.includesToolkit);
+    };
+    Unit parsed;
+    if (input_.memo && job.language == Language::Cuda) {
+      const auto [entry, added] =
+          input_.memo->try_emplace(llvm::hash_combine(tokens.exactHash(), job.standard, job.rdc, job.keepsDeadCode));
+      if (added)
+        entry->second = collect();
+      parsed = entry->second;
+    } else {
+      parsed = collect();
+    }
+    parsed.includes = std::move(result_.unit.includes);
+    parsed.macroTests = std::move(result_.unit.macroTests);
+    result_.unit = std::move(parsed);
+  }
   bool preprocess(clang::Preprocessor &preprocessor, DirectiveRecorder &recorder, TokenStream &tokens) {
     preprocessor.EnterMainSourceFile();
     if (input_.job.language == Language::Cuda || input_.job.isLoneHeader)
@@ -156,10 +188,10 @@ private:
 
 } // namespace
 
-PassResult runPass(const ParseJob &job, int architecture, const Files &files,
-                   const std::function<bool(uint64_t)> &shouldParse) {
+PassResult runPass(const ParseJob &job, int architecture, const Files &files, ParseMemo *memo,
+                   const std::function<bool(const PassResult &)> &shouldParse) {
   PassResult result;
-  const PassInput input{job, files, shouldParse};
+  const PassInput input{job, files, memo, shouldParse};
   Listener listener(result);
   const auto fileManager = llvm::makeIntrusiveRefCnt<clang::FileManager>(
       clang::FileSystemOptions(), makeProjectFileSystem(files, job.probedHeaders));

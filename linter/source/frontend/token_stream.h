@@ -56,6 +56,9 @@ public:
   /// Equal for streams that keep the same tokens and have the `watched` ones in the same places.
   uint64_t fingerprint(llvm::ArrayRef<int> watched) const;
 
+  /// Equal for streams of the same tokens from the same places.
+  uint64_t exactHash() const;
+
   int indexOf(clang::SourceLocation location) const;
   /// The parser saw all of `range` as one token.
   void noteMerged(TokenRange range) { mergedEnds_[range.first] = range.last; }

@@ -126,12 +126,12 @@ void copyFacts(const AstIndex &index, const DeviceGraph &graph, std::vector<Loca
 
 } // namespace
 
-void collectUnitFacts(clang::CompilerInstance &compiler, TokenStream &tokens, const std::vector<Candidate> &candidates,
-                      const ParseJob &job, const Files &files, PassResult &result) {
+Unit collectUnitFacts(clang::CompilerInstance &compiler, TokenStream &tokens, const std::vector<Candidate> &candidates,
+                      const ParseJob &job, const Files &files, bool includesToolkit) {
   const bool isCuda = job.language == Language::Cuda;
-
+  Unit unit;
   if (tokens.size() == 0 || (!isCuda && !holdsHostFacts(tokens, candidates)))
-    return;
+    return unit;
   const std::vector<clang::Token> input =
       makeParserInput(tokens, tokens.kept(), job.language, compiler.getPreprocessor());
   parseTolerantly(compiler, tokens, input, [&](llvm::function_ref<void()> instantiate) {
@@ -143,13 +143,14 @@ void collectUnitFacts(clang::CompilerInstance &compiler, TokenStream &tokens, co
       index = indexAst(ast, tokens, candidates);
       graph.emplace(index, tokens, job.keepsDeadCode);
     }
-    const bool seesToolkit = isCuda || result.includesToolkit;
+    const bool seesToolkit = isCuda || includesToolkit;
     std::vector<LocatedReference> references = confirmReferences(candidates, {tokens, index, ast, files, seesToolkit});
     // Nobody knows what includes a lone header, or calls into it.
     if (!job.isLoneHeader && std::ranges::count(candidates, Candidate::Need::Callers, &Candidate::need) > 0)
       markUnemitted(references, findUnemittedCode(tokens, job.rdc || job.keepsDeadCode));
-    copyFacts(index, *graph, std::move(references), tokens, result.unit);
+    copyFacts(index, *graph, std::move(references), tokens, unit);
   });
+  return unit;
 }
 
 } // namespace culift

@@ -1,7 +1,8 @@
 #pragma once
 
+#include "model/files.h"
 #include "source/frontend/candidates.h"
-#include "source/frontend/pass.h"
+#include "source/job.h"
 
 namespace clang {
 class CompilerInstance;
@@ -9,8 +10,8 @@ class CompilerInstance;
 
 namespace culift {
 
-/// Parses the preprocessed tokens, and adds the references, functions, variables and device links to `result`.
-void collectUnitFacts(clang::CompilerInstance &compiler, TokenStream &tokens, const std::vector<Candidate> &candidates,
-                      const ParseJob &job, const Files &files, PassResult &result);
+/// Parses the preprocessed tokens for their references, functions, variables and device links.
+Unit collectUnitFacts(clang::CompilerInstance &compiler, TokenStream &tokens, const std::vector<Candidate> &candidates,
+                      const ParseJob &job, const Files &files, bool includesToolkit);
 
 } // namespace culift

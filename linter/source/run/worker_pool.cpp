@@ -83,7 +83,7 @@ void limitResources() {
 struct Worker {
   pid_t process = -1;
   int socket = -1;
-  size_t task = 0;
+  Batch tasks; ///< It is running the first.
 };
 
 llvm::Expected<Worker> startWorker(const std::vector<Worker> &others, const WorkerLimits &limits, const Task &task) {
@@ -127,27 +127,40 @@ llvm::Expected<std::string> collect(Worker &worker, const WorkerLimits &limits) 
   return failure("the parser crashed");
 }
 
+template <typename Item>
+Item takeFirst(std::deque<Item> &items) {
+  Item first = std::move(items.front());
+  items.pop_front();
+  return first;
+}
+
+/// Starts its next task, or stops it if there is none.
+void assign(Worker &worker, std::deque<Batch> &batches) {
+  if (worker.tasks.empty() && !batches.empty())
+    worker.tasks = takeFirst(batches);
+  if (worker.tasks.empty())
+    stopWorker(worker);
+  else
+    sendAll(worker.socket, &worker.tasks.front(), sizeof(size_t));
+}
+
 } // namespace
 
-void runIsolated(size_t count, const WorkerLimits &limits, const Task &task,
+void runIsolated(std::deque<Batch> batches, const WorkerLimits &limits, const Task &task,
                  const std::function<void(size_t, llvm::Expected<std::string>)> &finished) {
   std::vector<Worker> workers;
-  size_t next = 0;
-  const auto assign = [&](Worker &worker) {
-    worker.task = next++;
-    sendAll(worker.socket, &worker.task, sizeof worker.task);
-  };
-  while (next < count || !workers.empty()) {
-    while (next < count && workers.size() < std::max(limits.processes, 1U)) {
+  while (!batches.empty() || !workers.empty()) {
+    while (!batches.empty() && workers.size() < std::max(limits.processes, 1U)) {
       llvm::Expected<Worker> worker = startWorker(workers, limits, task);
       if (worker) {
-        assign(workers.emplace_back(*worker));
-      } else if (workers.empty()) {
-        finished(next++, worker.takeError());
-      } else {
-        llvm::consumeError(worker.takeError());
-        break;
+        assign(workers.emplace_back(*worker), batches);
+        continue;
       }
+      const std::string reason = llvm::toString(worker.takeError());
+      if (!workers.empty())
+        break;
+      for (const size_t index : takeFirst(batches))
+        finished(index, failure("{}", reason));
     }
     std::vector<pollfd> waits;
     waits.reserve(workers.size());
@@ -158,12 +171,12 @@ void runIsolated(size_t count, const WorkerLimits &limits, const Task &task,
     for (auto [worker, wait] : llvm::zip(workers, waits)) {
       if (wait.revents == 0)
         continue;
-      const size_t done = worker.task;
+      const size_t done = takeFirst(worker.tasks);
       llvm::Expected<std::string> result = collect(worker, limits);
-      if (result && next < count)
-        assign(worker);
-      else if (result)
-        stopWorker(worker);
+      if (result)
+        assign(worker, batches);
+      else if (!worker.tasks.empty())
+        batches.push_front(std::move(worker.tasks));
       finished(done, std::move(result));
     }
     std::erase_if(workers, [](const Worker &worker) { return worker.socket < 0; });
