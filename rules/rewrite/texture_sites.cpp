@@ -5,6 +5,7 @@
 #include "rules/analysis/syntax_queries.h"
 #include "rules/analysis/texture_mode_order.h"
 #include "rules/analysis/token_brackets.h"
+#include "rules/analysis/unit_headers.h"
 #include "rules/rewrite/texture_members.h"
 #include "text/lines.h"
 
@@ -37,7 +38,8 @@ public:
       if (variable->isMember)
         addMember(*variable);
     for (size_t at = 0; at < tokens_.size(); ++at)
-      if (const std::optional<Row> row = findTextureType(text(at)); row && isToolkitName(at) && !isDeclaration(at))
+      if (const std::optional<Row> row = findTextureType(text(at));
+          row && (isToolkitName(at) || isAnnounced(at)) && !isDeclaration(at))
         (*row)["role"] == "base" ? addBaseType(at, *row) : addTemplate(at, *row);
     for (const Variable *variable : variables_)
       addVariable(*variable);
@@ -98,6 +100,17 @@ private:
     return isSeen(at) || (mayBeUncompiled(at) && !isMemberOrQualified(at) && text(at - 1) != "define");
   }
 
+  /// A forward declaration makes the name look like the project's own, so the facts leave it out.
+  bool isAnnounced(size_t at) const {
+    const std::string declaration = fmt::format("struct {};", text(at));
+    const auto announces = [&](const Unit *unit) {
+      return std::ranges::any_of(filesOf(*unit), [&](Path file) {
+        return project_.files.text(file).find(declaration) != std::string_view::npos;
+      });
+    };
+    return (*findTextureType(text(at)))["role"] == "base" && !isMemberOrQualified(at) && std::ranges::any_of(units_, announces);
+  }
+
   /// Whether a declaration since the last function's end gives the name another meaning.
   bool isShadowed(size_t at) const {
     for (size_t before = at - 1; before < at && !endsFunction(before); --before) {
@@ -130,12 +143,25 @@ private:
     return {span, fmt::format("{}tex_compat::{}", prefix, row["replacement"])};
   }
 
+  /// "struct textureReference;" outside all braces.
+  bool isForwardDeclaration(size_t at) const {
+    const auto before = std::span(tokens_).first(at);
+    return text(at - 1) == "struct" && text(at + 1) == ";" &&
+           std::ranges::count(before, "{", &Token::text) == std::ranges::count(before, "}", &Token::text);
+  }
+
   void addBaseType(size_t at, const Row &row) {
     TextureSite &site = add(at, "");
-    site.usesBaseType = true;
+    site.usesBaseType = usesBaseType_ = true;
     site.edits = {renamed(at, row)};
-    if (text(at - 1) == "struct" && (text(at + 1) == ";" || text(at + 1) == "{"))
+    if (isForwardDeclaration(at)) {
+      site.edits = {{tokens_[at - 1].span.through(tokens_[at + 1].span),
+                     fmt::format("namespace tex_compat {{ struct {}; }}", row["replacement"])}};
+      isDeclaredForward_ = true;
+    } else if (text(at - 1) == "struct" && (text(at + 1) == ";" || text(at + 1) == "{"))
       site.obstacle = fmt::format("the project declares '{}' itself", text(at));
+    // Such a file does without the toolkit's headers, and its users may have no path to them.
+    site.needsHeader = !isDeclaredForward_;
   }
 
   /// Whether the type that starts at `at` is that of a variable, rather than of a typedef, a parameter or a result.
@@ -327,7 +353,7 @@ private:
 
   /// The name that is declared, as a value, a reference or a pointer, with the texture type that starts at `at`.
   std::string_view declaredWithType(size_t at) const {
-    if (!findTextureType(text(at)) || text(at + 1) != "<")
+    if (!findTextureType(text(at)) || (text(at + 1) != "<" && !isAnnounced(at)))
       return "";
     size_t name = pastName(at);
     while (llvm::is_contained({"*", "&", "const"}, text(name)))
@@ -416,6 +442,7 @@ private:
   std::map<uint32_t, std::vector<Seen>> seen_;
   bool usesBaseType_ = false;
   bool hasTypedPointer_ = false;
+  bool isDeclaredForward_ = false;
   std::vector<Span> declared_;
   std::set<uint32_t> direct_; ///< The names that stand as the reference argument of a call.
   std::vector<TextureSite> sites_;
