@@ -53,6 +53,8 @@ struct Function {
   Node body;
   /// False if a parse error dropped part of `body`. What is missing from it then proves nothing.
   bool complete = true;
+  /// A local constant is used where `body` does not show it, as in the bound of an array.
+  bool hidesConstantUse = false;
 };
 
 struct Argument {

@@ -37,7 +37,7 @@ bool onlyReports(const Node &handler) {
 } // namespace
 
 llvm::Expected<std::vector<Stretch>> stretchesAfter(const Function &function, const CallStatement &statement) {
-  if (!function.complete)
+  if (!function.complete || function.hidesConstantUse)
     return failure("part of '{}' could not be read", function.name);
   if (holds(function.body, Kind::Label))
     return failure("'{}' uses goto", function.name);

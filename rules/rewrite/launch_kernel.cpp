@@ -59,7 +59,8 @@ private:
   llvm::Error findStatements(const LaunchSequence &sequence) {
     for (const Reference *call : sequence.calls) {
       const std::vector<NodePath> paths = pathsToCall(function_, *call);
-      if (!function_.complete || paths.size() != 1 || paths[0].back()->children.size() < 2)
+      if (!function_.complete || function_.hidesConstantUse || paths.size() != 1 ||
+          paths[0].back()->children.size() < 2)
         return failure("the code around '{}' could not be read", call->name);
       const Node &node = *paths[0].back();
       if (call->name == "cudaSetupArgument" && !node.children.back().value)

@@ -3,11 +3,14 @@
 #include "source/frontend/annotations.h"
 #include "source/frontend/descriptions.h"
 
+#include <map>
+
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/ASTLambda.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/StmtCXX.h>
+#include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/StringSet.h>
 
 namespace culift {
@@ -49,7 +52,8 @@ public:
   bool coversAll(TokenRange body) const {
     llvm::StringSet<> variables;
     for (const Variable &variable : llvm::concat<const Variable>(function_.parameters, function_.locals))
-      variables.insert(variable.name);
+      if (!constants_.contains(variable.firstDeclaration))
+        variables.insert(variable.name);
     for (int at = body.first; at <= body.last; at = tokens_.endOfMerged(at) + 1) {
       TokenRange configuration;
       const bool isVariable = tokens_[at].is(tok::identifier) && variables.contains(tokens_.word(at)) &&
@@ -63,6 +67,13 @@ public:
         return false;
     }
     return true;
+  }
+
+  bool hidesConstantUse(TokenRange body) const {
+    return llvm::any_of(llvm::make_second_range(constants_), [&](llvm::StringRef name) {
+      return llvm::any_of(llvm::seq(body.first, body.last),
+                          [&](int at) { return tokens_.word(at) == name && !covered_.contains(at); });
+    });
   }
 
 private:
@@ -98,6 +109,9 @@ private:
   void addLocal(const clang::VarDecl &variable) {
     covered_.insert(tokens_.indexOf(variable.getLocation()));
     function_.locals.push_back(describeVariable(variable, tokens_));
+    if (variable.getIdentifier() && variable.getType().isConstQualified() && variable.getInit() &&
+        !isa<clang::ParmVarDecl>(variable) && describeValue(*variable.getInit(), context_).value)
+      constants_.emplace(function_.locals.back().firstDeclaration, variable.getName());
   }
 
   Node buildVariable(const clang::VarDecl &variable, bool withInitializer = true) {
@@ -270,6 +284,7 @@ private:
   const clang::ASTContext &context_;
   Function &function_;
   llvm::SmallDenseSet<int> covered_;
+  std::map<Span, llvm::StringRef> constants_;
 };
 
 } // namespace
@@ -303,7 +318,9 @@ Function describeFunction(const clang::FunctionDecl &function, const TokenStream
     described.parameters.push_back(describeVariable(*parameter, tokens));
   TreeBuilder builder(tokens, function.getASTContext(), described);
   described.body = builder.build(function.getBody());
-  described.complete = function.getBody() && builder.coversAll(tokens.rangeOf(function.getBody()->getSourceRange()));
+  const TokenRange body = function.getBody() ? tokens.rangeOf(function.getBody()->getSourceRange()) : TokenRange();
+  described.complete = function.getBody() && builder.coversAll(body);
+  described.hidesConstantUse = body && builder.hidesConstantUse(body);
   return described;
 }
 

@@ -27,7 +27,7 @@ CULIFT_FIELDS(Passes, host, architectures)
 CULIFT_FIELDS(Variable, name, nameSpan, firstDeclaration, span, storage, type, canonicalType, isArray, isReference,
               isPointer, isExtern, isInternal, isMember)
 CULIFT_FIELDS(Function, name, nameSpan, firstDeclaration, span, templateHeader, templateParameters, space, isMember,
-              isInternal, passes, kernels, parameters, locals, body, complete)
+              isInternal, passes, kernels, parameters, locals, body, complete, hidesConstantUse)
 CULIFT_FIELDS(Argument, span, type, value, isString)
 CULIFT_FIELDS(Reference, kind, name, span, qualified, site, declaration, call, isCall, hasTemplateArguments, isPasted,
               isUncertain, arguments, function, onDevice, passes, isUnemitted)
