@@ -166,8 +166,9 @@ Span asListElement(const BuildText &text, Span item) {
     return text[quoted.offset - size_t{1}] == '=' ? item : quoted;
   case Dialect::CMake: {
     const Span statement = text.contextAt(item.offset).statement;
-    const bool isOneValue =
-        text.commandOf(statement).ends_with("_properties") || matches("[ \t\n]CACHE[ \t\r\n]", text.of(statement));
+    const bool isLastOfCacheEntry =
+        matches("[ \t\n]CACHE[ \t\r\n]", text.of(statement)) && text[text.skipSpace(quoted.end())] != '"';
+    const bool isOneValue = text.commandOf(statement).ends_with("_properties") || isLastOfCacheEntry;
     return isOneValue ? item : quoted;
   }
   case Dialect::Python:
