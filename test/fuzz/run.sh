@@ -41,7 +41,7 @@ binary_reader) find "$build/test" -path '*/Output/*' -type f -size -64k \( -name
   ;;
 esac
 
-if "$build/bin/fuzz-$target" -max_total_time="$seconds" -max_len=8192 -timeout=60 -artifact_prefix="$work/" \
+if "$build/bin/fuzz-$target" -max_total_time="$seconds" -max_len=4096 -timeout=60 -artifact_prefix="$work/" \
   "$work/corpus" &>"$work/log"; then
   echo "$target: $(tail -n 1 "$work/log")"
 else

@@ -12,7 +12,9 @@ namespace culift::make {
 
 namespace {
 
+/// As so many bytes of expansion, which take as long.
 constexpr size_t kCostOfStart = size_t{1} << 14;
+constexpr size_t kCostOfCommand = size_t{1} << 11;
 
 std::string placeOf(const Invocation &invocation) {
   return invocation.makefiles[0].str() + '\n' + invocation.directory.str() + '\n';
@@ -126,6 +128,7 @@ public:
   /// With what its sub-makes run; `makes` lists those at every level.
   Work make(const TracedText &goal) {
     Work own = builder_.make(goal), work;
+    build_.work_ += kCostOfCommand * own.commands.size();
     for (Command &command : own.commands) {
       command.buildFile = build_.buildFile_;
       command.condition = combined(condition_, command.condition.speculative);

@@ -28,6 +28,10 @@ public:
   /// The makefiles that sub-makes start from.
   const std::set<Path> &subMakefiles() const { return subMakefiles_; }
 
+  /// The invocations whose switches were explored, which another build can be told to leave alone.
+  const std::set<std::string> &explored() const { return queued_; }
+  void leaveAlone(const std::set<std::string> &explored) { queued_.insert(explored.begin(), explored.end()); }
+
 private:
   class Run;
 

@@ -65,11 +65,18 @@ Reading readMake(const BuildContext &context) {
   make::Makefiles makefiles(context.files);
   std::map<Path, Reading> readings;
   std::set<Path> reached;
+  std::map<Path, std::set<std::string>> explored;
   for (const Path file : topMakefiles(context)) {
     if (reached.contains(file))
       continue;
     make::MakeBuild build(context, makefiles, file);
+    // Makefiles for packaging and examples start the main build again, whose switches are known by now.
+    for (const auto &[outer, invocations] : explored)
+      if (readings.contains(outer) && hasStandardName(outer) && file.parent() != outer.parent() &&
+          file.isWithin(outer.parent()))
+        build.leaveAlone(invocations);
     Reading reading = build.exploreFrom(invocationOf(file));
+    explored[file] = build.explored();
     if (!reading.gaps.empty() && !concernsCuda(context, file, reading))
       reading.gaps.clear();
     reached.insert(reading.filesRead[file].begin(), reading.filesRead[file].end());
