@@ -82,7 +82,7 @@ bool isRenewedByScript(const Files &files, const CMakeCache &cache) {
 CMakeCache readCache(const Settings &settings, const Files &files, Path file) {
   auto entries = readEntries(files, file);
   CMakeCache cache{file, file.parent() / entries["CMAKE_HOME_DIRECTORY"].value};
-  for (const Row &row : readTable("cmake_cache_entries")) {
+  for (const Row &row : readTable("cmake-cache-entries")) {
     const auto found = entries.find(row["name"]);
     if (found == entries.end() || !found->second.value.starts_with('/'))
       continue;

@@ -29,7 +29,7 @@ using ReleaseByCodeVersion = std::map<Version, Version>;
 
 ReleaseByCodeVersion readCodeVersions(std::string_view column) {
   ReleaseByCodeVersion releases;
-  for (const Row &row : readTable("code_versions"))
+  for (const Row &row : readTable("code-versions"))
     if (const std::optional<Version> code = row.version(column))
       releases.emplace(*code, *row.version("release"));
   return releases;
@@ -55,7 +55,7 @@ bool isToolkitSymbol(std::string_view symbol) {
 }
 
 std::optional<Lifetime> lifetimeOfRuntimeSymbol(std::string_view symbol) {
-  return couldBeRuntimeSymbol(symbol) ? findLifetime("runtime_exports", symbol) : std::nullopt;
+  return couldBeRuntimeSymbol(symbol) ? findLifetime("runtime-exports", symbol) : std::nullopt;
 }
 
 std::optional<Lifetime> lifetimeOfSymbol(std::string_view symbol) {
@@ -85,14 +85,14 @@ std::vector<AbiChange> abiChangesOf(std::string_view symbol) {
   llvm::StringRef function = symbol;
   function.consume_back("_ptsz");
   std::vector<AbiChange> changes;
-  for (const Row &row : findRows("abi_changes", function))
+  for (const Row &row : findRows("abi-changes", function))
     changes.push_back({*row.version("changed_in"), row["harms"] == "both",
                        row["severity"] == "note" ? Severity::Note : Severity::Error, row["change"]});
   return changes;
 }
 
 std::optional<LinkRefusal> refusalOfOlderCode(const DeviceImage &image, Version builtBy, Version linker) {
-  for (const Row &row : readTable("link_refusals"))
+  for (const Row &row : readTable("link-refusals"))
     if (const Version since = *row.version("since");
         image.name().starts_with(row["image"]) && builtBy < since && since <= linker)
       return LinkRefusal{since, row["message"]};

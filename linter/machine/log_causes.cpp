@@ -41,7 +41,7 @@ std::string inCommonSpelling(std::string line) {
   return symbol.empty() ? line : fmt::format("undefined reference to '{}'", symbol.split(", version").first.str());
 }
 
-/// A row of log_signs.tsv.
+/// A row of log-signs.tsv.
 struct Sign {
   std::string_view cause;
   StringRef text;
@@ -52,7 +52,7 @@ struct Sign {
 const std::vector<Sign> &signs() {
   static const std::vector<Sign> all = [] {
     std::vector<Sign> rows;
-    for (const Row &row : readTable("log_signs")) {
+    for (const Row &row : readTable("log-signs")) {
       Sign &sign = rows.emplace_back(Sign{row["cause"], row["text"]});
       if (row["names"].starts_with('@'))
         sign.question = row["names"];
@@ -174,7 +174,7 @@ void word(LogCause &cause, const Row &row, Version target) {
 
 std::vector<LogCause> causesIn(std::string_view log, Version target) {
   std::vector<LogCause> causes = sightingsByCause(log);
-  for (const Row &row : readTable("log_causes")) {
+  for (const Row &row : readTable("log-causes")) {
     const auto cause = std::ranges::find(causes, row["cause"], &LogCause::id);
     if (cause == causes.end())
       continue;

@@ -38,7 +38,7 @@ std::vector<Path> expand(const Files &files, Path start, llvm::StringRef pattern
 std::vector<Path> candidateCompilers(Path sysroot) {
   const Files files;
   std::vector<Path> candidates;
-  for (const Row &row : readTable("toolkit_places")) {
+  for (const Row &row : readTable("toolkit-places")) {
     const std::string variable(row["variable"]);
     for (const Path start : variable.empty() ? std::vector{sysroot} : foldersIn(environmentValue(variable.c_str())))
       llvm::append_range(candidates, expand(files, start, row["nvcc"]));

@@ -5,7 +5,7 @@
 
 namespace culift {
 
-/// The shell command that builds a row of rules/data/reference_programs.tsv into `name`/program, from the folder that
+/// The shell command that builds a row of rules/data/reference-programs.tsv into `name`/program, from the folder that
 /// holds its sources. `libraries` is the folder of the CUDA runtime, or empty.
 std::string commandToBuild(const Row &program, std::string_view name, const Recipe &recipe, Path libraries);
 

@@ -54,7 +54,7 @@ ValidationStep References::build(const std::vector<Recipe> &recipes, const Migra
     return runner_.abandon(std::move(error));
   std::vector<Row> programs;
   std::vector<std::string_view> tooNew;
-  for (const Row &row : readTable("reference_programs")) {
+  for (const Row &row : readTable("reference-programs")) {
     if (row.version("since") <= toolkit_.release)
       programs.push_back(row);
     else

@@ -24,7 +24,7 @@ struct Definition {
 const std::vector<Definition> &definitions() {
   static const std::vector<Definition> all = [] {
     std::vector<Definition> rows;
-    for (const Row &row : readTable("cmake_variables"))
+    for (const Row &row : readTable("cmake-variables"))
       rows.push_back({row["event"], row["variable"], row["value"], row["keeps"] == "yes"});
     return rows;
   }();
@@ -32,7 +32,7 @@ const std::vector<Definition> &definitions() {
 }
 
 const Row *findLibrary(llvm::StringRef name) {
-  static const std::vector<Row> rows = readTable("cmake_libraries");
+  static const std::vector<Row> rows = readTable("cmake-libraries");
   name.consume_back(kStatic);
   const auto found = llvm::find_if(rows, [&](const Row &row) { return row["name"] == std::string_view(name); });
   return found == rows.end() ? nullptr : &*found;

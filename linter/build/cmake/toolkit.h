@@ -9,7 +9,7 @@ namespace culift::cmake {
 
 class Interpreter;
 
-/// Defines the variables that rules/data/cmake_variables.tsv lists for the event.
+/// Defines the variables that rules/data/cmake-variables.tsv lists for the event.
 void defineVariables(Interpreter &cmake, std::string_view event);
 /// Takes CMake to be of that version, if it is newer than the one assumed so far.
 void raiseVersion(Interpreter &cmake, const std::string &version);

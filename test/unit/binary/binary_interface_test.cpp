@@ -9,11 +9,11 @@ namespace culift {
 namespace {
 
 TEST(BinaryInterface, EveryRowOfTheSortedTablesIsFound) {
-  for (const Row &row : readTable("runtime_exports"))
+  for (const Row &row : readTable("runtime-exports"))
     EXPECT_TRUE(lifetimeOfSymbol(row["symbol"])) << row["symbol"];
   for (const Row &row : readTable("sonames"))
     EXPECT_TRUE(lifetimeOfSoname(row["soname"])) << row["soname"];
-  for (const Row &row : readTable("abi_changes"))
+  for (const Row &row : readTable("abi-changes"))
     EXPECT_FALSE(abiChangesOf(row["symbol"]).empty()) << row["symbol"];
 }
 

@@ -65,13 +65,13 @@ TEST(LogCauses, LeavesOtherErrorsAlone) {
 
 TEST(LogCauses, TablesNameOnlyWhatExists) {
   std::set<std::string_view> causes;
-  for (const Row &row : readTable("log_causes")) {
+  for (const Row &row : readTable("log-causes")) {
     causes.insert(row["cause"]);
     for (const std::string_view rule : row.list("rules"))
       EXPECT_NE(findRule(rule), nullptr) << rule;
   }
   std::set<std::string_view> signalled;
-  for (const Row &row : readTable("log_signs"))
+  for (const Row &row : readTable("log-signs"))
     signalled.insert(row["cause"]);
   EXPECT_EQ(causes, signalled);
 }
