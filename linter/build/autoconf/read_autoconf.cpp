@@ -160,7 +160,8 @@ void readProject(const BuildContext &context, Path configure, Reading &reading) 
   const std::vector<Path> templates = templatesOf(context, top, script);
   std::unordered_set<std::string> seen;
   size_t count = 0;
-  exploreConfigurations([&](const Configuration &configuration) {
+  bool compilesCuda = false;
+  const bool triedAll = exploreConfigurations([&](const Configuration &configuration) {
     const Environment environment;
     shell::Interpreter shell(context, top, environment, Span::whole(configure));
     shell.run(replaceAll(TracedText(kStandardVariables), " ", TracedText("\n")));
@@ -187,8 +188,12 @@ void readProject(const BuildContext &context, Path configure, Reading &reading) 
           reading.commands.push_back(std::move(command));
       }
     }
+    compilesCuda |= !branches.nvccCommands.empty();
     return branches;
   });
+  if (compilesCuda && !triedAll)
+    reading.gaps.push_back(
+        {Span::whole(configure), fmt::format("not every option was tried: the limit is {} configurations", count)});
 }
 
 } // namespace

@@ -97,8 +97,12 @@ private:
   }
 
   void import(Path file, bool isSure = true) {
-    if (!files_.isFile(file) || imported_.size() == kMostImports || !imported_.insert(file).second)
+    if (!files_.isFile(file) || !imported_.insert(file).second)
       return;
+    if (imported_.size() > kMostImports) {
+      reading_.gaps.push_back({Span::whole(project_), fmt::format("only {} imported files are read", kMostImports)});
+      return;
+    }
     reading_.filesRead[project_].insert(file);
     const TracedText outer = properties_["MSBuildThisFileDirectory"];
     properties_.set("MSBuildThisFileDirectory", TracedText(file.parent().str() + "/"));
@@ -228,7 +232,7 @@ std::vector<std::string> configurationsOf(const Element &root) {
   std::vector<std::string> names;
   for (const Element &group : root.children)
     for (const Element &item : group.children)
-      if (item.name == "ProjectConfiguration" && names.size() < kMostConfigurations)
+      if (item.name == "ProjectConfiguration")
         names.push_back(item["Include"].str());
   std::ranges::stable_sort(names, {}, [](const std::string &name) {
     return std::pair(!name.ends_with("x64"), !name.starts_with("Release"));
@@ -240,7 +244,11 @@ void readProject(const BuildContext &context, Path file, Documents &documents, R
   const std::optional<Element> &root = documentOf(file, context.files, documents, reading);
   if (!root)
     return;
-  const std::vector<std::string> configurations = configurationsOf(*root);
+  std::vector<std::string> configurations = configurationsOf(*root);
+  if (configurations.size() > kMostConfigurations) {
+    configurations.resize(kMostConfigurations);
+    reading.gaps.push_back({Span::whole(file), fmt::format("only {} configurations are read", kMostConfigurations)});
+  }
   std::unordered_set<std::string> seen;
   for (const std::string &name : configurations)
     for (Command &command : Evaluation(context, file, documents, reading).run(name)) {
