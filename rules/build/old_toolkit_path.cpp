@@ -150,6 +150,13 @@ void addOtherImports(Finding &finding, const Files &files) {
   }
 }
 
+/// Only nvcc finds the toolkit's headers by itself.
+bool reachesHostCompiler(const Project &project, const Include &include) {
+  return llvm::any_of(project.sources.units, [&](const Unit &unit) {
+    return !unit.isCuda && llvm::any_of(unit.includes, [&](const Include &each) { return each.span == include.span; });
+  });
+}
+
 /// A source that includes a header by its full path in an old toolkit.
 std::optional<Finding> checkInclude(const Project &project, const Include &include) {
   const std::optional<NamedToolkit> toolkit =
@@ -157,18 +164,26 @@ std::optional<Finding> checkInclude(const Project &project, const Include &inclu
   if (!toolkit || !toolkit->isOlderThan(project.settings.to) || Path(include.name).isWithin(project.settings.root))
     return std::nullopt;
   const std::string release = include.name.substr(toolkit->start, toolkit->length);
+  const std::string target = project.settings.to.str();
   Finding finding{.span = include.span,
                   .subject = "CUDA " + release,
                   .message = fmt::format("this header is taken from CUDA {}, so the build fails or mixes that toolkit "
-                                         "in; include it without the folder",
-                                         release)};
+                                         "in; take it from CUDA {}",
+                                         release, target)};
   const llvm::StringRef header = llvm::StringRef(include.name).rsplit("/include/").second;
-  if (!header.empty() && project.files.text(include.span) == include.name)
-    finding.fix =
-        Fix{Safety::Unsafe,
-            fmt::format("include <{}>, assuming that the compiler is given the toolkit's include folder", header.str()),
-            {{Span::between(include.span.file, include.span.offset - 1, include.span.end() + 1),
-              fmt::format("<{}>", header.str())}}};
+  const auto part = [&](size_t begin, size_t end) { return Span::between(include.span.file, begin, end); };
+  if (project.files.text(include.span) != include.name)
+    return finding;
+  if (const size_t digits = include.span.offset + toolkit->start;
+      header.empty() || reachesHostCompiler(project, include))
+    finding.fix = Fix{Safety::Unsafe,
+                      fmt::format("name CUDA {}, assuming that it is installed in the same way", target),
+                      {{part(digits, digits + toolkit->length),
+                        toolkit->hasMinor ? target : std::to_string(project.settings.to.major)}}};
+  else
+    finding.fix = Fix{Safety::Unsafe,
+                      fmt::format("include <{}>, assuming that nvcc is that of CUDA {}", header.str(), target),
+                      {{part(include.span.offset - 1, include.span.end() + 1), fmt::format("<{}>", header.str())}}};
   return finding;
 }
 
