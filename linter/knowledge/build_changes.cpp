@@ -16,7 +16,8 @@ std::optional<CcclLibrary> ccclLibraryOf(std::string_view header) {
   static const std::vector<std::pair<llvm::Regex, CcclLibrary>> patterns = [] {
     std::vector<std::pair<llvm::Regex, CcclLibrary>> rows;
     for (const Row &row : readTable("cccl-headers"))
-      rows.emplace_back(llvm::Regex(row["pattern"]), CcclLibrary{row["library"], row["moved"] == "yes"});
+      rows.emplace_back(llvm::Regex(row["pattern"]),
+                        CcclLibrary{row["library"], row["moved"] == "yes", row["host"] == "yes"});
     return rows;
   }();
   for (const auto &[pattern, library] : patterns)

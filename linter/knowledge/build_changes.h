@@ -16,7 +16,8 @@ bool isOfDeviceRuntime(std::string_view function);
 /// Thrust, CUB or libcu++, or a part of the toolkit that is built on them.
 struct CcclLibrary {
   std::string_view name;
-  bool hasMoved = false; ///< Whether its headers went to include/cccl.
+  bool hasMoved = false;  ///< Whether its headers went to include/cccl.
+  bool bindsHost = false; ///< Whether the host sources of the same build need its standard too.
 };
 
 std::optional<CcclLibrary> ccclLibraryOf(std::string_view header);

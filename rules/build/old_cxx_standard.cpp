@@ -35,6 +35,21 @@ const Include *findCcclInclude(const Files &files, const Unit &unit) {
   return above.find("define CCCL_IGNORE_DEPRECATED_CPP_DIALECT") == std::string_view::npos ? &*found : nullptr;
 }
 
+TracedText yearOf(const Step &step) { return step.standard->substr(step.standard->size() - 2); }
+
+/// An extension's bindings are compiled with flags of their own.
+void raiseHostStandard(const Project &project, const Step &cudaStep, Finding &finding) {
+  for (const Step &step : project.build.steps) {
+    if (step.driver == Driver::Nvcc || step.command.buildFile != cudaStep.command.buildFile || !isOlderThan17(step))
+      continue;
+    const std::optional<Edit> edit = replaceValue(project.files, step, yearOf(step), "17");
+    if (!edit || llvm::is_contained(finding.fix->edits, *edit))
+      continue;
+    finding.fix->edits.push_back(*edit);
+    finding.related.push_back({edit->span, "the host sources need it too"});
+  }
+}
+
 Finding report(const Project &project, const Step &step, const TracedText &year, const Include &include) {
   const Version since = releaseThatBrought("cccl-needs-cxx17");
   Finding finding{.span = placeOf(step, year),
@@ -49,6 +64,8 @@ Finding report(const Project &project, const Step &step, const TracedText &year,
                       {*edit}};
   else
     finding.manual = "the standard is not written where it can be edited\nset it to C++17 for these sources";
+  if (finding.fix && ccclLibraryOf(include.name)->bindsHost)
+    raiseHostStandard(project, step, finding);
   return finding;
 }
 
@@ -62,7 +79,7 @@ std::vector<Finding> check(const Project &project) {
       const Step &step = project.build.steps[index];
       if (!isOlderThan17(step) || awaitsOwnCopy(project, step))
         continue;
-      const TracedText year = step.standard->substr(step.standard->size() - 2);
+      const TracedText year = yearOf(step);
       const Condition &condition = unit.condition.when.empty() ? step.command.condition : unit.condition;
       const auto entry = findings.try_emplace({placeOf(step, year), condition},
                                               report(project, step, year, *include).under(condition));
