@@ -148,7 +148,7 @@ Analysis analyze(const Request &request, const Files &files) {
   mergeLinkedSources(settings.root, analysis.findings);
 
   Scope scope(request, build, survey.inventory.ignored);
-  scope.addSwitchedCode(files, build, sources);
+  scope.widen(files, build, sources);
   applySuppressions(analysis, request, files, survey.inventory, scope);
   std::erase_if(analysis.findings, [&](const Finding &finding) { return !scope.reports(finding); });
   std::ranges::stable_sort(analysis.findings, {}, &Finding::span);

@@ -1,6 +1,7 @@
 #include "cli/scope.h"
 
 #include "model/build_facts.h"
+#include "model/source_facts.h"
 #include "project/file_kinds.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -37,6 +38,21 @@ Scope::Scope(const Request &request, const BuildFacts &build, std::span<const Pa
     }
 }
 
+void Scope::widen(const Files &files, const BuildFacts &build, const SourceFacts &sources) {
+  switched_ = SwitchedCode(files, build, sources, influenced_);
+  const auto isInGivenFolder = [&](Path file) {
+    return !isWholeProject_ && isGiven(file.parent()) && !isLeftOut(file);
+  };
+  for (const Unit &unit : sources.units)
+    if (isInGivenFolder(unit.file))
+      for (const Include &include : unit.includes)
+        included_.insert(include.resolved);
+  for (const auto &[top, read] : build.filesRead)
+    if (isInGivenFolder(top))
+      included_.insert(read.begin(), read.end());
+  included_.erase(Path());
+}
+
 bool Scope::isGiven(Path file) const {
   for (; !file.empty(); file = file.parent())
     if (given_.contains(file))
@@ -61,9 +77,9 @@ bool Scope::reports(const Finding &finding) const {
   const bool spansPlaces = !finding.related.empty();
   // A note is about code that is not switched on.
   const bool isSwitchedOn = finding.severity != Severity::Note && switched_.holds(finding.span);
-  return isWholeProject_ || isSwitchedOn || llvm::any_of(filesOf(finding), [&](Path touched) {
-           return holds(touched) || (spansPlaces && influenced_.contains(touched));
-         });
+  return isWholeProject_ || isSwitchedOn || included_.contains(file) ||
+         llvm::any_of(filesOf(finding),
+                      [&](Path touched) { return holds(touched) || (spansPlaces && influenced_.contains(touched)); });
 }
 
 } // namespace culift

@@ -14,10 +14,8 @@ public:
   /// `ignored` is sorted, as in an Inventory.
   Scope(const Request &request, const BuildFacts &build, std::span<const Path> ignored = {});
 
-  /// From now on a given build file also touches the code that it may switch on.
-  void addSwitchedCode(const Files &files, const BuildFacts &build, const SourceFacts &sources) {
-    switched_ = SwitchedCode(files, build, sources, influenced_);
-  }
+  /// From now on a given build file also touches the code that it may switch on, and a given folder what it includes.
+  void widen(const Files &files, const BuildFacts &build, const SourceFacts &sources);
 
   /// Whether the file is among the given paths and is neither excluded nor a source that git ignores.
   bool holds(Path file) const;
@@ -34,6 +32,8 @@ private:
   bool isWholeProject_ = false;
   /// The build files whose commands a given build file has a say in.
   std::set<Path> influenced_;
+  /// What the sources and build files in a given folder include from outside it, and so cannot build without.
+  std::set<Path> included_;
   SwitchedCode switched_;
 };
 
