@@ -108,7 +108,8 @@ private:
         return project_.files.text(file).find(declaration) != std::string_view::npos;
       });
     };
-    return (*findTextureType(text(at)))["role"] == "base" && !isMemberOrQualified(at) && std::ranges::any_of(units_, announces);
+    return (*findTextureType(text(at)))["role"] == "base" && !isMemberOrQualified(at) &&
+           std::ranges::any_of(units_, announces);
   }
 
   /// Whether a declaration since the last function's end gives the name another meaning.

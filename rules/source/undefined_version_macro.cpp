@@ -77,8 +77,8 @@ std::vector<Finding> check(const Project &project) {
         continue;
       // A header that is shared with code which does not use CUDA tests the macro in order to find that out.
       const UnitHeaders headers = headersOf(project, unit);
-      const bool isExpected =
-          headers.toolkit.empty() || asksForLibrary(unit, test) || (isAskedAbout(unit, test) && definedSomewhere.contains(test.span));
+      const bool isExpected = headers.toolkit.empty() || asksForLibrary(unit, test) ||
+                              (isAskedAbout(unit, test) && definedSomewhere.contains(test.span));
       if (isExpected || headers.hasUnknown || mayDefine(project, unit, test.name) ||
           !isSurelyUndeclared(test.name, headersBefore(unit, test, headers), target))
         continue;
