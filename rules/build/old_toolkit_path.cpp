@@ -108,16 +108,26 @@ std::optional<Edit> followPath(const Files &files, const Pin &pin) {
   return std::nullopt;
 }
 
+/// With as many parts as the path gives the old release.
+std::string digitsOf(Version target, const NamedToolkit &old) {
+  return old.hasMinor ? target.str() : std::to_string(target.major);
+}
+
+Fix nameTarget(Version target, const Edit &digits) {
+  return {Safety::Unsafe,
+          fmt::format("name CUDA {}, assuming that it is installed in the same way", target.str()),
+          {digits}};
+}
+
 std::optional<Fix> unpin(const Project &project, const Pin &pin) {
-  const std::string target = project.settings.to.str();
+  const Version target = project.settings.to;
   if (const std::optional<Edit> edit = pin.isOnPath ? std::nullopt : followPath(project.files, pin))
     return Fix{Safety::Unsafe,
-               fmt::format("use the toolkit of the nvcc on PATH, assuming that it is CUDA {}", target),
+               fmt::format("use the toolkit of the nvcc on PATH, assuming that it is CUDA {}", target.str()),
                {*edit}};
-  const std::string digits = pin.toolkit.hasMinor ? target : std::to_string(project.settings.to.major);
-  if (const std::optional<Edit> edit = replaceValue(project.files, *pin.step, pin.digits(), digits))
-    return Fix{
-        Safety::Unsafe, fmt::format("name CUDA {}, assuming that it is installed in the same way", target), {*edit}};
+  if (const std::optional<Edit> edit =
+          replaceValue(project.files, *pin.step, pin.digits(), digitsOf(target, pin.toolkit)))
+    return nameTarget(target, *edit);
   return std::nullopt;
 }
 
@@ -176,10 +186,8 @@ std::optional<Finding> checkInclude(const Project &project, const Include &inclu
     return finding;
   if (const size_t digits = include.span.offset + toolkit->start;
       header.empty() || reachesHostCompiler(project, include))
-    finding.fix = Fix{Safety::Unsafe,
-                      fmt::format("name CUDA {}, assuming that it is installed in the same way", target),
-                      {{part(digits, digits + toolkit->length),
-                        toolkit->hasMinor ? target : std::to_string(project.settings.to.major)}}};
+    finding.fix = nameTarget(project.settings.to,
+                             {part(digits, digits + toolkit->length), digitsOf(project.settings.to, *toolkit)});
   else
     finding.fix = Fix{Safety::Unsafe,
                       fmt::format("include <{}>, assuming that nvcc is that of CUDA {}", header.str(), target),
