@@ -15,13 +15,20 @@ namespace culift {
 
 namespace {
 
-constexpr size_t kMostSwitchesAtOnce = 4;
+/// Beyond this many switches, those of one test are set all at once, not in every combination.
+constexpr size_t kMostCombined = 4;
 
 std::string describe(const Switch &setting) {
   const std::string value = setting.value.isKnown() ? setting.value.str() : "...";
   if (setting.name.starts_with("--"))
     return setting.name;
   return setting.name == "MAKECMDGOALS" ? "make " + value : setting.name + "=" + value;
+}
+
+Configuration with(Configuration configuration, const Switch &setting) {
+  std::erase_if(configuration.switches, [&](const Switch &each) { return each.name == setting.name; });
+  configuration.switches.push_back(setting);
+  return configuration;
 }
 
 class Explorer {
@@ -46,7 +53,7 @@ private:
   enum Priority { Urgent, Switched, Assumed, PriorityCount };
 
   void follow(const Configuration &configuration, const Branches &branches) {
-    const bool takesSwitches = configuration.assumptions.empty() && configuration.switches.size() < kMostSwitchesAtOnce;
+    const bool takesSwitches = configuration.assumptions.empty();
     const size_t commandsBefore = nvccCommands_.size();
     if (takesSwitches)
       nvccCommands_.insert(branches.nvccCommands.begin(), branches.nvccCommands.end());
@@ -57,13 +64,20 @@ private:
         assume(configuration, assumptions);
     if (!takesSwitches)
       return;
+    const bool isCrowded = configuration.switches.size() >= kMostCombined;
+    Configuration wholeTests = configuration;
     for (const Switch &next : branches.switches) {
-      const auto sharesTest = [&](const Switch &each) { return next.site && each.site == next.site; };
-      const bool isNew =
-          switchesSeen_.emplace(describe(next), next.site).second || llvm::any_of(configuration.switches, sharesTest);
-      if (isNew || bringsCommands)
-        add(configuration, next, isNew && next.isUrgent);
+      const bool isNew = switchesSeen_.emplace(describe(next), next.site).second;
+      const bool sharesTest =
+          next.site &&
+          llvm::is_contained(llvm::map_range(configuration.switches, std::mem_fn(&Switch::site)), next.site);
+      if (isNew || (!isCrowded && (sharesTest || bringsCommands)))
+        add(with(configuration, next), (isNew || sharesTest) && next.isUrgent);
+      if (isCrowded && sharesTest && !wholeTests.find(next.name))
+        wholeTests.switches.push_back(next);
     }
+    if (wholeTests.switches.size() > configuration.switches.size())
+      add(std::move(wholeTests), /*isUrgent=*/false);
   }
 
   void assume(const Configuration &configuration, const Assumptions &assumptions) {
@@ -72,9 +86,7 @@ private:
     next.assumptions.insert(assumptions.begin(), assumptions.end());
   }
 
-  void add(Configuration configuration, const Switch &setting, bool isUrgent) {
-    std::erase_if(configuration.switches, [&](const Switch &each) { return each.name == setting.name; });
-    configuration.switches.push_back(setting);
+  void add(Configuration configuration, bool isUrgent) {
     configuration.isUrgent = isUrgent;
     std::set<std::string> key;
     for (const Switch &each : configuration.switches)

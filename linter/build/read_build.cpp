@@ -1,6 +1,7 @@
 #include "build/read_build.h"
 
 #include "build/autoconf/read_autoconf.h"
+#include "build/build_file.h"
 #include "build/cmake/read_cmake.h"
 #include "build/command/parse_command.h"
 #include "build/compile_commands.h"
@@ -8,6 +9,7 @@
 #include "build/meson/read_meson.h"
 #include "build/msbuild/read_visual_studio.h"
 #include "build/python/read_setup_py.h"
+#include "project/file_kinds.h"
 
 #include <algorithm>
 #include <array>
@@ -36,6 +38,13 @@ void addSteps(std::vector<Command> &commands, const Files &files, BuildFacts &fa
   }
 }
 
+/// A reader passes over a file whose text shows no sign of CUDA, which is also how one looks that cannot be read.
+void noteUnreadableFiles(const BuildContext &context, std::vector<Gap> &gaps) {
+  for (const Path file : llvm::make_filter_range(context.inventory.files, isBuildFile))
+    if (llvm::Error error = readBuildText(context.files, file).takeError())
+      gaps.push_back({Span::whole(file), llvm::toString(std::move(error))});
+}
+
 } // namespace
 
 BuildFacts readBuild(const Settings &settings, const Files &files, const Inventory &inventory) {
@@ -43,6 +52,7 @@ BuildFacts readBuild(const Settings &settings, const Files &files, const Invento
   Reading reading;
   for (const auto read : kReaders)
     reading.append(read(context));
+  noteUnreadableFiles(context, reading.gaps);
   BuildFacts facts{
       .cmake = std::move(reading.cmake), .gaps = std::move(reading.gaps), .filesRead = std::move(reading.filesRead)};
   std::ranges::stable_partition(reading.commands, [](const Command &each) { return each.condition == Condition(); });

@@ -14,8 +14,8 @@
 namespace culift {
 namespace {
 
-// Deep enough for any real build, and an end to an archive that lists itself.
-constexpr int kDeepestNesting = 4;
+/// Of bundles within each other. What lies deeper counts as prebuilt, so nothing is missing for certain.
+constexpr int kDeepestNesting = 200;
 
 llvm::SmallVector<llvm::StringRef> switchesOf(const Condition &condition) {
   llvm::SmallVector<llvm::StringRef> switches;
@@ -196,7 +196,8 @@ void LinkGraph::addInputs(Link &link, const Step &step, Path archive, int depth)
 void LinkGraph::addFile(Link &link, LinkItem item, int depth) const {
   if (!item.file.empty() && std::ranges::find(link.items, item.file, &LinkItem::file) != link.items.end())
     return;
-  const std::vector<Producer> producers = producersOf(item.file, *item.namedBy, link.condition);
+  const std::vector<Producer> producers =
+      depth < kDeepestNesting ? producersOf(item.file, *item.namedBy, link.condition) : std::vector<Producer>();
   if (!producers.empty()) {
     item.madeBy = producers.front().step;
     item.source = producers.front().source;
@@ -205,7 +206,7 @@ void LinkGraph::addFile(Link &link, LinkItem item, int depth) const {
   link.items.push_back(item);
   // What is neither compiled nor linked is an archive or the result of `ld -r`: either way, a bundle of objects.
   const bool isBundle = item.kind == LinkItem::Kind::Archive || (item.kind == LinkItem::Kind::Object && !item.source);
-  if (isBundle && depth < kDeepestNesting)
+  if (isBundle)
     for (const Producer &producer : producers)
       addInputs(link, *producer.step, item.file, depth + 1);
 }

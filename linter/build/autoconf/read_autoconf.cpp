@@ -18,6 +18,7 @@ namespace autoconf {
 namespace {
 
 /// Over all configurations of a project.
+constexpr size_t kMostConfigures = 50;
 constexpr size_t kMostMakefilesRead = 200;
 constexpr size_t kLargestMakefile = size_t{16} << 20;
 
@@ -172,7 +173,7 @@ void readProject(const BuildContext &context, Path configure, Reading &reading) 
       llvm::append_range(reading.gaps, shell.record().gaps);
     const Substitution substitute(context, top, script, shell);
     Branches branches{.switches = script.options,
-                      .isLast = ++count * std::max<size_t>(templates.size(), 4) >= kMostMakefilesRead};
+                      .isLast = ++count == kMostConfigures || count * templates.size() >= kMostMakefilesRead};
     for (const Path file : templates) {
       Reading made = readMakefile(context, file, [&](const TracedText &text) { return substitute(text, file); });
       reading.filesRead[file].merge(made.filesRead[file]);
@@ -193,7 +194,9 @@ void readProject(const BuildContext &context, Path configure, Reading &reading) 
   });
   if (compilesCuda && !triedAll)
     reading.gaps.push_back(
-        {Span::whole(configure), fmt::format("not every option was tried: the limit is {} configurations", count)});
+        {Span::whole(configure),
+         fmt::format("not every option was tried: the limits are {} configurations and {} makefiles for all of them",
+                     kMostConfigures, kMostMakefilesRead)});
 }
 
 } // namespace

@@ -1,9 +1,10 @@
 #include "build/cmake/presets.h"
 
-#include "build/traced_json.h"
-
 #include "build/switches.h"
 #include "build/target_machine.h"
+#include "build/traced_json.h"
+
+#include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 
 namespace culift::cmake {
@@ -37,8 +38,12 @@ public:
   PresetReader(const Files &files, Path folder, std::vector<Gap> &gaps) : files_(files), folder_(folder), gaps_(gaps) {}
 
   void read(Path file) {
-    if (!files_.isFile(file) || read_.size() == kMostFollowed || !read_.insert(file).second)
+    if (!files_.isFile(file) || !read_.insert(file).second)
       return;
+    if (read_.size() > kMostFollowed)
+      return gaps_.push_back(
+          {Span::whole(file),
+           fmt::format("only {} files of presets are read, so this one is not checked", kMostFollowed)});
     const ParsedJson json = parseTracedJson(files_.text(file), file);
     if (json.error)
       gaps_.push_back({*json.error, "this is not valid JSON, so the presets from here on are not checked"});
@@ -102,12 +107,19 @@ private:
     return cache;
   }
 
-  /// Adds what the settings do not have yet. False if the preset is not for Linux.
+  /// Adds what the settings do not have yet. False if the preset is not for Linux, or cannot be followed.
   bool inherit(const std::string &name, Settings &settings) const {
     const auto found = presets_.find(name);
-    if (found == presets_.end() || settings.visited.size() == kMostFollowed || !settings.visited.insert(name).second)
+    if (found == presets_.end() || !settings.visited.insert(name).second)
       return true;
     const TracedJson &preset = found->second;
+    if (settings.visited.size() > kMostFollowed) {
+      gaps_.push_back(
+          {preset.span,
+           fmt::format("only {} presets are inherited from, so a preset that reaches this one is not checked",
+                       kMostFollowed)});
+      return false;
+    }
     for (const TracedJson &variable : itemsOf(preset, "cacheVariables", Kind::Object))
       settings.cache.try_emplace(variable.key, valueOf(variable));
     if (const TracedJson *toolchain = preset.member("toolchainFile", Kind::String))

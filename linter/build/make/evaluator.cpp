@@ -66,7 +66,7 @@ void Evaluator::start() {
 void Evaluator::readFile(Path file, const TracedText &spelled) {
   llvm::Expected<const Makefile &> makefile = makefiles_.load(file);
   if (!makefile)
-    return gaps.push_back({Span::whole(file), "this makefile cannot be read: " + llvm::toString(makefile.takeError())});
+    return gaps.push_back({Span::whole(file), llvm::toString(makefile.takeError())});
   // A file may include itself once more behind a guard.
   if (llvm::count(including_, file) > 1 || including_.size() == kDeepestInclude)
     return gaps.push_back(
@@ -226,6 +226,10 @@ void Evaluator::finish() {
   exportsAll_ |= rules_.find(".EXPORT_ALL_VARIABLES") != nullptr;
   setSearchPath(splitAt(TracedText("% ") + expander_.valueOf("VPATH") + TracedText(" :")));
   rules_.finish();
+  if (rules_.droppedSuffix)
+    gaps.push_back({rules_.droppedSuffix,
+                    fmt::format("only {} suffixes are known, so the rules for this one and later ones are not followed",
+                                Rules::kMostSuffixes)});
   for (const TracedText &name : missingIncludes_)
     if (!rules_.find(name.str()) || !llvm::StringRef(name.str()).contains_insensitive("dep"))
       gaps.push_back(

@@ -1,5 +1,6 @@
 #include "build/make/makefiles.h"
 
+#include "build/build_file.h"
 #include "build/target_machine.h"
 #include "model/error.h"
 
@@ -36,15 +37,14 @@ void noteIncludedNames(std::string_view text, std::unordered_set<std::string> &n
 llvm::Expected<const Makefile &> Makefiles::load(Path file) {
   if (const auto found = loaded_.find(file); found != loaded_.end())
     return found->second;
-  llvm::Expected<std::string_view> text = files_.read(file);
+  llvm::Expected<std::string_view> text = readBuildText(files_, file);
   if (!text)
     return text.takeError();
   if (text->find('\0') != std::string_view::npos)
-    return failure("it is not ASCII-compatible text");
-  if (text->find('\r') != std::string_view::npos && text->find('\n') == std::string_view::npos)
-    return failure("its lines end in a carriage return alone, which make does not understand either");
+    return failure("this makefile is not ASCII-compatible text, so it is not checked");
   if (text->size() > kLargestMakefile || llvm::count(*text, '\n') > kMostLines)
-    return failure("it is beyond the limits of {} MiB and {} lines", kLargestMakefile >> 20, kMostLines);
+    return failure("this makefile is beyond the limits of {} MiB and {} lines, so it is not checked",
+                   kLargestMakefile >> 20, kMostLines);
   const TracedText written = writtenLines(*text, file);
   Makefile makefile{splitLines(preprocess_ ? preprocess_(written) : written)};
   for (const Line &line : makefile.lines) {

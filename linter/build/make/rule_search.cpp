@@ -10,7 +10,7 @@ namespace culift::make {
 
 namespace {
 
-constexpr size_t kLongestChain = 3;
+constexpr size_t kLongestChain = 16;
 
 bool matchesAnything(const PatternRule &pattern) { return pattern.targets[0].str() == "%"; }
 

@@ -10,8 +10,6 @@ namespace culift::make {
 
 namespace {
 
-constexpr size_t kMostSuffixes = 256;
-
 std::string signatureOf(const PatternRule &pattern) {
   return join(pattern.targets).str() + ":" + join(pattern.rule.prerequisites).str();
 }
@@ -33,13 +31,22 @@ void Rules::add(const TracedText &target, Rule rule) {
       phony.insert(word.str());
     else if (target.str() != ".SUFFIXES")
       prerequisites.insert(word.str());
-    else if (suffixes_.size() < kMostSuffixes && !llvm::is_contained(suffixes_, word.str()))
-      suffixes_.push_back(word.str());
+    else
+      addSuffix(word);
   }
   const auto [entry, isNew] = indexOfTarget_.try_emplace(target.str(), targets.size());
   if (isNew)
     targets.push_back({target});
   targets[entry->second].rules.push_back(std::move(rule));
+}
+
+void Rules::addSuffix(const TracedText &suffix) {
+  if (llvm::is_contained(suffixes_, suffix.str()))
+    return;
+  if (suffixes_.size() < kMostSuffixes)
+    suffixes_.push_back(suffix.str());
+  else if (!droppedSuffix)
+    droppedSuffix = suffix.origin();
 }
 
 VariableTable &Rules::variablesOf(const std::string &targetOrPattern) {

@@ -41,6 +41,8 @@ struct PatternRule {
 /// The rules of a makefile.
 class Rules {
 public:
+  static constexpr size_t kMostSuffixes = 256;
+
   /// Takes note of special targets such as .PHONY too.
   void add(const TracedText &target, Rule rule);
   void addPattern(Words targets, Rule rule) { patterns.push_back({std::move(targets), std::move(rule)}); }
@@ -59,8 +61,10 @@ public:
   std::unordered_set<std::string> prerequisites;
   /// A pattern of names, and a folder in which to look for them.
   std::vector<std::pair<std::string, TracedText>> searchPaths;
+  Span droppedSuffix; ///< The first beyond the limit.
 
 private:
+  void addSuffix(const TracedText &suffix);
   void addSuffixRule(const std::string &from, const std::string &to);
 
   std::unordered_map<std::string, size_t> indexOfTarget_;

@@ -30,7 +30,10 @@ const std::optional<Element> &documentOf(Path file, const Files &files, Document
   if (llvm::Expected<std::string_view> text = readBuildFile(files, file); !text)
     reading.gaps.push_back({Span::whole(file), llvm::toString(text.takeError())});
   else if (entry->second = parseXml(*text, file); !entry->second)
-    reading.gaps.push_back({Span::whole(file), "this is not well-formed XML, so its CUDA settings are not checked"});
+    reading.gaps.push_back(
+        {Span::whole(file),
+         fmt::format("this XML is not well formed or nests deeper than {}, so its CUDA settings are not checked",
+                     kDeepestElement)});
   return entry->second;
 }
 

@@ -8,8 +8,6 @@ namespace culift::msbuild {
 
 namespace {
 
-constexpr size_t kDeepestElement = 64;
-
 class Parser {
 public:
   Parser(std::string_view text, Path file) : text_(text), rest_(text), file_(file) {}

@@ -20,8 +20,10 @@ struct Element {
   }
 };
 
+constexpr size_t kDeepestElement = 64;
+
 /// The root element, with the place of every value, which is why no XML library is used. Missing if the text is not
-/// well formed.
+/// well formed, or nests too deep.
 std::optional<Element> parseXml(std::string_view text, Path file);
 
 } // namespace culift::msbuild

@@ -98,8 +98,11 @@ Interpreter::Status Interpreter::runText(const TracedText &text) {
     return {std::nullopt};
   }
   if (parsed.error && mayRunNvcc())
-    record_.gaps.push_back({*parsed.error ? *parsed.error : cause_,
-                            "this shell syntax is not understood, so the commands after it are not checked"});
+    record_.gaps.push_back(
+        {*parsed.error ? *parsed.error : cause_,
+         fmt::format(
+             "this shell syntax is not understood or nests deeper than {}, so the commands after it are not checked",
+             kDeepestSyntax)});
   if (!isAsking_ && !record_.scripts.empty())
     noteComputedVariables(parsed.body, /*isConditional=*/false);
   return execute(parsed.body);
@@ -263,8 +266,15 @@ Interpreter::Status Interpreter::whileLoop(const Node &node) {
     sequence(std::span(node.children).subspan(2));
     return Status{goesOn ? 0 : 1};
   };
-  for (size_t count = 0; count < kMostIterations; ++count) {
-    const std::optional<bool> test = holds(node.children[0]);
+  const size_t callsBefore = record_.calls.size();
+  for (size_t count = 0;; ++count) {
+    std::optional<bool> test = holds(node.children[0]);
+    // One more round, taken as undecided, makes unknown whatever the loop goes on changing.
+    if (test == true && count == kMostIterations) {
+      test.reset();
+      if (record_.calls.size() > callsBefore)
+        record_.gaps.push_back({node.span, fmt::format("this loop was cut short after {} rounds", kMostIterations)});
+    }
     if (!test)
       eitherBranch(node.span, round, [] { return Status(); });
     if (test != true || round().code != 0)

@@ -7,8 +7,6 @@ namespace culift::shell {
 
 namespace {
 
-constexpr int kDeepestNesting = 64;
-
 size_t skipQuotedAt(std::string_view text, size_t at, int depth);
 
 /// One past the bracket that closes the one at `at`.
@@ -24,7 +22,7 @@ size_t skipBrackets(std::string_view text, size_t at, int depth) {
 
 size_t skipQuotedAt(std::string_view text, size_t at, int depth) {
   const char c = text[at];
-  if (depth > kDeepestNesting)
+  if (depth > kDeepestSyntax)
     return text.size();
   if (c == '\\')
     return std::min(at + 2, text.size());
@@ -201,7 +199,7 @@ private:
 
   Node command() {
     const size_t start = start_;
-    if (++depth_ > kDeepestNesting)
+    if (++depth_ > kDeepestSyntax)
       fail();
     Node node = bareCommand();
     while (redirection(node)) {

@@ -39,6 +39,8 @@ struct Node {
   Span span;
 };
 
+constexpr int kDeepestSyntax = 64;
+
 struct Script {
   Node body; ///< The commands before any error.
   std::optional<Span> error;

@@ -199,7 +199,7 @@ TEST_F(Make, SaysWhenMakeCouldNotReadTheText) {
   EXPECT_TRUE(stepsOf("\xff\xfe"
                       "a\0:\0\n\0"sv)
                   .empty());
-  EXPECT_TRUE(hasOnlyGap("not ASCII-compatible"));
+  EXPECT_TRUE(hasOnlyGap("UTF-16"));
   EXPECT_TRUE(stepsOf("app:\r\tnvcc a.cu\r").empty());
   EXPECT_TRUE(hasOnlyGap("carriage return"));
 }

@@ -49,8 +49,8 @@ TEST(VisualStudio, ExpandsWildcardsAndTakesACustomToolkit) {
 }
 
 TEST(VisualStudio, SaysWhenAFileIsNotXml) {
-  EXPECT_TRUE(holds(read("<CudaCompile></Link>").gaps(), "not well-formed"));
-  EXPECT_TRUE(holds(read("<CudaCompile Include=k.cu>").gaps(), "not well-formed"));
+  EXPECT_TRUE(holds(read("<CudaCompile></Link>").gaps(), "not well formed"));
+  EXPECT_TRUE(holds(read("<CudaCompile Include=k.cu>").gaps(), "not well formed"));
 }
 
 } // namespace
