@@ -2,9 +2,8 @@
 
 #include "model/build_facts.h"
 #include "model/source_facts.h"
-#include "text/tokens.h"
+#include "text/preprocessor_line.h"
 
-#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/STLExtras.h>
 
 namespace culift {
@@ -16,15 +15,9 @@ bool isSwitch(const Token &token) {
          !token.text.ends_with("_VERSION");
 }
 
-/// `tokens` start at the directive's name.
-bool isIncludeGuard(llvm::ArrayRef<Token> tokens) {
-  return tokens.size() > 4 && tokens[0].text == "ifndef" && tokens[3].text == "define" &&
-         tokens[1].text == tokens[4].text;
-}
-
-bool testsSwitch(llvm::ArrayRef<Token> tokens) {
-  const auto condition = tokens.drop_front().take_until([](const Token &token) { return token.startsLine; });
-  return llvm::any_of(condition, isSwitch) && !isIncludeGuard(tokens);
+bool isIncludeGuard(const PreprocessorLine &line, const PreprocessorLine &next) {
+  return line.keyword == "ifndef" && next.keyword == "define" && !line.operands.empty() && !next.operands.empty() &&
+         line.operands[0].text == next.operands[0].text;
 }
 
 /// Each from an #if or #elif that tests a switch to its #endif.
@@ -32,21 +25,20 @@ std::vector<Span> switchedBlocksOf(const Files &files, Path file) {
   const std::vector<Token> tokens = tokensIn(files, Span::whole(file));
   std::vector<Span> blocks;
   std::vector<Span> open; // Empty until a switch is tested.
-  for (size_t at = 1; at < tokens.size(); ++at) {
-    if (tokens[at - 1].text != "#" || !tokens[at - 1].startsLine)
-      continue;
-    const Token &name = tokens[at];
-    if (name.text.starts_with("if"))
+  for (size_t at = 0; at < tokens.size(); ++at) {
+    const PreprocessorLine line = preprocessorLineAt(tokens, at);
+    if (line.opensConditional())
       open.emplace_back();
     if (open.empty())
       continue;
-    if (name.text == "endif") {
+    if (line.closesConditional()) {
       if (open.back())
-        blocks.push_back(open.back().through(name.span));
+        blocks.push_back(open.back().through(line.span()));
       open.pop_back();
-    } else if (!open.back() && (name.text.starts_with("if") || name.text.starts_with("elif")) &&
-               testsSwitch(llvm::ArrayRef(tokens).drop_front(at))) {
-      open.back() = name.span;
+    } else if (!open.back() && (line.opensConditional() || line.continuesConditional()) &&
+               llvm::any_of(line.operands, isSwitch) &&
+               !isIncludeGuard(line, preprocessorLineAt(tokens, at + line.tokens.size()))) {
+      open.back() = line.span();
     }
   }
   return blocks;

@@ -1,7 +1,7 @@
 #include "rules/analysis/file_outline.h"
 
 #include "text/lines.h"
-#include "text/tokens.h"
+#include "text/preprocessor_line.h"
 
 #include <algorithm>
 #include <span>
@@ -58,34 +58,33 @@ private:
   }
 
   size_t readDirective(size_t first) {
-    size_t last = first;
-    for (size_t at = first + 1; at < tokens_.size() && tokens_[at].inDirective && !tokens_[at].startsLine; ++at)
-      if (isCode(tokens_[at]))
-        last = at;
-    const Span whole = tokens_[first].span.through(tokens_[last].span);
-    outline_.directives.push_back(whole);
-    const std::string_view keyword = last > first ? tokens_[first + 1].text : "";
-    const llvm::StringRef rest = last > first + 1 ? files_.text(tokens_[first + 2].span.through(whole)) : "";
-    followConditional(keyword, rest, whole.end());
+    const PreprocessorLine line = preprocessorLineAt(tokens_, first);
+    if (!line)
+      return first + 1;
+    const size_t last = first + line.tokens.size() - 1;
+    outline_.directives.push_back(line.span());
+    const llvm::StringRef rest = line.operands.empty() ? "" : files_.text(line.operands[0].span.through(line.span()));
+    followConditional(line, rest);
 
-    const bool isInclude = keyword == "include";
+    const bool isInclude = line.keyword == "include";
     if (nesting_.depth == 0 && isInclude)
       nesting_.inDeclaration = false; // What came before was a macro that needs no semicolon.
-    const bool bindsToNext = keyword == "pragma" && rest != "once";
+    const bool bindsToNext = line.keyword == "pragma" && rest != "once";
     if (nesting_.depth == 0 && !nesting_.inDeclaration && !bindsToNext)
       addSlotAfter(last, isInclude ? rest.trim("<>\"").str() : "");
     return last + 1;
   }
 
-  void followConditional(std::string_view keyword, llvm::StringRef condition, uint32_t end) {
-    const std::string line = llvm::StringRef("#" + std::string(keyword) + " " + condition.str()).rtrim().str();
-    if (keyword.starts_with("if")) {
+  void followConditional(const PreprocessorLine &directive, llvm::StringRef condition) {
+    const std::string line =
+        llvm::StringRef("#" + std::string(directive.keyword) + " " + condition.str()).rtrim().str();
+    if (directive.opensConditional()) {
       branches_.push_back(line);
       atConditional_.push_back(nesting_);
-    } else if (!branches_.empty() && keyword.starts_with("el")) {
+    } else if (!branches_.empty() && directive.continuesConditional()) {
       branches_.back() += "\n" + line;
       nesting_ = atConditional_.back();
-    } else if (!branches_.empty() && keyword == "endif") {
+    } else if (!branches_.empty() && directive.closesConditional()) {
       if (branches_.back() == "#if 0")
         nesting_ = atConditional_.back();
       branches_.pop_back();
@@ -93,7 +92,7 @@ private:
     } else {
       return;
     }
-    outline_.branchChanges.emplace_back(end, branches_);
+    outline_.branchChanges.emplace_back(directive.span().end(), branches_);
   }
 
   size_t readCode(size_t at) {

@@ -1,19 +1,19 @@
 #include "rules/analysis/unconditional_code.h"
 
+#include "text/preprocessor_line.h"
+
 namespace culift {
 
 std::vector<Token> tokensOutsideConditions(const Files &files, Path file, int guards) {
-  std::vector<Token> tokens;
+  const std::vector<Token> all = tokensIn(files, Span::whole(file));
+  std::vector<Token> outside;
   int depth = 0;
-  bool namesDirective = false;
-  for (const Token &token : tokensIn(files, Span::whole(file))) {
-    if (namesDirective)
-      depth += token.text.starts_with("if") ? 1 : token.text == "endif" ? -1 : 0;
-    namesDirective = token.startsLine && token.text == "#";
-    if (!token.inDirective && depth <= guards)
-      tokens.push_back(token);
+  for (size_t at = 0; at < all.size(); ++at) {
+    depth += preprocessorLineAt(all, at).nestingStep();
+    if (!all[at].inDirective && depth <= guards)
+      outside.push_back(all[at]);
   }
-  return tokens;
+  return outside;
 }
 
 } // namespace culift

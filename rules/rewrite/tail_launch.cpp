@@ -4,6 +4,7 @@
 #include "rules/analysis/token_brackets.h"
 #include "rules/rewrite/block_edits.h"
 #include "text/lines.h"
+#include "text/preprocessor_line.h"
 
 #include <algorithm>
 #include <map>
@@ -33,17 +34,10 @@ Span placeAbove(const Files &files, const Function &kernel) {
   return startsLine(files, top) ? lineAround(files, top).atStart() : top;
 }
 
-/// 1 at the # of an #if, and -1 at that of an #endif.
-int conditionalNesting(std::span<const Token> tokens, size_t at) {
-  if (tokens[at].text != "#" || at + 1 == tokens.size())
-    return 0;
-  return tokens[at + 1].text.starts_with("if") - (tokens[at + 1].text == "endif");
-}
-
 bool hasWholeConditionals(std::span<const Token> tokens) {
   int depth = 0;
   for (size_t at = 0; at < tokens.size() && depth >= 0; ++at)
-    depth += conditionalNesting(tokens, at);
+    depth += preprocessorLineAt(tokens, at).nestingStep();
   return depth == 0;
 }
 
@@ -133,7 +127,7 @@ private:
     };
     int depth = 0;
     for (size_t at = 0; at < tokens.size(); ++at) {
-      depth += conditionalNesting(tokens, at);
+      depth += preprocessorLineAt(tokens, at).nestingStep();
       if (depth > 0 && !tokens[at].inDirective && isLeftBehind(tokens[at].text))
         return &tokens[at];
     }

@@ -3,7 +3,7 @@
 #include "knowledge/toolkit_headers.h"
 #include "knowledge/watched_names.h"
 #include "source/name_shape.h"
-#include "text/tokens.h"
+#include "text/preprocessor_line.h"
 
 #include <set>
 #include <span>
@@ -45,27 +45,23 @@ public:
     MacroSet otherwise;
     int depth = 0;
     for (size_t at = 0; at < tokens.size(); ++at) {
-      const std::string_view directive = tokens[at].startsLine && tokens[at].inDirective ? textAt(tokens, at + 1) : "";
-      depth += directive.starts_with("if") ? 1 : directive == "endif" ? -1 : 0;
-      if (depth == 1 && (directive.starts_with("if") || directive.starts_with("el"))) {
-        size_t end = at + 2;
-        while (end < tokens.size() && !tokens[end].startsLine)
-          ++end;
-        const Tokens condition = tokens.subspan(at + 2, end - at - 2);
-        const bool isInverted = directive.ends_with("ndef");
+      const PreprocessorLine line = preprocessorLineAt(tokens, at);
+      depth += line.nestingStep();
+      if (depth == 1 && (line.opensConditional() || line.continuesConditional())) {
+        const bool isInverted = line.keyword.ends_with("ndef");
         Branch &branch = branches_.emplace_back();
         if (tokens[at].span.offset >= firstSkipped) {
           branch.macros = otherwise;
-          llvm::append_range(branch.macros, macrosFor(condition, isInverted));
+          llvm::append_range(branch.macros, macrosFor(line.operands, isInverted));
         }
-        llvm::append_range(otherwise, macrosFor(condition, !isInverted));
-        at = end - 1;
+        llvm::append_range(otherwise, macrosFor(line.operands, !isInverted));
+        at += line.tokens.size() - 1;
       } else if (tokens[at].span.offset >= firstSkipped && !branches_.empty()) {
         Branch &branch = branches_.back();
-        if (directive == "define")
-          branch.defines.push_back(textAt(tokens, at + 2));
+        if (line.keyword == "define")
+          branch.defines.push_back(textAt(line.operands, 0));
         if (!branch.macros.empty() && !branch.isOfInterest)
-          branch.isOfInterest = directive == "include" ? includesCuda(tokens.subspan(at + 2)) : isTelltale(tokens, at);
+          branch.isOfInterest = line.keyword == "include" ? includesCuda(line.operands) : isTelltale(tokens, at);
       }
     }
   }
@@ -121,13 +117,10 @@ private:
     return fmt::format("{}={}", macro, comparison == ">" ? number + 1 : number);
   }
 
-  bool includesCuda(Tokens rest) const {
+  bool includesCuda(Tokens operands) const {
     std::string spelled;
-    for (const Token &token : rest) {
-      if (token.startsLine)
-        break;
+    for (const Token &token : operands)
       spelled += token.text;
-    }
     const llvm::StringRef name = llvm::StringRef(spelled).trim("<>\"");
     return describeHeader(name).origin == HeaderOrigin::Toolkit ||
            llvm::is_contained(job_.cudaHeaderNames, llvm::sys::path::filename(name));
@@ -141,7 +134,9 @@ private:
       return false;
 
     const std::string_view before = textAt(tokens, at - 1);
-    return isTelltaleWord(text) ||
+    const bool readsTuple = text == "get" && textAt(tokens, at + 1) == "<" && at + 2 < tokens.size() &&
+                            tokens[at + 2].kind == Token::Kind::Number;
+    return isTelltaleWord(text) || (readsTuple && (before == "." || before == "->")) ||
            ((before == "." || before == "->" || textAt(tokens, at + 1) == "<") && isWatchedWord(text));
   }
 

@@ -1,7 +1,7 @@
 #include "source/plan/switch_reach.h"
 
 #include "knowledge/toolkit_headers.h"
-#include "text/tokens.h"
+#include "text/preprocessor_line.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Path.h>
@@ -9,23 +9,12 @@
 namespace culift {
 namespace {
 
-struct Directive {
-  std::vector<std::string_view> words; ///< Such as {"ifdef", "NDEBUG"}.
-  Span span;
-};
-
-std::vector<Directive> directivesIn(const Files &files, Path file) {
-  std::vector<Directive> directives;
-  for (const Token &token : tokensIn(files, Span::whole(file))) {
-    if (token.inDirective && token.startsLine)
-      directives.push_back({{}, token.span});
-    if (!token.inDirective || directives.empty())
-      continue;
-    directives.back().span = directives.back().span.through(token.span);
+std::vector<std::string_view> wordsOf(const PreprocessorLine &line) {
+  std::vector<std::string_view> words;
+  for (const Token &token : line.operands)
     if (token.kind == Token::Kind::Word)
-      directives.back().words.push_back(token.text);
-  }
-  return directives;
+      words.push_back(token.text);
+  return words;
 }
 
 /// What a third party's header defines is unknown with the switch or without it.
@@ -44,25 +33,26 @@ const SwitchReach::Dependents &SwitchReach::dependentsIn(Path file) {
   if (!added)
     return entry->second;
   std::vector<std::vector<std::string_view>> conditions;
-  const auto add = [&](std::string_view dependent, const Directive &directive) {
+  const auto add = [&](std::string_view dependent, const PreprocessorLine &line) {
     for (const auto &condition : conditions)
       for (const std::string_view word : condition)
         entry->second[word].insert(dependent);
-    for (const std::string_view word : directive.words)
+    for (const std::string_view word : wordsOf(line))
       entry->second[word].insert(dependent);
   };
-  for (const Directive &directive : directivesIn(files_, file)) {
-    const std::string_view kind = directive.words.empty() ? "" : directive.words[0];
-    if (kind.starts_with("if"))
-      conditions.push_back(directive.words);
-    else if (kind.starts_with("el") && !conditions.empty())
-      llvm::append_range(conditions.back(), directive.words);
-    else if (kind == "endif" && !conditions.empty())
+  const std::vector<Token> tokens = tokensIn(files_, Span::whole(file));
+  for (size_t at = 0; at < tokens.size(); ++at) {
+    const PreprocessorLine line = preprocessorLineAt(tokens, at);
+    if (line.opensConditional())
+      conditions.push_back(wordsOf(line));
+    else if (line.continuesConditional() && !conditions.empty())
+      llvm::append_range(conditions.back(), wordsOf(line));
+    else if (line.closesConditional() && !conditions.empty())
       conditions.pop_back();
-    else if ((kind == "define" || kind == "undef") && directive.words.size() > 1)
-      add(directive.words[1], directive);
-    else if (kind.starts_with("include"))
-      add(files_.text(directive.span), directive);
+    else if ((line.keyword == "define" || line.keyword == "undef") && !line.operands.empty())
+      add(line.operands[0].text, line);
+    else if (line.keyword.starts_with("include"))
+      add(files_.text(line.span()), line);
   }
   return entry->second;
 }
