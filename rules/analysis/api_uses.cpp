@@ -86,7 +86,7 @@ void weighCertainty(const Reference &reference, Finding &finding) {
   finding.severity = Severity::Note;
   const std::string doubt =
       reference.kind == Reference::Kind::Field
-          ? fmt::format("if this object is a {}", reference.name.substr(0, reference.name.find(':')))
+          ? fmt::format("if this object is a {}", reference.name.substr(0, reference.name.rfind("::")))
           : "unless a header that could not be read declares it";
   finding.message = doubt + ", " + finding.message;
   finding.fix.reset();

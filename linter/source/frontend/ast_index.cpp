@@ -27,6 +27,13 @@ bool isInstantiated(const clang::Decl &declaration) {
   return false;
 }
 
+/// `thrust::tuple` for `thrust::tuple<T, T>`. Null for any other kind of type.
+const clang::TemplateDecl *standInTemplateOf(clang::QualType type) {
+  const auto *written = type.isNull() ? nullptr : type->getAsNonAliasTemplateSpecializationType();
+  const clang::TemplateDecl *pattern = written ? written->getTemplateName().getAsTemplateDecl() : nullptr;
+  return pattern && !isProjectDeclaration(*pattern) ? pattern : nullptr;
+}
+
 class Indexer : public clang::ConstDynamicRecursiveASTVisitor {
 public:
   Indexer(const TokenStream &tokens, const std::vector<Candidate> &candidates, AstIndex &index)
@@ -108,12 +115,17 @@ public:
     AstIndex::MemberUse &use = index_.members[token];
     use.objectStart = tokens_.indexOf(member->getBeginLoc());
     if (!isProjectDeclaration(*member->getMemberDecl()))
-      use.owner = llvm::cast<clang::NamedDecl>(member->getMemberDecl()->getDeclContext())->getNameAsString();
+      use.owner = llvm::cast<clang::NamedDecl>(member->getMemberDecl()->getDeclContext())->getQualifiedNameAsString();
     return true;
   }
 
   bool VisitCXXDependentScopeMemberExpr(const clang::CXXDependentScopeMemberExpr *member) override {
-    index_.hasDependentField |= fields_.contains(tokens_.indexOf(member->getMemberLoc()));
+    noteUnresolved(*member);
+    return true;
+  }
+
+  bool VisitUnresolvedMemberExpr(const clang::UnresolvedMemberExpr *member) override {
+    noteUnresolved(*member);
     return true;
   }
 
@@ -129,6 +141,18 @@ public:
   }
 
 private:
+  template <typename Access>
+  void noteUnresolved(const Access &member) {
+    const int token = tokens_.indexOf(member.getMemberLoc());
+    if (!fields_.contains(token))
+      return;
+    const clang::QualType object = member.isArrow() ? member.getBaseType()->getPointeeType() : member.getBaseType();
+    if (const clang::TemplateDecl *known = standInTemplateOf(object))
+      index_.members[token] = {known->getQualifiedNameAsString(), tokens_.indexOf(member.getBeginLoc())};
+    else
+      index_.dependentMembers.insert(token);
+  }
+
   TokenRange scopeOf(const clang::Decl &local, const clang::DeclContext &function) const {
     return {tokens_.indexOf(local.getLocation()),
             tokens_.rangeOf(llvm::cast<clang::Decl>(function).getSourceRange()).last};

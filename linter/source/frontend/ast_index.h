@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/StringMap.h>
 
 namespace clang {
@@ -52,7 +53,7 @@ struct AstIndex {
   std::map<int, CallUse> calls;                             ///< By the closing parenthesis.
   /// The local variables that hide a texture or surface, each with its scope.
   std::vector<std::pair<llvm::StringRef, TokenRange>> hiders;
-  bool hasDependentField = false;
+  llvm::DenseSet<int> dependentMembers; ///< The tokens of those whose struct only a template's arguments tell.
 
   /// The innermost one, or null.
   const Definition *definitionAround(int token) const;

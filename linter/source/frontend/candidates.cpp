@@ -50,7 +50,7 @@ public:
       if (token.is(tok::identifier))
         at = readName(at);
       else if (token.is(tok::l_brace))
-        scopeEnds_.push_back(tokens_.partner(at) < 0 ? tokens_.size() : tokens_.partner(at));
+        scopeEnds_.push_back(endOfScope(at));
       else if (token.is(tok::r_brace) && !scopeEnds_.empty())
         scopeEnds_.pop_back();
       else if (token.is(tok::kw_namespace))
@@ -75,6 +75,15 @@ private:
     std::string meaning;
     int end = 0;
   };
+
+  /// What an unnamed namespace or an `extern "C"` block brings in stays visible behind it.
+  int endOfScope(int brace) const {
+    if (tokens_[brace - 1].is(tok::kw_namespace) || tokens_[brace - 2].is(tok::kw_extern))
+      return endOfCurrentScope();
+    return tokens_.partner(brace) < 0 ? tokens_.size() : tokens_.partner(brace);
+  }
+
+  int endOfCurrentScope() const { return scopeEnds_.empty() ? tokens_.size() : scopeEnds_.back(); }
 
   void readAssembly(int keyword) {
     int at = keyword + 1;
@@ -110,7 +119,7 @@ private:
   }
 
   void addShorthand(llvm::StringRef name, TokenRange chain) {
-    shorthands_.push_back({name, meaningOf(chain), scopeEnds_.empty() ? tokens_.size() : scopeEnds_.back()});
+    shorthands_.push_back({name, meaningOf(chain), endOfCurrentScope()});
   }
 
   int readNamespace(int at) {
@@ -119,11 +128,13 @@ private:
     first += tokens_[first].is(tok::coloncolon) ? 1 : 0;
     if (tokens_[first].isNot(tok::identifier))
       return at;
-    if (isAlias || tokens_[at - 1].is(tok::kw_using))
-      addShorthand(isAlias ? tokens_.word(at + 1) : "", {first, chainEnd(first)});
-    if (tokens_[at - 1].is(tok::kw_using) && scopeEnds_.empty() && chainEnd(first) == first && isWatched(first))
-      found_.push_back({Reference::Kind::Using, tokens_.word(first).str(), {first, first}, false, Need::Nothing});
-    return chainEnd(first);
+    const TokenRange chain{first, chainEnd(first)};
+    const bool isDirective = tokens_[at - 1].is(tok::kw_using);
+    if (isDirective && endOfCurrentScope() == tokens_.size() && isWatchedWord(meaningOf(chain)))
+      found_.push_back({Reference::Kind::Using, meaningOf(chain), chain, false, Need::Nothing});
+    if (isAlias || isDirective)
+      addShorthand(isAlias ? tokens_.word(at + 1) : "", chain);
+    return chain.last;
   }
 
   bool isWatched(int index) {
@@ -133,8 +144,23 @@ private:
     return entry->second;
   }
 
+  /// As in `entry.get<0>()`, after some name of Thrust's.
+  bool callsTupleMember(int name) const {
+    if (tokens_.word(name) != "get" || !tokens_.isMemberAccess(tokens_.beforeMemberName(name)))
+      return false;
+    const int close = tokens_.closingAngle(name + 1);
+    const bool takesNumber =
+        tokens_[name + 2].isOneOf(tok::numeric_constant, tok::identifier) && tokens_.word(name + 2) != "std";
+    return close >= 0 && takesNumber && tokens_.partner(close + 1) == close + 2 &&
+           llvm::any_of(found_, [](const Candidate &each) { return each.name.starts_with("thrust"); });
+  }
+
   int readName(int first) {
     const TokenRange chain{first, chainEnd(first)};
+    if (callsTupleMember(first)) {
+      found_.push_back({Reference::Kind::Field, "get", chain});
+      return chain.last;
+    }
     bool anyWatched = false;
     for (int at = first; at <= chain.last; at += 2)
       anyWatched |= isWatched(at);

@@ -28,6 +28,11 @@ inline bool isRuntimeCall(const TokenStream &tokens, int index) {
          !tokens.isMemberAccess(index - 1);
 }
 
+/// The member `get` of what may be one of Thrust's tuples.
+inline bool isTupleMember(const Candidate &candidate) {
+  return candidate.kind == Reference::Kind::Field && candidate.name == "get";
+}
+
 /// In the order of the stream.
 std::vector<Candidate> findCandidates(const TokenStream &tokens, bool isCuda);
 

@@ -22,12 +22,15 @@ public:
   InputMaker(TokenStream &tokens, Language language, clang::Preprocessor &preprocessor)
       : tokens_(tokens), language_(language), preprocessor_(preprocessor) {}
 
-  std::vector<clang::Token> run(llvm::ArrayRef<TokenRange> kept) {
-    for (const TokenRange range : kept)
+  std::vector<clang::Token> run(const std::vector<Candidate> &candidates) {
+    for (const Candidate &member : llvm::make_filter_range(candidates, isTupleMember))
+      tupleMembers_.insert(member.tokens.last);
+    for (const TokenRange range : tokens_.kept())
       surveyNames(range);
-    appendStandIns();
+    // A project that has its own copy of Thrust is parsed against that.
+    appendStandIns(!tupleMembers_.empty() && !usages_.lookup(preprocessor_.getIdentifierInfo("tuple")).isDeclaredScope);
     appendMadeUp(tok::semi, 0);
-    for (const TokenRange range : kept)
+    for (const TokenRange range : tokens_.kept())
       append(range);
     // The parser looks ahead, and nothing may be asked of the exhausted preprocessor.
     constexpr int kEndTokens = 64;
@@ -95,8 +98,8 @@ private:
     }
   }
 
-  void appendStandIns() {
-    standIns_ = chooseStandIns(language_, [&](llvm::StringRef word) {
+  void appendStandIns(bool withThrust) {
+    standIns_ = chooseStandIns(language_, withThrust, [&](llvm::StringRef word) {
       const auto known = preprocessor_.getIdentifierTable().find(word);
       if (known == preprocessor_.getIdentifierTable().end() || !usages_.contains(known->second))
         return word == kLaunchMarker;
@@ -116,18 +119,24 @@ private:
     }
   }
 
+  bool isStandIn(llvm::StringRef space, llvm::StringRef word) const {
+    return standIns_.names.contains((space + "::" + word).str());
+  }
+
   bool isForeign(int at) {
     const llvm::StringRef word = tokens_.word(at);
     if (tokens_[at + 1].is(tok::less))
       return usageAt(at).namesForeignType ||
              (!usageAt(at).standsAlone && !usageAt(at).isDeclaredTemplate && !standIns_.names.contains(word) &&
-              !standIns_.names.contains(("std::" + word).str()) && tokens_.closingAngle(at + 1) >= 0);
+              !isStandIn("std", word) && !isStandIn("thrust", word) && tokens_.closingAngle(at + 1) >= 0);
     const bool isInner = tokens_[at - 1].is(tok::coloncolon) &&
                          tokens_[at - 2].isOneOf(tok::identifier, tok::greater, tok::greatergreater);
     if (tokens_[at + 1].isNot(tok::coloncolon) || isInner)
       return false;
+    if (isStandIn(word, tokens_.word(at + 2)))
+      return false;
     if (word == "std")
-      return !standIns_.names.contains(("std::" + tokens_.word(at + 2)).str());
+      return true;
     return usageAt(at).namesForeignType || (!usageAt(at).isDeclaredScope && !standIns_.names.contains(word));
   }
 
@@ -231,7 +240,7 @@ private:
       TokenRange configuration;
       if (token.isOneOf(tok::kw_typedef, tok::kw_using, tok::semi, tok::l_brace))
         statementStart_ = at;
-      if (language_ != Language::C && token.is(tok::identifier) && isForeign(at)) {
+      if (language_ != Language::C && token.is(tok::identifier) && !tupleMembers_.contains(at) && isForeign(at)) {
         at = appendForeign(at);
       } else if (const int end = tokens_.launchEnd(at, configuration); end >= 0) {
         appendLaunch(at, configuration, end);
@@ -248,6 +257,7 @@ private:
   Language language_;
   clang::Preprocessor &preprocessor_;
   llvm::DenseMap<const clang::IdentifierInfo *, Usage> usages_;
+  llvm::DenseSet<int> tupleMembers_;
   StandIns standIns_;
   int statementStart_ = -1;
   std::vector<clang::Token> input_;
@@ -255,9 +265,9 @@ private:
 
 } // namespace
 
-std::vector<clang::Token> makeParserInput(TokenStream &tokens, llvm::ArrayRef<TokenRange> kept, Language language,
-                                          clang::Preprocessor &preprocessor) {
-  return InputMaker(tokens, language, preprocessor).run(kept);
+std::vector<clang::Token> makeParserInput(TokenStream &tokens, const std::vector<Candidate> &candidates,
+                                          Language language, clang::Preprocessor &preprocessor) {
+  return InputMaker(tokens, language, preprocessor).run(candidates);
 }
 
 } // namespace culift

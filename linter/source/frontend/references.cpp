@@ -15,16 +15,35 @@ namespace {
 namespace tok = clang::tok;
 using Kind = Reference::Kind;
 
+constexpr llvm::StringLiteral kThrustTuple = "thrust::tuple";
+
 enum class Owner { Project, Toolkit, Unsure };
+
+using WordPlaces = llvm::DenseMap<llvm::StringRef, int>;
+
+WordPlaces firstMentionsInUsing(const TokenStream &tokens) {
+  WordPlaces places;
+  bool inUsing = false;
+  for (int at = 0; at < tokens.size(); ++at) {
+    inUsing = tokens[at].is(tok::kw_using) || (inUsing && tokens[at].isNot(tok::semi));
+    if (inUsing)
+      places.try_emplace(tokens.word(at), at);
+  }
+  return places;
+}
 
 class Confirmer {
 public:
-  explicit Confirmer(const ReferenceContext &context) : context_(context), tokens_(context.tokens) {}
+  explicit Confirmer(const ReferenceContext &context)
+      : context_(context), tokens_(context.tokens),
+        firstUsing_(context.index.ownNames.empty() ? WordPlaces() : firstMentionsInUsing(tokens_)) {}
 
   std::vector<LocatedReference> run(const std::vector<Candidate> &candidates) {
     for (const Candidate &candidate : candidates) {
       if (candidate.kind == Kind::Assembly)
         addAssembly(candidate);
+      else if (isTupleMember(candidate))
+        addTupleMember(candidate);
       else if (candidate.kind == Kind::Field)
         addField(candidate);
       else if (candidate.kind == Kind::Using)
@@ -86,13 +105,8 @@ private:
       return false;
     const llvm::StringRef scope = llvm::StringRef(own.qualified).take_front(colons);
     const llvm::StringRef innermost = scope.substr(scope.rfind(':') + 1);
-    bool inUsing = false;
-    for (int at = 0; at < token; ++at) {
-      inUsing = tokens_[at].is(tok::kw_using) || (inUsing && tokens_[at].isNot(tok::semi));
-      if (inUsing && tokens_.word(at) == innermost)
-        return false;
-    }
-    return !qualifiedNameOf(*around->function).starts_with(scope.str() + "::");
+    return firstUsing_.lookup_or(innermost, token) >= token &&
+           !qualifiedNameOf(*around->function).starts_with(scope.str() + "::");
   }
 
   bool isVisibleAt(const AstIndex::OwnName &own, const Candidate &candidate, int part) const {
@@ -191,6 +205,31 @@ private:
       add(Kind::Field, std::move(name), {use->second.objectStart < 0 ? token : use->second.objectStart, token});
   }
 
+  /// Thrust calls a functor with the tuples of a zip iterator, in headers that are not read.
+  bool mayBeZippedArgument(int token) const {
+    const AstIndex::Definition *around = context_.index.definitionAround(token);
+    return around && around->function->getOverloadedOperator() == clang::OO_Call &&
+           context_.index.dependentMembers.contains(token) &&
+           llvm::none_of(ownNames(token), std::mem_fn(&AstIndex::OwnName::isMember)) &&
+           llvm::any_of(llvm::seq(0, tokens_.size()),
+                        [&](int at) { return tokens_.word(at).ends_with("zip_iterator"); });
+  }
+
+  void addTupleMember(const Candidate &candidate) {
+    const int token = candidate.tokens.last;
+    const auto use = context_.index.members.find(token);
+    const bool isResolved = use != context_.index.members.end();
+    if (isResolved ? use->second.owner != kThrustTuple : !mayBeZippedArgument(token))
+      return;
+    // A template may be given other tuples too, so its object is not offered for a rewrite.
+    const bool hasObject =
+        isResolved && use->second.objectStart >= 0 && !context_.index.dependentMembers.contains(token);
+    Reference &reference =
+        add(Kind::Field, kThrustTuple.str() + "::get", {hasObject ? use->second.objectStart : token, token});
+    reference.isUncertain |= !isResolved;
+    describeCall(reference, token, context_);
+  }
+
   void addAssembly(const Candidate &candidate) {
     int open = candidate.tokens.last + 1;
     while (tokens_[open].isOneOf(tok::kw_volatile, tok::kw_inline, tok::kw_goto))
@@ -240,6 +279,7 @@ private:
 
   const ReferenceContext &context_;
   const TokenStream &tokens_;
+  WordPlaces firstUsing_;
   std::vector<LocatedReference> found_;
 };
 

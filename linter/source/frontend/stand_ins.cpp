@@ -55,11 +55,12 @@ bool isWatchedField(llvm::StringRef word) {
   return fields.contains(word);
 }
 
-StandIns chooseStandIns(Language language, llvm::function_ref<bool(llvm::StringRef)> isWanted) {
+StandIns chooseStandIns(Language language, bool withThrust, llvm::function_ref<bool(llvm::StringRef)> isWanted) {
   const std::vector<StandIn> &all = standIns();
   std::vector<bool> chosen(all.size());
   for (size_t index = all.size(); index-- > 0;) {
-    chosen[index] = all[index].appliesTo(language) && (chosen[index] || isWanted(all[index].word));
+    chosen[index] = all[index].appliesTo(language) && (withThrust || !all[index].name.starts_with("thrust::")) &&
+                    (chosen[index] || isWanted(all[index].word));
     if (chosen[index])
       for (const size_t need : all[index].needs)
         chosen[need] = true;

@@ -13,7 +13,8 @@ struct StandIns {
 };
 
 /// The declarations from the table of stand-ins that a unit needs. `isWanted` is asked for the last part of each name.
-StandIns chooseStandIns(Language language, llvm::function_ref<bool(llvm::StringRef)> isWanted);
+/// Thrust's come only `withThrust`: they cost time, and a bare `tuple` may be another library's.
+StandIns chooseStandIns(Language language, bool withThrust, llvm::function_ref<bool(llvm::StringRef)> isWanted);
 
 /// Whether one of the stand-in structs has a watched field of that name.
 bool isWatchedField(llvm::StringRef word);

@@ -39,6 +39,8 @@ public:
   std::string spelling(TokenRange range) const;
   /// Whether it is `.` or `->`.
   bool isMemberAccess(int index) const { return (*this)[index].isOneOf(clang::tok::period, clang::tok::arrow); }
+  /// Where the `.` or `->` would stand if the token named a member.
+  int beforeMemberName(int index) const { return index - ((*this)[index - 1].is(clang::tok::kw_template) ? 2 : 1); }
   /// The other one of a pair of round, square or curly brackets, or -1.
   int partner(int index) const { return index >= 0 && index < size() ? partners_[index] : -1; }
   size_t deepestNesting() const { return deepestNesting_; }

@@ -47,8 +47,8 @@ bool needsInstantiation(const AstIndex &index, const DeviceGraph &graph, const s
         candidate.name == kDeviceWait ? index.definitionAround(candidate.tokens.last) : nullptr;
     return around && spaceOf(*around->function) != Space::Host;
   };
-  return index.hasDependentField || mayNeedThroughTemplates(index) || llvm::any_of(graph.needs(), isUnreached) ||
-         llvm::any_of(candidates, waitsOnDevice);
+  return !index.dependentMembers.empty() || mayNeedThroughTemplates(index) ||
+         llvm::any_of(graph.needs(), isUnreached) || llvm::any_of(candidates, waitsOnDevice);
 }
 
 using FunctionSet = DeviceGraph::FunctionSet;
@@ -132,8 +132,7 @@ Unit collectUnitFacts(clang::CompilerInstance &compiler, TokenStream &tokens, co
   Unit unit;
   if (tokens.size() == 0 || (!isCuda && !holdsHostFacts(tokens, candidates)))
     return unit;
-  const std::vector<clang::Token> input =
-      makeParserInput(tokens, tokens.kept(), job.language, compiler.getPreprocessor());
+  const std::vector<clang::Token> input = makeParserInput(tokens, candidates, job.language, compiler.getPreprocessor());
   parseTolerantly(compiler, tokens, input, [&](llvm::function_ref<void()> instantiate) {
     clang::ASTContext &ast = compiler.getASTContext();
     AstIndex index = indexAst(ast, tokens, candidates);
