@@ -53,8 +53,7 @@ llvm::Error takeOperands(const Subcommand &command, const std::vector<std::strin
       optionsEnded = true;
       continue;
     }
-    // A hook passes file names as they are, with no "--" before them.
-    if (!optionsEnded && word.starts_with('-') && word != "-" && !llvm::sys::fs::exists(word))
+    if (!optionsEnded && word.starts_with('-') && word != "-")
       return unknownOption(command, word);
     if (operand == command.flags.end())
       return failure("'{}' takes no argument, but got '{}'", command.name, word);
@@ -66,13 +65,23 @@ llvm::Error takeOperands(const Subcommand &command, const std::vector<std::strin
   return llvm::Error::success();
 }
 
+/// Last first, as CLI11 takes them. A hook passes file names with no "--" before them, so "-Dump.cu" gets a "./".
+std::vector<std::string> wordsToParse(int argc, const char *const *argv) {
+  std::vector<std::string> words;
+  for (const llvm::StringRef word : llvm::reverse(llvm::ArrayRef(argv + 1, argv + argc))) {
+    const bool looksLikeOption = word.starts_with('-') && word.find_first_of("./") != llvm::StringRef::npos;
+    words.push_back((looksLikeOption && llvm::sys::fs::exists(word) ? "./" : "") + word.str());
+  }
+  return words;
+}
+
 llvm::Expected<Outcome> runSubcommand(const Subcommand &command, int argc, const char *const *argv) {
   CLI::App parser;
   parser.allow_extras();
   for (const Flag &flag : llvm::make_filter_range(command.flags, isOption))
     declare(parser, command, flag);
   try {
-    parser.parse(argc, argv);
+    parser.parse(wordsToParse(argc, argv));
   } catch (const CLI::CallForHelp &) {
     writeHelp(llvm::outs(), command);
     return Outcome::Clean;

@@ -4,13 +4,12 @@
 #include <array>
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringSwitch.h>
 #include <llvm/Support/FileSystem.h>
 
 namespace culift {
 namespace {
 
-constexpr auto kSourceExtensions = std::to_array<std::string_view>(
-    {".cu", ".cuh", ".c", ".cc", ".cpp", ".cxx", ".c++", ".h", ".hh", ".hpp", ".hxx", ".h++", ".inl", ".ipp", ".tpp"});
 constexpr auto kBuildExtensions = std::to_array<std::string_view>(
     {".mk", ".mak", ".make", ".cmake", ".am", ".ac", ".sh", ".bash", ".vcxproj", ".props"});
 constexpr auto kTopBuildFiles = std::to_array<std::string_view>(
@@ -18,9 +17,17 @@ constexpr auto kTopBuildFiles = std::to_array<std::string_view>(
 
 } // namespace
 
-bool isSourceFile(Path file) {
-  return llvm::is_contained(kSourceExtensions, llvm::StringRef(file.extension()).lower());
+SourceKind sourceKindOf(Path file) {
+  return llvm::StringSwitch<SourceKind>(file.extension())
+      .Case(".c", SourceKind::CSource)
+      .CaseLower(".cu", SourceKind::CudaSource)
+      .CasesLower({".c", ".cc", ".cpp", ".cxx", ".c++"}, SourceKind::CxxSource)
+      .CaseLower(".cuh", SourceKind::CudaHeader)
+      .CasesLower({".h", ".hh", ".hpp", ".hxx", ".h++", ".inl", ".ipp", ".tpp"}, SourceKind::Header)
+      .Default(SourceKind::None);
 }
+
+bool isSourceFile(Path file) { return sourceKindOf(file) != SourceKind::None; }
 
 bool isTopBuildFile(Path file) { return llvm::is_contained(kTopBuildFiles, file.name()); }
 

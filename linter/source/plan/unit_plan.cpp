@@ -2,6 +2,7 @@
 
 #include "knowledge/releases.h"
 #include "knowledge/toolkit_headers.h"
+#include "project/file_kinds.h"
 #include "source/plan/include_search.h"
 #include "source/plan/unit_sharing.h"
 #include "source/toolkit_folders.h"
@@ -10,23 +11,10 @@
 #include <unordered_set>
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringSwitch.h>
 #include <llvm/Support/Path.h>
 
 namespace culift {
 namespace {
-
-enum class FileKind { CudaSource, CSource, CxxSource, CudaHeader, Header, Other };
-
-FileKind kindOf(Path file) {
-  return llvm::StringSwitch<FileKind>(file.extension())
-      .Case(".cu", FileKind::CudaSource)
-      .Case(".c", FileKind::CSource)
-      .Cases({".cc", ".cpp", ".cxx", ".c++", ".C"}, FileKind::CxxSource)
-      .Case(".cuh", FileKind::CudaHeader)
-      .Cases({".h", ".hh", ".hpp", ".hxx", ".h++", ".inl", ".tpp"}, FileKind::Header)
-      .Default(FileKind::Other);
-}
 
 class Planner {
 public:
@@ -43,8 +31,8 @@ public:
       for (const std::string &macro : switchedMacros_[unit.job.file])
         if (llvm::none_of(unit.job.defines, [&](const std::string &define) { return macroOf(define) == macro; }))
           unit.job.switchedMacros.push_back(macro);
-    addUncovered({FileKind::CudaSource, FileKind::CSource, FileKind::CxxSource});
-    addUncovered({FileKind::CudaHeader, FileKind::Header});
+    addUncovered({SourceKind::CudaSource, SourceKind::CSource, SourceKind::CxxSource});
+    addUncovered({SourceKind::CudaHeader, SourceKind::Header});
     for (PlannedUnit &unit : plan_.units) {
       unit.job.cudaHeaderNames = cudaHeaderNames(unit.closure);
       answerFeatureTests(unit);
@@ -162,19 +150,19 @@ private:
   }
 
   PlannedUnit uncoveredUnit(Path file) {
-    const FileKind kind = kindOf(file);
-    const bool isCuda = kind == FileKind::CudaSource || kind == FileKind::CudaHeader ||
-                        (kind != FileKind::CSource && summaries_.of(file).hasCudaSyntax);
-    ParseJob job = baseJob(file, isCuda ? Language::Cuda : kind == FileKind::CSource ? Language::C : Language::Cxx);
-    job.isLoneHeader = kind == FileKind::CudaHeader || kind == FileKind::Header;
+    const SourceKind kind = sourceKindOf(file);
+    const bool isCuda = kind == SourceKind::CudaSource || kind == SourceKind::CudaHeader ||
+                        (kind != SourceKind::CSource && summaries_.of(file).hasCudaSyntax);
+    ParseJob job = baseJob(file, isCuda ? Language::Cuda : kind == SourceKind::CSource ? Language::C : Language::Cxx);
+    job.isLoneHeader = kind == SourceKind::CudaHeader || kind == SourceKind::Header;
     std::vector<Path> closure = search_.closure(job);
     return {std::move(job), {}, {}, std::move(closure)};
   }
 
-  void addUncovered(std::initializer_list<FileKind> kinds) {
+  void addUncovered(std::initializer_list<SourceKind> kinds) {
     std::vector<PlannedUnit> candidates;
     for (const Path file : inventory_.files)
-      if (llvm::is_contained(kinds, kindOf(file)) && !covered_.contains(file))
+      if (llvm::is_contained(kinds, sourceKindOf(file)) && !covered_.contains(file))
         candidates.push_back(uncoveredUnit(file));
     // A file's closure is larger than that of any file it includes, so includers come first and cover the rest.
     std::ranges::stable_sort(candidates, std::greater(), [](const PlannedUnit &unit) { return unit.closure.size(); });
