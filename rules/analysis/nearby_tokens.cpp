@@ -4,6 +4,9 @@
 
 #include <llvm/ADT/StringRef.h>
 
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
+
 namespace culift {
 
 std::span<const Token> NearbyTokens::of(Path file) {
@@ -67,6 +70,15 @@ std::optional<NearbyTokens::TemplateArguments> NearbyTokens::templateArgumentsAf
       endArgument(token.span.offset);
   }
   return std::nullopt;
+}
+
+bool NearbyTokens::mayBeWrittenTo(Span expression) {
+  const llvm::StringRef right = next(expression);
+  const llvm::StringRef left = previous(expression);
+  const bool isAssigned = right.ends_with("=") && !llvm::is_contained({"==", "!=", "<=", ">="}, right);
+  const bool isAddress =
+      left == "&" && llvm::is_contained({"(", ")", ",", "=", "{", "return"}, previous(expression, 1));
+  return isAssigned || isAddress || llvm::is_contained({"++", "--"}, right) || llvm::is_contained({"++", "--"}, left);
 }
 
 } // namespace culift

@@ -22,6 +22,9 @@ public:
   std::string_view previous(Span span, size_t skip = 0);
   std::string_view next(Span span, size_t skip = 0);
 
+  /// Whether the expression is assigned or stepped, or its address is taken.
+  bool mayBeWrittenTo(Span expression);
+
   struct TemplateArguments {
     Span brackets;
     std::vector<std::string_view> arguments;

@@ -111,6 +111,22 @@ std::optional<size_t> startOfObject(std::span<const Token> tokens, size_t access
   return std::nullopt;
 }
 
+Span scopeAfterName(std::span<const Token> tokens, size_t name) {
+  bool isPastParameters = false;
+  size_t at = name;
+  for (; at + 1 < tokens.size() && tokens[at].text != "}" && !(isPastParameters && tokens[at].text == ";"); ++at) {
+    isPastParameters |= tokens[at].text == ")";
+    const bool opensBlock = tokens[at].text == "{";
+    if (nesting(tokens[at]) > 0)
+      at = closingBracket(tokens, at).value_or(tokens.size() - 2);
+    // A constructor's initialisers may have braces too.
+    if (isPastParameters && opensBlock &&
+        (at + 1 == tokens.size() || !llvm::is_contained({",", "{"}, tokens[at + 1].text)))
+      break;
+  }
+  return tokens[name].span.atEnd().through(tokens[std::min(at, tokens.size() - 1)].span);
+}
+
 std::optional<size_t> tokenAt(std::span<const Token> tokens, uint32_t offset) {
   const auto found = std::ranges::lower_bound(tokens, offset, {}, [](const Token &each) { return each.span.offset; });
   if (found == tokens.end() || found->span.offset != offset)

@@ -49,16 +49,6 @@ struct Access {
   bool hasEffects = false;
 };
 
-bool isWritten(NearbyTokens &tokens, Span access) {
-  const llvm::StringRef next = tokens.next(access);
-  const llvm::StringRef previous = tokens.previous(access);
-  const bool isAssigned = next.ends_with("=") && !llvm::is_contained({"==", "!=", "<=", ">="}, next);
-  const bool isAddress = previous == "&" && llvm::is_contained({"(", ")", ",", "=", "{", "return"},
-                                                               llvm::StringRef(tokens.previous(access, 1)));
-  return isAssigned || isAddress || llvm::is_contained({"++", "--"}, next) ||
-         llvm::is_contained({"++", "--"}, previous);
-}
-
 /// The access that ends in `field`, read backwards. The syntax tree cannot say, if a macro's parameter is the object.
 Span writtenAccess(NearbyTokens &tokens, Span field) {
   const std::span<const Token> above = tokens.before(field);
@@ -79,7 +69,7 @@ std::optional<Access> readAccess(const ApiFixer &fixer) {
     fixer.decline("the object is not written beside the field, as when a macro or a derived class supplies it");
     return std::nullopt;
   }
-  if (isWritten(fixer.tokens, whole)) {
+  if (fixer.tokens.mayBeWrittenTo(whole)) {
     fixer.decline("the field is written to, so keep that value in a variable of your own");
     return std::nullopt;
   }

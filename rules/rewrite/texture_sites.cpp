@@ -185,6 +185,8 @@ private:
     if (!declaresVariable(at, name)) {
       add(at, "").edits = {renamed(at, row)};
       hasTypedPointer_ |= text(name) == "*";
+      if (const size_t sign = text(name) == "const" ? name + 1 : name; text(sign) == "&" && isWord(sign + 1))
+        aliases_.emplace_back(text(sign + 1), scopeAfterName(tokens_, sign + 1));
       return;
     }
     const size_t end = endOfDeclaration(name);
@@ -420,14 +422,20 @@ private:
       site.assumption = kMemoryStillThere;
   }
 
+  bool isAlias(size_t at) const {
+    return std::ranges::any_of(aliases_, [&](const auto &alias) {
+      return alias.first == text(at) && alias.second.contains(tokens_[at].span);
+    });
+  }
+
   /// "&tex" where a textureReference pointer may be wanted. The calls of the support header take it as it is.
   bool isLooseAddress(size_t at) const {
-    return usesBaseType_ && text(at - 1) == "&" && text(at + 1) != "." && namesTexture(at) &&
+    return usesBaseType_ && text(at - 1) == "&" && text(at + 1) != "." && (namesTexture(at) || isAlias(at)) &&
            !direct_.contains(tokens_[at].span.offset);
   }
 
   void addAddress(size_t at) {
-    TextureSite &site = add(at, text(at));
+    TextureSite &site = add(at, isAlias(at) ? "" : text(at));
     site.edits = {{tokens_[at].span, fmt::format("tex_compat::modes({}{})", text(at), callAfter(at))}};
     if (hasTypedPointer_)
       site.obstacle = fmt::format("the address of '{}' may be wanted as either of two pointer types", text(at));
@@ -445,6 +453,8 @@ private:
   bool hasTypedPointer_ = false;
   bool isDeclaredForward_ = false;
   std::vector<Span> declared_;
+  /// The references to textures, such as parameters, each with its scope.
+  std::vector<std::pair<std::string_view, Span>> aliases_;
   std::set<uint32_t> direct_; ///< The names that stand as the reference argument of a call.
   std::vector<TextureSite> sites_;
 };

@@ -4,7 +4,6 @@
 #include "rules/rule.h"
 
 #include <fmt/format.h>
-#include <llvm/ADT/STLExtras.h>
 
 namespace culift::rules {
 namespace {
@@ -34,12 +33,8 @@ std::string_view indexOf(const Files &files, const Reference &use) {
 }
 
 /// The old free function gives only a constant element of a temporary, such as that of a zip iterator.
-bool mayWriteToTemporary(NearbyTokens &tokens, const Reference &use, llvm::StringRef object) {
-  const auto isStep = [](std::string_view token) { return token == "++" || token == "--"; };
-  const std::string_view next = tokens.next(use.call);
-  const bool assigns = next.ends_with('=') && !llvm::is_contained({"==", "!=", "<=", ">="}, next);
-  return (assigns || isStep(next) || isStep(tokens.previous(use.qualified))) &&
-         (object.starts_with('*') || object.ends_with(')') || object.ends_with(']'));
+bool mayBeTemporary(std::string_view object) {
+  return object.starts_with('*') || object.ends_with(')') || object.ends_with(']');
 }
 
 Finding judge(const Project &project, NearbyTokens &tokens, const Reference &use, Version since) {
@@ -52,7 +47,8 @@ Finding judge(const Project &project, NearbyTokens &tokens, const Reference &use
   } else {
     replacement = fmt::format("thrust::get{}({})", indexOf(files, use), object);
     finding.fix = Fix{Safety::Safe, "write " + replacement, {{use.qualified.through(use.call), replacement}}};
-    if (project.settings.from < since && mayWriteToTemporary(tokens, use, object)) {
+    if (project.settings.from < since && mayBeTemporary(object) &&
+        tokens.mayBeWrittenTo(use.qualified.through(use.call))) {
       finding.fix->safety = Safety::Unsafe;
       finding.fix->summary +=
           fmt::format("; assumes that CUDA {} or later builds it, or that the tuple is no temporary", since.str());

@@ -170,6 +170,10 @@ private:
                   written.getUnqualifiedType() != argument->getType().getCanonicalType().getUnqualifiedType();
     }
     use.fitsOwnFunction = !call.targets.empty() && (isUnknown || (!converts && llvm::isa<clang::CallExpr>(expression)));
+    // A value that was made up is an int, so only other numbers are sure.
+    use.isRefused =
+        llvm::isa<clang::RecoveryExpr>(expression) && !call.arguments.empty() &&
+        llvm::all_of(call.arguments, [](const clang::Expr *each) { return each->getType()->isRealFloatingType(); });
     return use;
   }
 

@@ -40,6 +40,7 @@ struct AstIndex {
     std::vector<const clang::Expr *> arguments;
     std::vector<TokenRange> argumentTokens;
     bool fitsOwnFunction = false; ///< Without converting an argument.
+    bool isRefused = false;       ///< It passes floating-point numbers, which no function of the project takes.
   };
 
   llvm::StringMap<std::vector<OwnName>> ownNames;

@@ -25,7 +25,8 @@ std::vector<std::string> targetConditions(int architecture) {
                                       fmt::format("NV_IS_DEVICE={:d}", architecture != 0)};
   for (const Architecture &each : architectures())
     if (each.suffix.empty())
-      conditions.push_back(fmt::format("NV_PROVIDES_SM_{}={:d}", each.number, architecture >= each.number));
+      llvm::append_values(conditions, fmt::format("NV_PROVIDES_SM_{}={:d}", each.number, architecture >= each.number),
+                          fmt::format("NV_IS_EXACTLY_SM_{}={:d}", each.number, architecture == each.number));
   return conditions;
 }
 

@@ -94,7 +94,9 @@ private:
   /// A project may add an overload, such as a shuffle of doubles, that itself calls the toolkit's.
   bool callsOtherOverload(int token) const {
     const auto call = context_.index.calls.find(closingParenthesis(tokens_, token));
-    return tokens_.word(token).starts_with("__") && call != context_.index.calls.end() && !call->second.fitsOwnFunction;
+    if (call == context_.index.calls.end())
+      return false;
+    return tokens_.word(token).starts_with("__") ? !call->second.fitsOwnFunction : call->second.isRefused;
   }
 
   /// Whether the token surely stands outside the namespace of `own`, with nothing that brings its names in.
