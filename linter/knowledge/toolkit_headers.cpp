@@ -33,10 +33,13 @@ HeaderInfo lookUpHeader(std::string_view name) {
     if (!pattern.match(name))
       continue;
     const std::string_view origin = row["origin"];
+    std::vector<std::string_view> macros = row.list("macros");
+    for (const Row &guard : findRows("include-guards", name))
+      macros.push_back(guard["macro"]);
     return {origin == "toolkit"  ? HeaderOrigin::Toolkit
             : origin == "system" ? HeaderOrigin::System
                                  : HeaderOrigin::OtherVendor,
-            row.list("macros")};
+            std::move(macros)};
   }
   // Only the C++ library names its headers without a folder or an extension.
   return {name.find_first_of("./") == std::string_view::npos ? HeaderOrigin::System : HeaderOrigin::Unknown};

@@ -23,15 +23,17 @@ bool hasReference(const Unit &unit, llvm::function_ref<bool(const Reference &)> 
 
 /// The driver API finds a reference by its name in the compiled module, where an object cannot be found.
 bool isLookedUpByDriver(const Project &project, const TextureReference &texture) {
+  const bool isBoundByRuntime = std::ranges::any_of(texture.units, [](const Unit *unit) {
+    return hasReference(*unit, [](const Reference &each) { return findTextureCall(each.name).has_value(); });
+  });
   const auto looksUp = [&](const Reference &call) {
     if ((call.name != "cuModuleGetTexRef" && call.name != "cuModuleGetSurfRef") || call.arguments.empty())
       return false;
     const Argument &name = call.arguments.back();
-    if (name.isString)
-      return project.files.text(name.span) == fmt::format("\"{}\"", texture.name);
-    return std::ranges::none_of(texture.units, [](const Unit *unit) {
-      return hasReference(*unit, [](const Reference &each) { return findTextureCall(each.name).has_value(); });
-    });
+    if (name.isString && project.files.text(name.span) != fmt::format("\"{}\"", texture.name))
+      return false;
+    // Among many programs, one that binds its own "tex" is not the module of another folder's.
+    return !isBoundByRuntime || (name.isString && call.span.file.parent() == texture.span.file.parent());
   };
   return std::ranges::any_of(project.sources.units, [&](const Unit &unit) { return hasReference(unit, looksUp); });
 }

@@ -1,4 +1,6 @@
+#include "knowledge/libraries.h"
 #include "rules/analysis/api_uses.h"
+#include "rules/analysis/unit_headers.h"
 #include "rules/rewrite/api_fixes.h"
 #include "rules/rule.h"
 
@@ -27,6 +29,28 @@ void reportTestedMacros(const Project &project, std::vector<Draft> &drafts) {
     }
 }
 
+/// The functions remain for the host, so no table of names shows that kernels lost them.
+void reportCublasOnDevice(const Project &project, const Unit &unit, std::vector<Draft> &drafts) {
+  const std::optional<RemovedLibrary> library = findRemovedLibrary("cublas_device", project.settings.to);
+  if (!library)
+    return;
+  const Version since = library->removed;
+  for (const DeviceNeed &need : unit.deviceNeeds) {
+    if (need.use != DeviceNeed::Use::RuntimeCall || need.kernel.empty() || !need.symbol.name.starts_with("cublas"))
+      continue;
+    // A header that was not read may have a helper of such a name.
+    Finding finding{
+        .severity = headersOf(project, unit).hasUnknown ? Severity::Note : Severity::Error,
+        .span = need.span,
+        .subject = need.symbol.name,
+        .message = fmt::format(
+            "kernel '{}' calls '{}', but cuBLAS for device code was removed in CUDA {}; call it from the host",
+            need.kernel, need.symbol.name, since.str()),
+        .since = since};
+    drafts.push_back({finding.under(unit.condition)});
+  }
+}
+
 std::vector<Finding> check(const Project &project) {
   const Version target = project.settings.to;
   NearbyTokens tokens(project.files);
@@ -41,6 +65,8 @@ std::vector<Finding> check(const Project &project) {
     drafts.push_back(std::move(draft));
   }
   reportTestedMacros(project, drafts);
+  for (const Unit &unit : project.sources.units)
+    reportCublasOnDevice(project, unit, drafts);
   return addPrerequisites(project, std::move(drafts));
 }
 

@@ -31,6 +31,11 @@ bool callsFunction(std::string_view text) {
   return false;
 }
 
+/// What a compiler writes for make holds no flags. Automake keeps such files in .deps.
+bool listsOnlyDependencies(llvm::StringRef included, const Rules &rules) {
+  return included.contains(".deps/") || (rules.find(included.str()) && included.contains_insensitive("dep"));
+}
+
 } // namespace
 
 Evaluator::Evaluator(const BuildContext &context, Makefiles &makefiles, TriedTests &triedTests,
@@ -231,7 +236,7 @@ void Evaluator::finish() {
                     fmt::format("only {} suffixes are known, so the rules for this one and later ones are not followed",
                                 Rules::kMostSuffixes)});
   for (const TracedText &name : missingIncludes_)
-    if (!rules_.find(name.str()) || !llvm::StringRef(name.str()).contains_insensitive("dep"))
+    if (!listsOnlyDependencies(name.str(), rules_))
       gaps.push_back(
           {name.origin(),
            name.isKnown()

@@ -9,10 +9,23 @@ namespace {
 
 size_t skipQuotedAt(std::string_view text, size_t at, int depth);
 
+bool startsCommand(llvm::StringRef text, size_t at, llvm::StringRef keyword) {
+  if (!text.substr(at).starts_with(keyword))
+    return false;
+  const llvm::StringRef before = text.take_front(at).rtrim(" \t");
+  return !before.empty() &&
+         (llvm::StringRef("(;\n&|").contains(before.back()) || before.ends_with(" do") || before.ends_with(" then"));
+}
+
 /// One past the bracket that closes the one at `at`.
 size_t skipBrackets(std::string_view text, size_t at, int depth) {
   const char open = text[at], close = open == '(' ? ')' : '}';
-  for (int level = 0; at < text.size(); at = skipQuotedAt(text, at, depth + 1)) {
+  for (int level = 0, cases = 0; at < text.size(); at = skipQuotedAt(text, at, depth + 1)) {
+    if (open == '(')
+      cases += static_cast<int>(startsCommand(text, at, "case ")) - static_cast<int>(startsCommand(text, at, "esac"));
+    // A pattern of a `case` ends in a bracket that nothing opened.
+    if (cases > 0 && level == 1 && text[at] == close)
+      continue;
     level += static_cast<int>(text[at] == open) - static_cast<int>(text[at] == close);
     if (level == 0)
       return at + 1;

@@ -22,9 +22,10 @@ struct Candidate {
   Need need = Need::Function;
 };
 
-/// Whether the tokens at `index` read as a call of CUDA's runtime.
+/// Whether the tokens at `index` read as a call of CUDA's runtime, or of cuBLAS, which had a device runtime too.
 inline bool isRuntimeCall(const TokenStream &tokens, int index) {
-  return tokens[index + 1].is(clang::tok::l_paren) && tokens.word(index).starts_with("cuda") &&
+  return tokens[index + 1].is(clang::tok::l_paren) &&
+         (tokens.word(index).starts_with("cuda") || tokens.word(index).starts_with("cublas")) &&
          !tokens.isMemberAccess(index - 1);
 }
 
