@@ -85,6 +85,13 @@ bool toolkitDefinesFlag(std::string_view macro, Version release) {
                       [&](const Row &row) { return row.version("since").value_or(release) <= release; });
 }
 
+std::optional<Version> cudaOnlySince(std::string_view header, Version release) {
+  for (const Row &row : findRows("cuda-only-headers", header))
+    if (const std::vector<std::string_view> failing = row.list("releases"); llvm::is_contained(failing, release.str()))
+      return Version::parse(failing.front());
+  return std::nullopt;
+}
+
 bool isDeadMacro(std::string_view macro) {
   static const std::vector<PatternRow> dead = readPatterns("dead-macros");
   return llvm::any_of(dead, [&](const PatternRow &each) { return each.pattern.match(macro); });

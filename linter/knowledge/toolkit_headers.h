@@ -2,6 +2,7 @@
 
 #include "model/version.h"
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -27,5 +28,8 @@ bool toolkitDefinesFlag(std::string_view macro, Version release);
 
 /// Whether no build for NVIDIA GPUs could define the macro.
 bool isDeadMacro(std::string_view macro);
+
+/// If nvcc of `release` cannot hand a source with this header to the host compiler, the first release that could not.
+std::optional<Version> cudaOnlySince(std::string_view header, Version release);
 
 } // namespace culift

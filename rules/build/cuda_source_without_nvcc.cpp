@@ -1,5 +1,6 @@
 #include "rules/analysis/unconditional_code.h"
 #include "rules/rewrite/command_edits.h"
+#include "rules/rewrite/compile_edits.h"
 #include "rules/rewrite/written_command.h"
 #include "rules/rule.h"
 
@@ -73,21 +74,6 @@ std::optional<Fix> handToNvcc(const Project &project, const Step &step) {
   return fix;
 }
 
-std::optional<Fix> compileAsCuda(const Project &project, const Step &step) {
-  const std::optional<WrittenCommand> command = WrittenCommand::of(project.files, step);
-  const auto isObject = [](const Input &input) {
-    return input.kind != Input::Kind::Source && input.kind != Input::Kind::LibraryName;
-  };
-  if (!command || llvm::any_of(step.inputs, isObject))
-    return std::nullopt;
-  const Option *language = step.option("x");
-  const std::optional<Edit> edit =
-      language ? replaceValue(project.files, step, language->value, "cu") : command->addOptions("-x cu");
-  if (!edit)
-    return std::nullopt;
-  return Fix{Safety::Unsafe, "pass -x cu, assuming that every source of this command compiles as CUDA C++", {*edit}};
-}
-
 std::vector<Finding> check(const Project &project) {
   std::vector<Finding> findings;
   std::map<Path, std::optional<Span>> syntax;
@@ -112,7 +98,7 @@ std::vector<Finding> check(const Project &project) {
                               ? fmt::runtime("{} holds CUDA code, but nvcc hands it to the host compiler; pass -x cu")
                               : fmt::runtime("{} holds CUDA code, but the host compiler gets it; compile it with nvcc"),
                           input.file.shown()),
-                      .fix = isNvcc ? compileAsCuda(project, step) : handToNvcc(project, step)};
+                      .fix = isNvcc ? compileAsCuda(project.files, step) : handToNvcc(project, step)};
       if (evidence)
         finding.related.push_back({*evidence, "only nvcc knows this syntax"});
       if (!finding.fix && step.command.cmakeTarget)

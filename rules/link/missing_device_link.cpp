@@ -4,8 +4,8 @@
 #include "rules/rewrite/command_edits.h"
 #include "rules/rewrite/compile_edits.h"
 #include "rules/rewrite/link_edits.h"
-
 #include "rules/rewrite/script_rdc.h"
+
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 

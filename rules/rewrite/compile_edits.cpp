@@ -2,10 +2,10 @@
 
 #include "model/cmake_facts.h"
 #include "rules/rewrite/command_edits.h"
+#include "rules/rewrite/script_rdc.h"
 #include "rules/rewrite/statement_edits.h"
 #include "rules/rewrite/written_command.h"
 
-#include "rules/rewrite/script_rdc.h"
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 
@@ -137,6 +137,21 @@ std::optional<Edit> addNvccOption(const Files &files, const Step &step, const st
     if (std::optional<Edit> edit = addAfterOption(files, step, each, {option}))
       return edit;
   return std::nullopt;
+}
+
+std::optional<Fix> compileAsCuda(const Files &files, const Step &step) {
+  const std::optional<WrittenCommand> command = WrittenCommand::of(files, step);
+  const auto isObject = [](const Input &input) {
+    return input.kind != Input::Kind::Source && input.kind != Input::Kind::LibraryName;
+  };
+  if (!command || llvm::any_of(step.inputs, isObject))
+    return std::nullopt;
+  const Option *language = step.option("x");
+  const std::optional<Edit> edit =
+      language ? replaceValue(files, step, language->value, "cu") : command->addOptions("-x cu");
+  if (!edit)
+    return std::nullopt;
+  return Fix{Safety::Unsafe, "pass -x cu, assuming that every source of this command compiles as CUDA C++", {*edit}};
 }
 
 } // namespace culift

@@ -14,6 +14,9 @@ bool sharesRdcEdit(const Step &model, const Edit &edit, const Step &step);
 /// Gives nvcc one more option in a step.
 std::optional<Edit> addNvccOption(const Files &files, const Step &step, const std::string &option);
 
+/// Passes -x cu to nvcc, unless the command also takes objects, which that would turn into sources.
+std::optional<Fix> compileAsCuda(const Files &files, const Step &step);
+
 /// Sets a property of the step's CMake target to ON, where it was written or else below the target.
 std::optional<Edit> switchPropertyOn(const Files &files, const Step &step, const std::string &property);
 

@@ -1,11 +1,11 @@
 #include "build/cmake/toolkit.h"
 
 #include "build/cmake/language/interpreter.h"
+#include "knowledge/build_changes.h"
 #include "knowledge/libraries.h"
 #include "knowledge/releases.h"
 #include "knowledge/table.h"
 
-#include "knowledge/build_changes.h"
 #include <fmt/format.h>
 
 namespace culift::cmake {

@@ -2,11 +2,11 @@
 
 #include "build/cmake/language/values.h"
 #include "build/cmake/toolkit.h"
+#include "build/meson/targets.h"
 #include "build/python/evaluator.h"
 #include "build/shell/query.h"
 #include "build/switches.h"
 
-#include "build/meson/targets.h"
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/SaveAndRestore.h>

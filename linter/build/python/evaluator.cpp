@@ -1,9 +1,9 @@
 #include "build/python/evaluator.h"
 
+#include "build/build_file.h"
 #include "build/cmake/language/values.h"
 #include "build/switches.h"
 
-#include "build/build_file.h"
 #include <fmt/format.h>
 #include <llvm/Support/SaveAndRestore.h>
 

@@ -2,10 +2,10 @@
 
 #include "build/capabilities.h"
 
+#include "build/python/architecture_lists.h"
 #include "build/python/standard_library.h"
 #include "build/target_machine.h"
 
-#include "build/python/architecture_lists.h"
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 

@@ -1,6 +1,7 @@
 #include "build/cmake/commands/commands.h"
 
 #include "build/cmake/generate/sources.h"
+
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>

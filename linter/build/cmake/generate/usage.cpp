@@ -1,6 +1,7 @@
 #include "build/cmake/generate/usage.h"
 
 #include "build/target_machine.h"
+
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 

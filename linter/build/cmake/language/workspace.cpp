@@ -1,8 +1,8 @@
 #include "build/cmake/language/workspace.h"
 
+#include "build/build_file.h"
 #include "build/cmake/language/values.h"
 
-#include "build/build_file.h"
 #include <llvm/ADT/STLExtras.h>
 
 namespace culift::cmake {
