@@ -24,14 +24,19 @@ bool matters(const Unit &unit, const Reference &reference) {
          reachesVolta(reference.passes.architectures) == reachesVolta(unit.architectures);
 }
 
+bool isIntegral(llvm::StringRef type) {
+  if (!type.consume_front("unsigned "))
+    type.consume_front("signed ");
+  return llvm::is_contained({"bool", "char", "short", "int", "long", "long long"}, type);
+}
+
 std::optional<Row> warpCall(const Reference &reference) {
   if (reference.kind != Reference::Kind::Name)
     return std::nullopt;
   const std::vector<Row> rows = findRows("warp-calls", reference.name);
   // "any" and "all" are everyday words, which a missing header may well define.
-  if (rows.empty() ||
-      (rows[0]["kind"] == "bool" && (!reference.onDevice || reference.arguments.size() != 1 ||
-                                     (reference.arguments[0].type != "bool" && reference.arguments[0].type != "int"))))
+  if (rows.empty() || (rows[0]["kind"] == "bool" && (!reference.onDevice || reference.arguments.size() != 1 ||
+                                                     !isIntegral(reference.arguments[0].type))))
     return std::nullopt;
   return rows[0];
 }
