@@ -172,8 +172,9 @@ void readProject(const BuildContext &context, Path configure, Reading &reading) 
     if (count == 0)
       llvm::append_range(reading.gaps, shell.record().gaps);
     const Substitution substitute(context, top, script, shell);
+    ++count;
     Branches branches{.switches = script.options,
-                      .isLast = ++count == kMostConfigures || count * templates.size() >= kMostMakefilesRead};
+                      .isLast = count == kMostConfigures || count * templates.size() >= kMostMakefilesRead};
     for (const Path file : templates) {
       Reading made = readMakefile(context, file, [&](const TracedText &text) { return substitute(text, file); });
       reading.filesRead[file].merge(made.filesRead[file]);
