@@ -44,6 +44,14 @@ bool restsOnGuess(const clang::Stmt &statement, bool countSizes) {
                       [&](const clang::Stmt *child) { return child && restsOnGuess(*child, countSizes); });
 }
 
+/// Clang passes an error in a variable's initialiser on to its uses, although their type is not in doubt.
+bool hasDeclaredType(const clang::Expr &expression) {
+  const clang::Expr *core = expression.IgnoreParens();
+  if (const auto *address = dyn_cast<clang::UnaryOperator>(core); address && address->getOpcode() == clang::UO_AddrOf)
+    core = address->getSubExpr()->IgnoreParens();
+  return llvm::isa<clang::DeclRefExpr>(core);
+}
+
 clang::PrintingPolicy printingPolicy(const clang::ASTContext &context) {
   clang::PrintingPolicy policy = context.getPrintingPolicy();
   policy.SuppressDefaultTemplateArgs = false;
@@ -152,7 +160,7 @@ Argument describeValue(const clang::Expr &expression, const clang::ASTContext &c
   const clang::Expr *written = expression.IgnoreUnlessSpelledInSource();
   Argument described;
   described.isString = llvm::isa<clang::StringLiteral>(written->IgnoreParenCasts());
-  if (written->containsErrors() || restsOnGuess(*written, /*countSizes=*/false))
+  if ((written->containsErrors() && !hasDeclaredType(*written)) || restsOnGuess(*written, /*countSizes=*/false))
     return described;
   described.type = canonicalNameOf(written->getType(), context);
   clang::Expr::EvalResult result;

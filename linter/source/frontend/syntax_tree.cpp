@@ -202,10 +202,6 @@ private:
     fill(node, Kind::Name, {}, declaration ? qualifiedNameOf(*declaration) : std::move(spelled));
     if (declaration)
       node.declaration = firstDeclarationOf(*declaration, tokens_);
-    // Clang takes a variable with a failed initialiser for unknown, but its type is as declared.
-    if (const auto *variable = llvm::dyn_cast_if_present<clang::VarDecl>(declaration);
-        variable && node.declaration && node.type.empty() && !variable->isInvalidDecl())
-      node.type = canonicalNameOf(variable->getType().getNonReferenceType(), context_);
   }
 
   /// Operators and members are told by their tokens, which serves the built-in, overloaded, dependent and failed alike.
