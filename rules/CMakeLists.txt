@@ -1,4 +1,4 @@
-culift_component(rules . USES knowledge)
+culift_component(rules . USES project)
 
 # Every file in these folders is one rule: source/removed_api.cpp defines rules::removedApi().
 file(GLOB rule_files CONFIGURE_DEPENDS source/*.cpp build/*.cpp link/*.cpp binary/*.cpp)

@@ -2,6 +2,7 @@
 
 #include "knowledge/toolkit_headers.h"
 #include "model/build_facts.h"
+#include "project/file_kinds.h"
 
 #include <algorithm>
 
@@ -18,7 +19,7 @@ bool UnitHeaders::define(std::string_view macro) const {
 UnitHeaders headersOf(const Project &project, const Unit &unit) {
   UnitHeaders headers;
   const bool isSource =
-      llvm::is_contained({".cu", ".c", ".cc", ".cpp", ".cxx"}, llvm::StringRef(unit.file.extension()));
+      llvm::is_contained({SourceKind::CudaSource, SourceKind::CSource, SourceKind::CxxSource}, sourceKindOf(unit.file));
   headers.hasUnknown = unit.steps.empty() && !isSource;
   for (const size_t step : unit.steps)
     for (const Path forced : project.build.steps[step].forcedIncludes)
