@@ -42,6 +42,8 @@ for nvcc in [*sorted(toolkits.glob("*/bin/nvcc")), shutil.which("nvcc")]:
     if nvcc and (release := re.search(r"release (\d+\.\d+)", output_of(str(nvcc), "--version"))):
         config.available_features.add(f"nvcc-{release[1]}")
         config.substitutions.append((re.escape(f"%{{nvcc-{release[1]}}}"), str(nvcc)))
+        if release[1] == "13.0" and (Path(nvcc).resolve().parents[1] / "include/npp.h").exists():
+            config.available_features.add("npp")
 
 for program in ("nvcc", "make", "cmake", "git", "pre-commit", "chromium"):
     if shutil.which(program):

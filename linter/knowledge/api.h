@@ -55,6 +55,7 @@ struct Successor {
     Member,
     Base,
     Identity,
+    Context,
     Retype,
     Header,
     Sketch

@@ -88,6 +88,8 @@ void proposeFix(const ApiFixer &fixer) {
     return fixByRewritingCall(fixer);
   case Kind::Identity:
     return fixIdentity(fixer);
+  case Kind::Context:
+    return fixStreamContext(fixer);
   case Kind::Define:
     return fixByDefining(fixer);
   case Kind::Case:

@@ -37,4 +37,6 @@ void fixByReadingMember(const ApiFixer &fixer);
 
 void fixBaseClass(const ApiFixer &fixer);
 
+void fixStreamContext(const ApiFixer &fixer);
+
 } // namespace culift
