@@ -5,6 +5,7 @@
 #include "rules/rule.h"
 
 #include <algorithm>
+#include <array>
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
@@ -91,8 +92,11 @@ Draft report(const Project &project, const Reference &call, const OldSignature &
 
 /// An argument of unknown type can only be the new struct if something in the unit can name that.
 bool mayNameLocation(const Project &project, const Unit &unit) {
+  constexpr auto kTypesAndFields =
+      std::to_array<llvm::StringRef>({"MemLocation", "CUmemLocation", "LocHint", ".location", "->location"});
   return headersOf(project, unit).hasUnknown || std::ranges::any_of(filesOf(unit), [&](Path file) {
-           return llvm::StringRef(project.files.text(file)).contains_insensitive("location");
+           const llvm::StringRef text = project.files.text(file);
+           return std::ranges::any_of(kTypesAndFields, [&](llvm::StringRef each) { return text.contains(each); });
          });
 }
 
