@@ -131,6 +131,7 @@ class Toolkit:
             return self.run(
                 "-std=c++17",
                 "-arch=sm_75",
+                "-D_CG_ABI_EXPERIMENTAL",  # Before 12.0, the large tiles of cooperative groups need it.
                 f"-I{folder}",
                 "--keep-dir",
                 folder,
