@@ -88,7 +88,8 @@ public:
     if (roots.empty())
       roots.emplace_back(".");
     expression_ = words;
-    printsAll_ = llvm::none_of(words, [](const TracedText &word) { return word.str() == "-print"; });
+    printsAll_ =
+        llvm::none_of(words, [](const TracedText &word) { return word.str() == "-print" || word.str() == "-printf"; });
     isValid_ = words.size() <= kMostFindWords && join(call_.arguments).isKnown();
     for (const TracedText &root : roots) {
       const Path path = call_.directory / root.str();
@@ -97,7 +98,7 @@ public:
       if (presenceOf(call_.context, path) != Presence::Missing)
         visit(root.str(), 0);
     }
-    return isValid_ ? ToolResult(outputLines(found_)) : std::nullopt;
+    return isValid_ ? ToolResult(ToolOutput{output_}) : std::nullopt;
   }
 
 private:
@@ -108,12 +109,13 @@ private:
     const Path path = call_.directory / spelled;
     spelled_ = spelled;
     isFolder_ = call_.context.files.isFolder(path);
-    isPruned_ = isPrinted_ = false;
+    isPruned_ = false;
+    printed_.clear();
     rest_ = expression_;
     const bool holds = either(true);
     isValid_ &= rest_.empty();
-    if (depth >= leastDepth_ && (printsAll_ ? holds : isPrinted_))
-      found_.emplace_back(spelled, cause_);
+    if (depth >= leastDepth_)
+      output_ += TracedText(printsAll_ && holds ? spelled + "\n" : printed_, cause_);
     if (!isFolder_ || isPruned_ || depth >= mostDepth_ ||
         (depth > 0 && (path.name() == ".git" || llvm::sys::fs::is_symlink_file(path.str()))))
       return;
@@ -161,20 +163,45 @@ private:
       return matchesWildcard(llvm::StringRef(take()).lower(), name.lower());
     if (word == "-maxdepth" || word == "-mindepth")
       isValid_ &= llvm::to_integer(take(), word == "-maxdepth" ? mostDepth_ : leastDepth_, 10);
-    else if (word == "-prune" || word == "-print")
-      (word == "-prune" ? isPruned_ : isPrinted_) |= isReached;
+    else if (word == "-prune")
+      isPruned_ |= isReached;
+    else if (word == "-print" || word == "-printf")
+      print(word == "-print" ? "%p\n" : take(), name, isReached);
     else
       isValid_ &= word == "-a" || word == "-and";
     return true;
   }
 
+  /// Times are printed to sort sources by, and the order of those decides nothing here. So all files are equally old.
+  void print(const std::string &format, llvm::StringRef name, bool isReached) {
+    const llvm::StringRef path = spelled_, folder = path.contains('/') ? path.rsplit('/').first : ".";
+    const std::string unescaped = unescape(TracedText(format)).str();
+    std::string text;
+    for (llvm::StringRef rest = unescaped; !rest.empty();) {
+      if (rest.consume_front("%p"))
+        text += path;
+      else if (rest.consume_front("%f"))
+        text += name;
+      else if (rest.consume_front("%h"))
+        text += folder;
+      else if (rest.consume_front("%T@"))
+        text += "0";
+      else {
+        isValid_ &= rest[0] != '%';
+        text += rest[0];
+        rest = rest.drop_front();
+      }
+    }
+    printed_ += isReached ? text : "";
+  }
+
   const ToolCall &call_;
   std::span<const TracedText> expression_, rest_;
-  std::string spelled_;
+  std::string spelled_, printed_;
   Span cause_;
-  Words found_;
+  TracedText output_;
   size_t visited_ = 0, leastDepth_ = 0, mostDepth_ = 64;
-  bool isValid_ = true, printsAll_ = true, isFolder_ = false, isPruned_ = false, isPrinted_ = false;
+  bool isValid_ = true, printsAll_ = true, isFolder_ = false, isPruned_ = false;
 };
 
 ToolResult find(const ToolCall &call) { return Finder(call).run(); }

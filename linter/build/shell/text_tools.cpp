@@ -2,7 +2,6 @@
 #include "build/shell/tools.h"
 
 #include <algorithm>
-#include <cmath>
 #include <cstdlib>
 
 #include <llvm/ADT/STLExtras.h>
@@ -190,34 +189,6 @@ ToolResult headOrTail(const ToolCall &call) {
                                   : outputLines(std::span(filter->lines).subspan(first, length));
 }
 
-void dropRepeats(Words &lines) {
-  lines.erase(llvm::unique(lines, [](const TracedText &a, const TracedText &b) { return a.str() == b.str(); }),
-              lines.end());
-}
-
-ToolResult sort(const ToolCall &call) {
-  std::optional<Filter> filter = readFilter(call, "CVcgnru");
-  if (!filter)
-    return std::nullopt;
-  const ToolOptions &options = filter->options;
-  const auto precedes = [&](const TracedText &left, const TracedText &right) {
-    const std::string &a = (options.has('r') ? right : left).str(), &b = (options.has('r') ? left : right).str();
-    if (options.has('V'))
-      return llvm::StringRef(a).compare_numeric(b) < 0;
-    const auto numberIn = [&](const std::string &text) {
-      const double number = options.has('n') || options.has('g') ? std::strtod(text.c_str(), nullptr) : 0;
-      return std::isnan(number) ? 0 : number;
-    };
-    return numberIn(a) != numberIn(b) ? numberIn(a) < numberIn(b) : a < b;
-  };
-  if (options.has('C') || options.has('c'))
-    return ToolOutput{{}, llvm::is_sorted(filter->lines, precedes) ? 0 : 1};
-  llvm::stable_sort(filter->lines, precedes);
-  if (options.has('u'))
-    dropRepeats(filter->lines);
-  return outputLines(filter->lines);
-}
-
 ToolResult uniq(const ToolCall &call) {
   std::optional<Filter> filter = readFilter(call, "");
   if (!filter)
@@ -268,9 +239,9 @@ ToolResult xargs(const ToolCall &call) {
 } // namespace
 
 ToolTable textTools() {
-  return {{"cat", cat},         {"cut", cut},     {"egrep", grep}, {"fgrep", grep}, {"grep", grep},
-          {"head", headOrTail}, {"paste", paste}, {"rev", rev},    {"sort", sort},  {"tail", headOrTail},
-          {"tee", tee},         {"tr", tr},       {"uniq", uniq},  {"wc", wc},      {"xargs", xargs}};
+  return {{"cat", cat},         {"cut", cut},     {"egrep", grep}, {"fgrep", grep},   {"grep", grep},
+          {"head", headOrTail}, {"paste", paste}, {"rev", rev},    {"sort", runSort}, {"tail", headOrTail},
+          {"tee", tee},         {"tr", tr},       {"uniq", uniq},  {"wc", wc},        {"xargs", xargs}};
 }
 
 } // namespace culift::shell

@@ -50,6 +50,11 @@ std::string ToolOptions::value(char letter, std::string_view otherwise) const {
   return found == values.end() || found->second.empty() ? std::string(otherwise) : found->second.back().str();
 }
 
+void dropRepeats(Words &lines) {
+  lines.erase(llvm::unique(lines, [](const TracedText &a, const TracedText &b) { return a.str() == b.str(); }),
+              lines.end());
+}
+
 Words splitFields(const TracedText &text, char separator) {
   Words fields;
   for (size_t start = 0, end = 0; end != std::string::npos; start = end + 1) {

@@ -44,6 +44,8 @@ struct ToolOptions {
 std::optional<Words> inputLines(const ToolCall &call, std::span<const TracedText> files);
 /// Each followed by a line ending.
 ToolOutput outputLines(std::span<const TracedText> lines);
+/// Of equal lines in a row, keeps the first.
+void dropRepeats(Words &lines);
 /// Empty parts count, unlike in `splitAt`.
 Words splitFields(const TracedText &text, char separator);
 /// With \n, \t and \\ replaced.
@@ -54,6 +56,7 @@ std::optional<bool> evaluateTest(const ToolCall &call, bool isExtended);
 
 ToolResult runAwk(const ToolCall &call);
 ToolResult runSed(const ToolCall &call);
+ToolResult runSort(const ToolCall &call);
 
 using ToolTable = std::map<std::string_view, Tool>;
 ToolTable textTools();

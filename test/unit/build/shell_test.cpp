@@ -38,6 +38,8 @@ echo "7.5 * 10" | bc
 expr 13 \>= 9; expr 13.0 \>= 9.0; expr 2 \* 3 + 7 / 2; expr sm_52 : 'sm_\(.*\)'; expr 1 = 2 || echo no
 printf '%s\n' 13.0 9.2 12.10 12.9 | sort -V | uniq | paste -sd,
 printf '3\n20\n3\n' | sort -rnu | xargs
+printf '%s\n' 12.10 9.2 12.9 12.9.1 | sort -t. -k1,1n -k2,2nr; printf 'a 10\nc 9\nb 9\n' | sort -rn -k2
+find src -name '*.cu' -printf '%T@\t%p\n' | sort -k 1nr | cut -f2- | sort; find src/old -type f -printf '%h:%f '
 [ 13 -lt 12 -o a != a ] || echo no; test -z "" && echo empty; [ ! -d missing ] && echo missing
 [[ 13.0 == 13.* && ! ab =~ ^(b|c)$ ]] && echo matches
 v=13.0.88; echo ${v%%.*} ${v#*.} ${v//./_} ${v/./} ${v:0:4} ${#v} ${unset_name:-else} ${v:+set}
