@@ -10,6 +10,8 @@ namespace {
 
 constexpr size_t kMostEntries = 200'000;
 constexpr size_t kMostFindWords = 256;
+constexpr size_t kLongestFormat = 256;
+constexpr size_t kMostFindOutput = size_t{16} << 20;
 
 TracedText withoutFinalSlashes(const TracedText &path) {
   return path.substr(0, std::max<size_t>(path.str().find_last_not_of('/') + 1, 1));
@@ -103,7 +105,7 @@ public:
 
 private:
   void visit(const std::string &spelled, size_t depth) {
-    isValid_ &= ++visited_ <= kMostEntries;
+    isValid_ &= ++visited_ <= kMostEntries && output_.size() <= kMostFindOutput;
     if (!isValid_)
       return;
     const Path path = call_.directory / spelled;
@@ -174,6 +176,9 @@ private:
 
   /// Times are printed to sort sources by, and the order of those decides nothing here. So all files are equally old.
   void print(const std::string &format, llvm::StringRef name, bool isReached) {
+    isValid_ &= format.size() <= kLongestFormat;
+    if (!isValid_)
+      return;
     const llvm::StringRef path = spelled_, folder = path.contains('/') ? path.rsplit('/').first : ".";
     const std::string unescaped = unescape(TracedText(format)).str();
     std::string text;

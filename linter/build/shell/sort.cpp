@@ -19,6 +19,7 @@ struct Key {
 };
 
 constexpr std::string_view kOrderings = "Vgnr";
+constexpr size_t kMostKeys = 8;
 
 /// As in `2,2nr`. Positions within a field are not modelled.
 std::optional<Key> parseKey(llvm::StringRef text, const std::string &defaultLetters) {
@@ -70,7 +71,7 @@ ToolResult runSort(const ToolCall &call) {
   std::vector<Key> keys;
   for (const TracedText &text : options->has('k') ? options->values['k'] : Words{TracedText("1")}) {
     const std::optional<Key> key = parseKey(text.str(), letters);
-    if (!key)
+    if (!key || keys.size() == kMostKeys)
       return std::nullopt;
     keys.push_back(*key);
   }

@@ -100,6 +100,14 @@ TEST_F(Shell, AnythingElseIsUnknown) {
             "it's $x\n");
 }
 
+TEST_F(Shell, FormatsAndKeysHaveLimits) {
+  EXPECT_EQ(answer("find . -maxdepth 0 -printf " + std::string(256, 'x')), std::string(256, 'x'));
+  for (const std::string &script :
+       {"find . -printf " + std::string(257, 'x'), std::string("find . -printf %s"),
+        std::string("echo a | sort -k1 -k2 -k3 -k4 -k5 -k6 -k7 -k8 -k9"), std::string("echo a | sort -k1.2")})
+    EXPECT_EQ(answer(script).substr(0, 1), "?") << script;
+}
+
 TEST_F(Shell, AnArrayWithKeysIsUnknown) {
   EXPECT_EQ(answer("declare -A card; card[old]=sm_35; card[new]=sm_80; echo ${card[new]} ${card[3]}"), "? ?\n");
 }
