@@ -47,4 +47,10 @@ std::vector<Wrapper> wrappersFor(std::string_view function) {
   return all;
 }
 
+bool isLineOfWrapper(std::string_view line) {
+  const llvm::StringRef statement = llvm::StringRef(line).trim().rtrim(';');
+  return llvm::any_of(readTable("wrappers"),
+                      [&](const Row &row) { return llvm::is_contained(llvm::split(row["body"], "; "), statement); });
+}
+
 } // namespace culift

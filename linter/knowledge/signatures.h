@@ -45,5 +45,7 @@ struct Wrapper {
 };
 
 std::vector<Wrapper> wrappersFor(std::string_view function);
+/// Whether the line is one statement of some wrapper's body.
+bool isLineOfWrapper(std::string_view line);
 
 } // namespace culift

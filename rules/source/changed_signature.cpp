@@ -3,9 +3,9 @@
 #include "rules/analysis/unit_headers.h"
 #include "rules/rewrite/call_wrappers.h"
 #include "rules/rule.h"
+#include "text/lines.h"
 
 #include <algorithm>
-#include <array>
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
@@ -90,14 +90,20 @@ Draft report(const Project &project, const Reference &call, const OldSignature &
   return draft;
 }
 
+/// The wrappers that an earlier fix added do not count, since their struct is a local.
+bool namesLocation(const Files &files, Path file) {
+  const llvm::StringRef text = files.text(file);
+  for (const llvm::StringRef word : {"MemLocation", "CUmemLocation", "LocHint", ".location", "->location"})
+    for (size_t at = text.find(word); at != llvm::StringRef::npos; at = text.find(word, at + 1))
+      if (!isLineOfWrapper(files.text(lineAround(files, Span::between(file, at, at)))))
+        return true;
+  return false;
+}
+
 /// An argument of unknown type can only be the new struct if something in the unit can name that.
 bool mayNameLocation(const Project &project, const Unit &unit) {
-  constexpr auto kTypesAndFields =
-      std::to_array<llvm::StringRef>({"MemLocation", "CUmemLocation", "LocHint", ".location", "->location"});
-  return headersOf(project, unit).hasUnknown || std::ranges::any_of(filesOf(unit), [&](Path file) {
-           const llvm::StringRef text = project.files.text(file);
-           return std::ranges::any_of(kTypesAndFields, [&](llvm::StringRef each) { return text.contains(each); });
-         });
+  return headersOf(project, unit).hasUnknown ||
+         std::ranges::any_of(filesOf(unit), [&](Path file) { return namesLocation(project.files, file); });
 }
 
 std::optional<Draft> judge(const Project &project, const Unit &unit, const Reference &call) {
