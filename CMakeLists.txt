@@ -19,12 +19,12 @@ endif()
 
 option(CULIFT_TESTS "Build the unit tests" ON)
 
-include(linter/cmake/dependencies.cmake)
-include(linter/cmake/components.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/components.cmake)
 
 add_subdirectory(linter)
 add_subdirectory(rules)
 if(CULIFT_TESTS)
   add_subdirectory(test)
 endif()
-include(linter/cmake/install.cmake)
+include(cmake/install.cmake)

@@ -1,17 +1,17 @@
-culift_component(rules . USES project)
+culift_component(rules . USES builds code project)
 
-# Every file in these folders is one rule: source/removed_api.cpp defines rules::removedApi().
-file(GLOB rule_files CONFIGURE_DEPENDS source/*.cpp build/*.cpp link/*.cpp binary/*.cpp)
+# Every page is one rule: api/removed_api.md describes what api/removed_api.cpp defines as rules::removedApi().
+file(GLOB pages CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} */*.md)
 set(declarations "")
 set(calls "")
-foreach(rule_file IN LISTS rule_files)
-  cmake_path(GET rule_file STEM function)
+foreach(page IN LISTS pages)
+  cmake_path(GET page STEM function)
   while(function MATCHES "^([^_]*)_(.)(.*)$")
     string(TOUPPER ${CMAKE_MATCH_2} initial)
     set(function ${CMAKE_MATCH_1}${initial}${CMAKE_MATCH_3})
   endwhile()
   string(APPEND declarations "Rule ${function}();\n")
-  string(APPEND calls "      rules::${function}(),\n")
+  string(APPEND calls "      withPage(rules::${function}(), \"${page}\"),\n")
 endforeach()
 configure_file(all_rules.cpp.in all_rules.cpp @ONLY)
 target_sources(culift_rules PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/all_rules.cpp)

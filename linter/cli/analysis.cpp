@@ -2,11 +2,12 @@
 
 #include "binary/read_binaries.h"
 #include "binary/toolkit.h"
-#include "build/read_build.h"
+#include "builds/read_build.h"
+#include "builds/systems.h"
 #include "cli/choices.h"
 #include "cli/progress_bar.h"
 #include "cli/scope.h"
-#include "project/file_kinds.h"
+#include "model/file_kinds.h"
 #include "project/inventory.h"
 #include "project/suppressions.h"
 #include "rules/rule.h"
@@ -112,9 +113,8 @@ void withdrawExcludedFix(Finding &finding, const Patterns &excluded) {
   });
   if (edit == finding.fix->edits.end())
     return;
-  finding.manual =
-      fmt::format("the fix would change {}, which is excluded\n{}", edit->span.file.shown(), finding.fix->summary);
-  finding.fix.reset();
+  finding.decline(fmt::format("the fix would change {}, which is excluded", edit->span.file.shown()),
+                  describe(*finding.fix));
 }
 
 } // namespace

@@ -13,7 +13,7 @@ std::vector<std::string_view> formatNames() { return {"text", "json", "sarif", "
 
 std::vector<std::string_view> failureLevels() { return {"error", "warning"}; }
 
-std::vector<std::string_view> generatedKinds() { return {"man", "bash", "zsh", "fish"}; }
+std::vector<std::string_view> generatedKinds() { return {"man", "bash", "zsh", "fish", "hook-files"}; }
 
 std::vector<std::string_view> ruleNames() {
   std::vector<std::string_view> names;

@@ -1,10 +1,11 @@
 #include "cli/explain_log.h"
 
+#include "builds/systems.h"
 #include "cli/analysis.h"
 #include "cli/choices.h"
 #include "machine/log_causes.h"
 #include "model/error.h"
-#include "project/file_kinds.h"
+#include "model/file_kinds.h"
 #include "report/json_writer.h"
 #include "report/positions.h"
 #include "report/style.h"

@@ -5,7 +5,7 @@
 #include "knowledge/signatures.h"
 #include "knowledge/table.h"
 #include "report/style.h"
-#include "rules/rewrite/sketches.h"
+#include "rules/api/fixes/sketches.h"
 #include "rules/rule.h"
 
 #include <algorithm>

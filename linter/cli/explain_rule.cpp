@@ -1,5 +1,6 @@
 #include "cli/explain_rule.h"
 
+#include "knowledge/embedded.h"
 #include "report/style.h"
 #include "rules/rule.h"
 
@@ -12,15 +13,12 @@ namespace culift {
 namespace {
 
 constexpr size_t kWidth = 80;
-constexpr std::string_view kGeneratedMark =
-    "<!-- Written by docs/generate-rule-pages.sh from the rules' source files. -->\n";
-
-void writeExample(llvm::raw_ostream &out, std::string_view title, const RuleInfo &rule, llvm::StringRef code,
-                  Markup markup) {
-  if (markup == Markup::Markdown)
-    out << fmt::format("\n## {}\n\n```{}\n{}\n```\n", title, rule.language, code.rtrim().str());
-  else
-    out << '\n' << Styled{kBold, title} << ":\n\n" << indented(code);
+/// A page breaks its lines for a wider window.
+std::string withParagraphsAsLines(llvm::StringRef markdown) {
+  std::vector<std::string> paragraphs;
+  for (const llvm::StringRef paragraph : llvm::split(markdown, "\n\n"))
+    paragraphs.push_back(llvm::join(llvm::split(paragraph, '\n'), " "));
+  return llvm::join(paragraphs, "\n\n");
 }
 
 } // namespace
@@ -51,12 +49,15 @@ std::string indented(std::string_view code) {
 }
 
 void explainRule(llvm::raw_ostream &out, const RuleInfo &rule, Markup markup) {
-  if (markup == Markup::Markdown)
-    out << fmt::format("{}\n# {}\n\n{}\n\n{}\n", kGeneratedMark, rule.name, rule.summary, rule.why);
-  else
-    out << Styled{kBold, rule.name} << "\n\n" << wrapped(rule.summary) << '\n' << wrapped(rule.why);
-  writeExample(out, "Before", rule, rule.before, markup);
-  writeExample(out, "After", rule, rule.after, markup);
+  if (markup == Markup::Markdown) {
+    out << embeddedFile(rule.path);
+    return;
+  }
+  out << Styled{kBold, rule.name} << "\n\n"
+      << wrapped(rule.summary) << '\n'
+      << wrapped(withParagraphsAsLines(rule.why));
+  for (const auto &[title, code] : {std::pair("Before", rule.before), std::pair("After", rule.after)})
+    out << '\n' << Styled{kBold, title} << ":\n\n" << indented(code);
 }
 
 void listRules(llvm::raw_ostream &out, Markup markup) {
@@ -68,11 +69,12 @@ void listRules(llvm::raw_ostream &out, Markup markup) {
   }
   std::ranges::sort(rules, {}, &RuleInfo::name);
   if (markup == Markup::Markdown)
-    out << kGeneratedMark << "\n# Rules\n\n`culift explain RULE` prints the same text as the rule's page.\n\n"
+    out << "<!-- Written by: culift explain --format markdown -->\n\n# Rules\n\n`culift explain RULE` prints the same "
+           "text as the rule's page.\n\n"
         << "| Rule | Finding |\n|---|---|\n";
   for (const RuleInfo &rule : rules)
     if (markup == Markup::Markdown)
-      out << fmt::format("| [{0}]({0}.md) | {1} |\n", rule.name, rule.summary);
+      out << fmt::format("| [{}](../{}) | {} |\n", rule.name, rule.path, rule.summary);
     else
       out << Styled{kBold, fmt::format("{:<{}}", rule.name, widest)} << "  " << rule.summary << '\n';
 }

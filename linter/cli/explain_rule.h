@@ -10,7 +10,7 @@ namespace culift {
 
 enum class Markup { Text, Markdown };
 
-/// Why the rule matters, with a before and after. As Markdown it is the rule's page under docs/rules.
+/// Why the rule matters, with a before and after. As Markdown it is the rule's page.
 void explainRule(llvm::raw_ostream &out, const RuleInfo &rule, Markup markup);
 /// Each rule with its summary. As Markdown it is the index of those pages.
 void listRules(llvm::raw_ostream &out, Markup markup);

@@ -28,8 +28,8 @@ llvm::json::Array fixesAsJson(const FixResult &result) {
     llvm::json::Object fix{{"rule", finding.rule},
                            {"file", validUtf8(shownFile(finding.span))},
                            {"message", validUtf8(finding.message)},
-                           {"safety", std::string(safetyName(finding.fix->safety))},
-                           {"summary", validUtf8(finding.fix->summary)}};
+                           {"safety", std::string(safetyName(*finding.fix))},
+                           {"summary", validUtf8(describe(*finding.fix))}};
     if (line)
       fix["line"] = line;
     if (!finding.lostGpus.empty())
@@ -55,10 +55,10 @@ void writeFixes(llvm::raw_ostream &out, const FixResult &result, std::string_vie
     return;
   for (const auto &[finding, line] : result.fixed) {
     const std::string place = printable(shownFile(finding.span)) + (line ? fmt::format(":{}:", line) : ":");
-    const bool isSafe = finding.fix->safety == Safety::Safe;
+    const bool isSafe = finding.fix->isSafe();
     out << Styled{kBold, place} << ' '
         << Styled{isSafe ? kBoldGreen : kBoldYellow, fmt::format("{}{}:", verb, isSafe ? "" : " (unsafe)")} << ' '
-        << printable(finding.fix->summary) << ' ' << Styled{kFaint, "[" + finding.rule + "]"} << '\n';
+        << printable(describe(*finding.fix)) << ' ' << Styled{kFaint, "[" + finding.rule + "]"} << '\n';
   }
   out << fmt::format("{}{} {}, changing {}.\n", llvm::toUpper(verb.front()), verb.substr(1),
                      counted(result.fixed.size(), "finding"), counted(result.changes.size(), "file"));

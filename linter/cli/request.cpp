@@ -4,7 +4,7 @@
 #include "cli/values.h"
 #include "knowledge/releases.h"
 #include "model/error.h"
-#include "project/file_kinds.h"
+#include "model/file_kinds.h"
 #include "project/root.h"
 
 #include <unistd.h>

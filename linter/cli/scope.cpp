@@ -1,8 +1,9 @@
 #include "cli/scope.h"
 
+#include "builds/systems.h"
 #include "model/build_facts.h"
+#include "model/file_kinds.h"
 #include "model/source_facts.h"
-#include "project/file_kinds.h"
 
 #include <llvm/ADT/STLExtras.h>
 

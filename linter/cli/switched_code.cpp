@@ -2,7 +2,7 @@
 
 #include "model/build_facts.h"
 #include "model/source_facts.h"
-#include "text/preprocessor_line.h"
+#include "text/file_index.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -15,32 +15,14 @@ bool isSwitch(const Token &token) {
          !token.text.ends_with("_VERSION");
 }
 
-bool isIncludeGuard(const PreprocessorLine &line, const PreprocessorLine &next) {
-  return line.keyword == "ifndef" && next.keyword == "define" && !line.operands.empty() && !next.operands.empty() &&
-         line.operands[0].text == next.operands[0].text;
-}
-
 /// Each from an #if or #elif that tests a switch to its #endif.
 std::vector<Span> switchedBlocksOf(const Files &files, Path file) {
-  const std::vector<Token> tokens = tokensIn(files, Span::whole(file));
+  const FileIndex &index = indexOf(files, file);
   std::vector<Span> blocks;
-  std::vector<Span> open; // Empty until a switch is tested.
-  for (size_t at = 0; at < tokens.size(); ++at) {
-    const PreprocessorLine line = preprocessorLineAt(tokens, at);
-    if (line.opensConditional())
-      open.emplace_back();
-    if (open.empty())
-      continue;
-    if (line.closesConditional()) {
-      if (open.back())
-        blocks.push_back(open.back().through(line.span()));
-      open.pop_back();
-    } else if (!open.back() && (line.opensConditional() || line.continuesConditional()) &&
-               llvm::any_of(line.operands, isSwitch) &&
-               !isIncludeGuard(line, preprocessorLineAt(tokens, at + line.tokens.size()))) {
-      open.back() = line.span();
-    }
-  }
+  for (const FileIndex::Branch &branch : index.branches)
+    if (const FileIndex::Directive &directive = index.directives[branch.directive];
+        !branch.isIncludeGuard && llvm::any_of(tokensIn(files, directive.operands), isSwitch))
+      blocks.push_back(directive.span.through(branch.group));
   return blocks;
 }
 

@@ -81,14 +81,13 @@ private:
     EditBatch batch;
     bool hasChanged = false;
     for (Finding &finding : result_.left) {
-      if (!finding.fix || (finding.fix->safety == Safety::Unsafe && !options_.unsafe))
+      if (!finding.fix || (!finding.fix->isSafe() && !options_.unsafe))
         continue;
       llvm::Expected<Fix> fix = resolve(finding);
       if (fix && isStale(*finding.fix, *fix)) {
         hasChanged = true;
       } else if (llvm::Error error = fix ? check(*fix) : fix.takeError()) {
-        finding.manual = fmt::format("{}\n{}", llvm::toString(std::move(error)), finding.fix->summary);
-        finding.fix.reset();
+        finding.decline(llvm::toString(std::move(error)), describe(*finding.fix));
       } else if (batch.add(fix->edits)) {
         result_.fixed.push_back({finding, lineOf(result_.files, finding.span)});
         countsWhenFixed_[Topic(finding)] = counts_[Topic(finding)];

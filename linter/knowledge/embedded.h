@@ -5,7 +5,7 @@
 
 namespace culift {
 
-/// A file built into the binary: the tables of rules/data, kernels/, and every assets folder.
+/// A file built into the binary: the tables and pages under rules/, kernels/, and every assets folder.
 struct EmbeddedFile {
   std::string_view path; ///< From the top of culift's own tree.
   std::string_view text; ///< Followed by a zero byte.

@@ -53,4 +53,12 @@ std::vector<int> architecturesBuiltBy(Version toolkit) {
   return numbers;
 }
 
+Version releaseBeingLeft(const Settings &settings) {
+  Version last = releases().front().version;
+  for (const Release &release : releases())
+    if (settings.from ? release.version <= *settings.from : release.version.major < settings.to.major)
+      last = release.version;
+  return last;
+}
+
 } // namespace culift

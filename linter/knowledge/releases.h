@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/settings.h"
 #include "model/version.h"
 
 #include <optional>
@@ -44,5 +45,11 @@ const std::vector<Architecture> &architectures();
 const Architecture *findArchitecture(int number, std::string_view suffix = "");
 /// The numbers that `nvcc --list-gpu-code` prints for that toolkit.
 std::vector<int> architecturesBuiltBy(Version toolkit);
+
+/// Volta, which schedules the lanes of a warp apart.
+constexpr int kFirstWithoutLockstep = 70;
+
+/// The known release nearest to --from, or else the last one of the major version before the target.
+Version releaseBeingLeft(const Settings &settings);
 
 } // namespace culift

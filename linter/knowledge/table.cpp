@@ -5,8 +5,10 @@
 #include <string>
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringMap.h>
 #include <llvm/ADT/Twine.h>
 #include <llvm/Support/ErrorHandling.h>
+#include <llvm/Support/Path.h>
 
 namespace culift {
 namespace {
@@ -19,10 +21,18 @@ llvm::StringRef takeUntil(llvm::StringRef &text, char separator) {
 
 /// The header line, and all after it.
 std::pair<llvm::StringRef, llvm::StringRef> openTable(std::string_view name) {
-  llvm::StringRef text = embeddedFile("rules/data/" + std::string(name) + ".tsv");
-  while (text.starts_with('#'))
-    takeUntil(text, '\n');
-  return text.split('\n');
+  static const auto tables = [] {
+    llvm::StringMap<std::pair<llvm::StringRef, llvm::StringRef>> byName;
+    for (const auto &[path, whole] : embeddedFiles()) {
+      llvm::StringRef text = whole;
+      while (text.starts_with('#'))
+        takeUntil(text, '\n');
+      if (path.ends_with(".tsv"))
+        byName[llvm::sys::path::stem(path)] = text.split('\n');
+    }
+    return byName;
+  }();
+  return tables.at(name);
 }
 
 llvm::StringRef firstCell(llvm::StringRef text) { return text.substr(0, text.find_first_of("\t\n")); }
@@ -57,6 +67,16 @@ std::vector<Row> readTable(std::string_view name) {
     if (const llvm::StringRef line = takeUntil(rest, '\n'); !line.empty() && !line.starts_with('#'))
       rows.emplace_back(header, line);
   return rows;
+}
+
+PatternTable::PatternTable(std::string_view name) {
+  for (const Row &row : readTable(name))
+    rows_.emplace_back(llvm::cantFail(llvm::GlobPattern::create(row["pattern"], SIZE_MAX)), row);
+}
+
+const Row *PatternTable::find(std::string_view text) const {
+  const auto found = llvm::find_if(rows_, [&](const auto &each) { return each.first.match(text); });
+  return found == rows_.end() ? nullptr : &found->second;
 }
 
 std::vector<Row> findRows(std::string_view name, std::string_view key) {

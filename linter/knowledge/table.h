@@ -2,6 +2,7 @@
 
 #include "model/version.h"
 
+#include <llvm/Support/GlobPattern.h>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -25,11 +26,22 @@ private:
   std::string_view line_;
 };
 
-/// The rows of rules/data/NAME.tsv. Lines that start with # are comments, and the first other line names the columns.
+/// The rows of rules/*/NAME.tsv. Lines that start with # are comments, and the first other line names the columns.
 std::vector<Row> readTable(std::string_view name);
 
 /// The rows whose first cell is `key`, in a table sorted by that cell's bytes. It bisects the text, so a large table
 /// costs nothing at start-up.
 std::vector<Row> findRows(std::string_view name, std::string_view key);
+
+/// A table whose column `pattern` holds shell patterns, with {a,b} for alternatives.
+class PatternTable {
+public:
+  explicit PatternTable(std::string_view name);
+  /// The first row that matches, or null.
+  const Row *find(std::string_view text) const;
+
+private:
+  std::vector<std::pair<llvm::GlobPattern, Row>> rows_;
+};
 
 } // namespace culift

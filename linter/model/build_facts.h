@@ -12,10 +12,9 @@
 
 namespace culift {
 
+struct BuildSystem;
 struct CMakeFacts;
 struct CMakeTarget;
-
-enum class BuildSystem { Make, CMake, CompileCommands, Shell, SetupPy, Meson, Autoconf, VisualStudio };
 
 /// The Make rule whose recipe holds a command.
 struct MakeRule {
@@ -31,7 +30,7 @@ struct MakeRule {
 /// A command that the build would run. Readers of systems that have no command lines make up the equivalent one,
 /// keeping the origin of every value that the user wrote.
 struct Command {
-  BuildSystem system = BuildSystem::Make;
+  const BuildSystem *system = nullptr;
   Path buildFile; ///< The top file of the build that this belongs to.
   Path directory;
   Condition condition;
@@ -40,6 +39,7 @@ struct Command {
   std::vector<TracedText> words;
   std::optional<MakeRule> makeRule;
   std::shared_ptr<const CMakeTarget> cmakeTarget;
+  bool makesExtension = false; ///< setuptools links a Python module with it.
 };
 
 enum class Driver { Nvcc, HostC, HostCxx, Archiver, Linker };

@@ -77,6 +77,7 @@ std::optional<int64_t> Files::modified(Path file) const {
 void Files::overlay(Path file, std::string text) {
   llvm::consumeError(original(file).takeError());
   overlay_[file] = std::move(text);
+  derived_.erase(file);
 }
 
 } // namespace culift

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include <llvm/Support/Error.h>
+#include <memory>
 
 namespace culift {
 
@@ -19,6 +20,11 @@ namespace culift {
 class Files {
 public:
   static constexpr uint64_t kLargestText = uint64_t{64} << 20;
+
+  Files() = default;
+  /// What is derived points into the texts, so it could not be copied with them.
+  Files(Files &&) = default;
+  Files &operator=(Files &&) = default;
 
   /// The view is followed by a zero byte, and lives until the file is overlaid.
   llvm::Expected<std::string_view> read(Path file) const;
@@ -33,6 +39,15 @@ public:
   /// Nanoseconds since the epoch. An overlaid file is newer than any other.
   std::optional<int64_t> modified(Path file) const;
 
+  /// What `make` works out from a file's text. It is kept until the file is overlaid.
+  template <typename Result>
+  const Result &derived(Path file, Result (*make)(const Files &, Path)) const {
+    auto &slot = derived_[file][reinterpret_cast<const void *>(make)];
+    if (!slot)
+      slot = std::make_shared<const Result>(make(*this, file));
+    return *static_cast<const Result *>(slot.get());
+  }
+
   void overlay(Path file, std::string text);
   const std::map<Path, std::string> &overlaid() const { return overlay_; }
   /// What the disk held when the file was first read, whatever is laid over it.
@@ -45,6 +60,7 @@ private:
   std::map<Path, std::string> overlay_;
   mutable std::unordered_map<Path, std::string> read_;
   mutable std::unordered_map<Path, Kind> kinds_;
+  mutable std::unordered_map<Path, std::map<const void *, std::shared_ptr<const void>>> derived_;
 };
 
 } // namespace culift

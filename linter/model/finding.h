@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/condition.h"
 #include "model/span.h"
 #include "model/version.h"
 
@@ -11,14 +12,6 @@ namespace culift {
 
 enum class Severity { Note, Warning, Error };
 
-/// What must be switched on for a command or a piece of code to be built.
-struct Condition {
-  std::string when;         ///< Such as "GPU=1". Empty for the default build.
-  bool speculative = false; ///< No build file can switch it on, so whatever is found there is only a note.
-
-  auto operator<=>(const Condition &) const = default;
-};
-
 /// Replaces `span` with `text`. An insertion at the start of a file that does not exist creates it.
 /// Equal edits of several fixes are applied once, so each fix can carry the helper or include that it needs.
 struct Edit {
@@ -28,16 +21,21 @@ struct Edit {
   auto operator<=>(const Edit &) const = default;
 };
 
-/// Safe: behaviour is kept and the project still builds with the toolkit being left.
-/// Unsafe: right on the target under an assumption, which the summary states.
-enum class Safety { Safe, Unsafe };
-
 /// All of its edits are applied, or none.
 struct Fix {
-  Safety safety = Safety::Safe;
   std::string summary;
   std::vector<Edit> edits;
+  /// All that must hold for it to be right, each as a clause that can follow "assumes that".
+  std::vector<std::string> assumptions;
+
+  /// Results, speed and GPUs stay as they are, and the toolkit being left still builds the project.
+  bool isSafe() const { return assumptions.empty(); }
+  /// An empty or repeated assumption adds nothing.
+  Fix &assume(std::string_view assumption);
 };
+
+/// The summary with the assumptions.
+std::string describe(const Fix &fix);
 
 struct RelatedPlace {
   Span span;
@@ -54,7 +52,7 @@ struct Finding {
   std::string message;
   /// The first release on which this is a problem, where a release brought it.
   std::optional<Version> since;
-  std::string when;
+  Condition when;
   std::vector<RelatedPlace> related;
   std::optional<Fix> fix;
   /// Where a fix is declined: the reason, then the steps or a sketch on further lines.
@@ -66,12 +64,12 @@ struct Finding {
   std::string rule;
 
   /// Records the switch, and lowers the finding to a note if nothing can turn that switch on.
-  Finding &under(const Condition &condition) {
-    when = condition.when;
-    if (condition.speculative)
-      severity = Severity::Note;
-    return *this;
-  }
+  Finding &under(const Condition &condition);
+  /// The one way in which what is unknown changes a severity: it makes a note. A `proviso`, such as "if this object
+  /// is a cudaDeviceProp", says that the finding may be none at all, so it opens the message and no fix stays.
+  Finding &doubt(std::string_view proviso = {});
+  /// Offers no fix, and says why.
+  void decline(std::string_view reason, std::string_view steps = {});
 };
 
 /// Something that a reader could not make out. It is reported, so that it never counts as clean.

@@ -3,6 +3,7 @@
 #include "model/finding.h"
 #include "model/syntax.h"
 
+#include <llvm/Support/DJB.h>
 #include <optional>
 #include <string>
 #include <vector>
@@ -23,11 +24,8 @@ struct Variable {
   Span firstDeclaration; ///< Its identity, as in Node::declaration and Reference::declaration.
   Span span;             ///< From the specifiers to the end of the initialiser.
   Storage storage = Storage::Automatic;
-  std::string type;          ///< As the user would write it, typedefs kept: "const Real *".
-  std::string canonicalType; ///< "texture<float, 2, cudaReadModeElementType>". Empty if unknown.
-  bool isArray = false;
-  bool isReference = false;
-  bool isPointer = false;
+  std::string writtenType; ///< As the user would write it, typedefs kept: "const Real *". Empty for `auto` and its kin.
+  Type type;
   bool isExtern = false;
   bool isInternal = false; ///< Static, or in an unnamed namespace.
   bool isMember = false;
@@ -55,6 +53,9 @@ struct Function {
   bool complete = true;
   /// A local constant is used where `body` does not show it, as in the bound of an array.
   bool hidesConstantUse = false;
+  /// Its name stands somewhere without a call or a launch, so it may be entered through a pointer.
+  bool isAddressTaken = false;
+  FlowGraph flow;
 };
 
 struct Argument {
@@ -116,6 +117,14 @@ struct MacroTest {
   bool usesValue = false; ///< As opposed to only asking whether it is defined.
 };
 
+/// Which branch one compiler pass took of an #if that uses the value of __CUDA_ARCH__.
+struct ArchitectureChoice {
+  Span group;                ///< The #if.
+  int architecture = 0;      ///< 0 for the host.
+  Span branch;               ///< The directive that opens it. Nowhere if none was taken.
+  bool isSeenByHost = false; ///< Host code uses a macro or a constant that this branch defines.
+};
+
 /// A name through which units are linked on the device. `id` is equal for equal entities in any unit.
 struct DeviceSymbol {
   enum class Kind { Function, Variable, Kernel, KernelTemplate };
@@ -127,6 +136,7 @@ struct DeviceSymbol {
   bool isInline = false;
   bool hasDefaultVisibility = false;
   bool isInHostPass = false; ///< The host pass sees its definition too, and so makes a stub for it.
+  bool isSpecialisation = false;
 };
 
 /// A use of something that the unit declares but does not define, or a launch or runtime call from device code.
@@ -164,6 +174,13 @@ struct Unit {
   std::vector<Variable> variables;
   std::vector<DeviceSymbol> deviceDefinitions;
   std::vector<DeviceNeed> deviceNeeds;
+  /// The newest architecture that it was built for, where the target has none of them. Else 0.
+  int formerArchitecture = 0;
+  std::vector<ArchitectureChoice> architectureChoices; ///< Only with a `formerArchitecture`, which is among them.
+  std::vector<uint32_t> macroHashes;                   ///< Sorted.
+
+  /// Whether the command line, or a branch that is taken, defines the macro.
+  bool defines(std::string_view macro) const { return std::ranges::binary_search(macroHashes, llvm::djbHash(macro)); }
 };
 
 struct SourceFacts {

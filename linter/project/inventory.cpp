@@ -1,6 +1,6 @@
 #include "project/inventory.h"
 
-#include "project/file_kinds.h"
+#include "model/file_kinds.h"
 #include "project/git_ignore.h"
 
 #include <set>

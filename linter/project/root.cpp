@@ -1,7 +1,8 @@
 #include "project/root.h"
 
+#include "builds/systems.h"
 #include "model/error.h"
-#include "project/file_kinds.h"
+#include "model/file_kinds.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallString.h>

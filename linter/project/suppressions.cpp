@@ -1,6 +1,7 @@
 #include "project/suppressions.h"
 
-#include "project/file_kinds.h"
+#include "builds/systems.h"
+#include "model/file_kinds.h"
 #include "text/lines.h"
 #include "text/suggestion.h"
 
@@ -130,7 +131,7 @@ std::optional<Finding> Suppressions::complaintAbout(const Suppression &suppressi
                                 unused.empty() ? "" : fmt::format("{} ", fmt::join(unused, " or ")),
                                 isWhollyUnused ? "the comment" : "the name from the comment");
   if (isWhollyUnused && !directive.sharesBlock) {
-    finding.fix = Fix{Safety::Unsafe, "remove the comment, assuming that no other target needs it"};
+    finding.fix = Fix{"remove the comment", {}, {"no other target needs it"}};
     for (const Span comment : {directive.span, suppression.closing})
       if (comment)
         finding.fix->edits.push_back({removalOf(files_, comment), ""});

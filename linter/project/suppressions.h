@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/finding.h"
-#include "project/directives.h"
+#include "project/suppression_comments.h"
 
 #include <set>
 

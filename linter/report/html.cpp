@@ -75,7 +75,7 @@ private:
     writePlace(finding.span, finding.message);
     if (const std::optional<Version> stop = stopOf(report_.settings, finding))
       json_.text("stop", stop->str());
-    json_.textIfAny("when", printable(finding.when));
+    json_.textIfAny("when", printable(describe(finding.when)));
     json_.textIfAny("manual", printableLines(finding.manual));
     json_.objects("related", finding.related,
                   [&](const RelatedPlace &place) { writePlace(place.span, place.message); });
@@ -84,8 +84,8 @@ private:
   }
 
   void writeFix(const Fix &fix) {
-    json_.text("safety", safetyName(fix.safety));
-    json_.text("summary", printableLines(fix.summary));
+    json_.text("safety", safetyName(fix));
+    json_.text("summary", printableLines(describe(fix)));
     json_.objects("changes", changesOf(positions_, fix), [&](const Change &change) {
       json_.text("file", fileName(Span::whole(change.file)));
       json_.attribute("line", change.line);

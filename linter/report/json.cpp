@@ -18,8 +18,10 @@ void writePlace(JsonWriter &json, Positions &positions, Span span) {
 }
 
 void writeFix(JsonWriter &json, const Fix &fix) {
-  json.text("safety", safetyName(fix.safety));
-  json.text("summary", fix.summary);
+  json.text("safety", safetyName(fix));
+  json.text("summary", describe(fix));
+  if (!fix.isSafe())
+    json.texts("assumptions", fix.assumptions);
   json.objects("edits", fix.edits, [&](const Edit &edit) {
     json.text("file", shownFile(edit.span));
     json.attribute("offset", edit.span.offset);
@@ -38,7 +40,7 @@ void writeFinding(JsonWriter &json, Positions &positions, const Finding &finding
   json.textIfAny("subject", finding.subject);
   if (finding.since)
     json.text("since", finding.since->str());
-  json.textIfAny("when", finding.when);
+  json.textIfAny("when", describe(finding.when));
   if (!finding.related.empty())
     json.objects("related", finding.related, [&](const RelatedPlace &place) {
       writePlace(json, positions, place.span);

@@ -7,7 +7,7 @@ namespace culift {
 void Counts::add(const Finding &finding) {
   ++(finding.severity == Severity::Error ? errors : finding.severity == Severity::Warning ? warnings : notes);
   if (finding.fix)
-    ++(finding.fix->safety == Safety::Safe ? safeFixes : unsafeFixes);
+    ++(finding.fix->isSafe() ? safeFixes : unsafeFixes);
 }
 
 Counts countFindings(std::span<const Finding> findings) {
@@ -28,14 +28,14 @@ std::vector<std::pair<std::string_view, Counts>> countByRule(std::span<const Fin
   return rows;
 }
 
-std::string_view safetyName(Safety safety) { return safety == Safety::Safe ? "safe" : "unsafe"; }
+std::string_view safetyName(const Fix &fix) { return fix.isSafe() ? "safe" : "unsafe"; }
 
 std::string remarksOn(const Finding &finding) {
   std::string remarks;
-  if (!finding.when.empty())
-    remarks += "\nwhen: " + finding.when;
+  if (!finding.when.isDefault())
+    remarks += "\nwhen: " + describe(finding.when);
   if (finding.fix)
-    remarks += fmt::format("\nfix ({}): {}", safetyName(finding.fix->safety), finding.fix->summary);
+    remarks += fmt::format("\nfix ({}): {}", safetyName(*finding.fix), describe(*finding.fix));
   if (!finding.manual.empty())
     remarks += "\nmanual: " + finding.manual;
   return remarks;

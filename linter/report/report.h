@@ -41,7 +41,7 @@ struct Counts {
 Counts countFindings(std::span<const Finding> findings);
 /// The rule with the most errors comes first.
 std::vector<std::pair<std::string_view, Counts>> countByRule(std::span<const Finding> findings);
-std::string_view safetyName(Safety safety);
+std::string_view safetyName(const Fix &fix);
 /// The switch, the fix and the manual steps, each after a line break, for formats that have only a message.
 std::string remarksOn(const Finding &finding);
 /// "1 error", "2 errors".

@@ -116,7 +116,7 @@ private:
     json_.attributeObject("properties", [&] {
       json_.textIfAny("subject", finding.subject);
       json_.textIfAny("since", finding.since ? finding.since->str() : "");
-      json_.textIfAny("when", finding.when);
+      json_.textIfAny("when", describe(finding.when));
     });
   }
 
@@ -154,12 +154,12 @@ private:
     for (const Edit &edit : fix.edits)
       if (std::vector<Edit> &edits = byFile[edit.span.file]; !llvm::is_contained(edits, edit))
         edits.push_back(edit);
-    writeMessage("description", fix.summary);
+    writeMessage("description", describe(fix));
     json_.objects("artifactChanges", byFile, [&](const auto &entry) {
       writeArtifact(Span::whole(entry.first));
       json_.objects("replacements", entry.second, [&](const Edit &edit) { writeReplacement(edit); });
     });
-    json_.attributeObject("properties", [&] { json_.text("safety", safetyName(fix.safety)); });
+    json_.attributeObject("properties", [&] { json_.text("safety", safetyName(fix)); });
   }
 
   void writeReplacement(const Edit &edit) {

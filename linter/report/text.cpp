@@ -30,8 +30,8 @@ public:
     out_ << Styled{kBold, printable(finding.message)} << ' ' << Styled{kFaint, "[" + finding.rule + "]"} << '\n';
     writeSnippet(finding.span, styleOf(finding.severity));
     writeRelated(finding.related);
-    if (!finding.when.empty())
-      writeRemark("when", kBold, finding.when);
+    if (!finding.when.isDefault())
+      writeRemark("when", kBold, describe(finding.when));
     if (finding.fix)
       writeFix(*finding.fix, finding.span);
     if (!finding.manual.empty())
@@ -76,8 +76,7 @@ private:
   }
 
   void writeFix(const Fix &fix, Span place) {
-    writeRemark(fmt::format("fix ({})", safetyName(fix.safety)), fix.safety == Safety::Safe ? kBoldGreen : kBoldYellow,
-                fix.summary);
+    writeRemark(fmt::format("fix ({})", safetyName(fix)), fix.isSafe() ? kBoldGreen : kBoldYellow, describe(fix));
     std::vector<Change> changes = changesOf(positions_, fix);
     const size_t allLines = linesIn(changes);
     if (allLines > kMostChangedLines) {
@@ -96,7 +95,7 @@ private:
     }
     if (const size_t omitted = allLines - linesIn(changes))
       writeOmission(counted(omitted, changes.empty() ? "changed line" : "more changed line"),
-                    fix.safety == Safety::Safe ? "culift fix --diff" : "culift fix --unsafe --diff");
+                    fix.isSafe() ? "culift fix --diff" : "culift fix --unsafe --diff");
   }
 
   void writeLines(size_t number, char sign, Style style, const std::vector<std::string> &lines) {

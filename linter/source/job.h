@@ -18,6 +18,7 @@ struct ParseJob {
   std::vector<Path> includeFolders;
   std::vector<Path> forcedIncludes;
   std::vector<int> architectures;
+  int formerArchitecture = 0; ///< See Unit::formerArchitecture.
   Version target;
   bool rdc = false;
   bool keepsDeadCode = false; ///< -G: calls that an optimised build would drop must still link.
@@ -28,7 +29,7 @@ struct ParseJob {
   std::vector<std::string> cudaHeaderNames;
   /// The target's headers that the unit asks for with __has_include.
   std::vector<std::string> probedHeaders;
-  /// Headers whose skipped branches enough other jobs explore.
+  /// Headers whose skipped branches another job explores under the same macros.
   std::vector<Path> exploredHeaders;
 };
 
@@ -40,7 +41,7 @@ inline std::string_view macroOf(std::string_view define) { return define.substr(
 using ParseMemo = std::map<uint64_t, Unit>;
 
 struct ParseResult {
-  /// The unit as configured, then one for each set of unset macros that hides something; `when` names those macros.
+  /// The unit as configured, then one for each set of unset macros that hides something; its condition.
   std::vector<Unit> units;
   std::vector<Gap> gaps;
 };

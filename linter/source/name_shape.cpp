@@ -1,7 +1,9 @@
 #include "source/name_shape.h"
 
 #include "knowledge/table.h"
+#include "knowledge/toolkit_headers.h"
 #include "knowledge/watched_names.h"
+#include "text/file_index.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
@@ -28,6 +30,23 @@ bool hasLimitedInstruction(std::string_view text) {
     return patterns;
   }();
   return llvm::any_of(instructions, [&](const llvm::Regex &pattern) { return pattern.match(text); });
+}
+
+bool mayInvolveCuda(const Files &files, Path file) {
+  return files.derived(
+      file, +[](const Files &all, Path one) {
+        // As in cudaDeviceProp or at::cuda, which a third party's header may have declared.
+        const auto isRuntimeWord = [](llvm::StringRef word) {
+          return word.consume_front("cuda") && (word.empty() || llvm::isUpper(word[0]));
+        };
+        const FileIndex &index = indexOf(all, one);
+        return index.hasCudaSyntax ||
+               llvm::any_of(
+                   index.includes,
+                   [](const auto &each) { return describeHeader(each.name).origin == HeaderOrigin::Toolkit; }) ||
+               llvm::any_of(index.words,
+                            [&](llvm::StringRef word) { return isRuntimeWord(word) || isTelltaleWord(word); });
+      });
 }
 
 } // namespace culift

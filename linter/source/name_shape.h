@@ -1,5 +1,7 @@
 #pragma once
 
+#include "model/files.h"
+
 #include <string_view>
 
 namespace culift {
@@ -12,5 +14,8 @@ bool isTelltaleWord(std::string_view word);
 
 /// Whether inline PTX has an instruction that some architecture lacks.
 bool hasLimitedInstruction(std::string_view text);
+
+/// Whether the file spells anything of CUDA's, in whichever branch.
+bool mayInvolveCuda(const Files &files, Path file);
 
 } // namespace culift

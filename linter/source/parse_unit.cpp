@@ -1,6 +1,6 @@
 #include "source/parse_unit.h"
 
-#include "source/frontend/pass.h"
+#include "source/preprocess/pass.h"
 
 #include <deque>
 #include <map>
@@ -40,8 +40,13 @@ bool separates(const std::vector<int> &bounds, int a, int b) {
 }
 
 /// Device passes first, since their version of a function is the one that fixes are planned on.
-std::vector<View> readViews(const ParseJob &job, const Files &files, ParseMemo *memo, const WatchedPlaces &known) {
+std::vector<View> readViews(const ParseJob &job, const Files &files, ParseMemo *memo, const WatchedPlaces &known,
+                            std::vector<ArchitectureChoice> &choices) {
   std::vector<View> views;
+  const auto noteChoices = [&](const PassResult &pass, int architecture) {
+    for (const ArchitectureChoice &choice : pass.unit.architectureChoices)
+      choices.emplace_back(choice).architecture = architecture;
+  };
   const auto viewOf = [&](uint64_t fingerprint) {
     return std::ranges::find(views, fingerprint, [](const View &view) { return view.result.fingerprint; });
   };
@@ -52,9 +57,11 @@ std::vector<View> readViews(const ParseJob &job, const Files &files, ParseMemo *
   const auto read = [&](int architecture) -> View & {
     PassResult result = runPass(job, architecture, files, memo, isNew);
     bounds = result.architectureBounds;
+    noteChoices(result, architecture);
     const auto same = viewOf(result.fingerprint);
     if (same == views.end())
       return views.emplace_back(std::move(result));
+    llvm::append_range(same->result.unit.macroHashes, result.unit.macroHashes);
     llvm::append_range(same->result.hidingMacros, result.hidingMacros);
     llvm::append_range(same->result.unit.includes, result.unit.includes);
     return *same;
@@ -72,6 +79,9 @@ std::vector<View> readViews(const ParseJob &job, const Files &files, ParseMemo *
       view = &read(lastRead = architecture);
     view->passes.architectures.push_back(architecture);
   }
+  if (known.empty() && !choices.empty())
+    noteChoices(runPass(job, job.formerArchitecture, files, nullptr, [](const PassResult &) { return false; }),
+                job.formerArchitecture);
   std::ranges::rotate(views, views.begin() + 1);
   return views;
 }
@@ -99,6 +109,9 @@ public:
     for (Reference &reference : more.references)
       addReference(reference, view.passes, reference.function < 0 ? -1 : functionIndex[reference.function]);
 
+    llvm::append_range(unit_.macroHashes, more.macroHashes);
+    llvm::sort(unit_.macroHashes);
+    unit_.macroHashes.erase(llvm::unique(unit_.macroHashes), unit_.macroHashes.end());
     appendNew(unit_.includes, more.includes, [](const Include &each) { return each.directive; });
     appendNew(unit_.macroTests, more.macroTests, [](const MacroTest &each) { return each.span; });
     appendNew(unit_.variables, more.variables,
@@ -162,8 +175,9 @@ Configuration readConfiguration(const ParseJob &job, const Files &files, ParseMe
                                 const WatchedPlaces &known = {}) {
   Configuration read{{job.file, job.language == Language::Cuda, job.language == Language::C}};
   read.unit.architectures = job.architectures;
+  read.unit.formerArchitecture = job.formerArchitecture;
   ViewMerger merger(read.unit);
-  for (View &view : readViews(job, files, memo, known)) {
+  for (View &view : readViews(job, files, memo, known, read.unit.architectureChoices)) {
     if (view.result.isForOtherVendor)
       continue;
     merger.add(view);
@@ -223,7 +237,11 @@ ParseResult parseUnit(const ParseJob &job, const Files &files, ParseMemo *memo) 
     enqueue(macros, variant.hidingMacros);
     if (!novelty.adds(variant.unit))
       continue;
-    variant.unit.condition.when = llvm::join(macros, " ");
+    for (const llvm::StringRef define : macros) {
+      const auto [name, value] = define.split('=');
+      variant.unit.condition.settings.push_back(
+          {Setting::Kind::Macro, name.str(), value.empty() ? std::nullopt : std::optional(value.str())});
+    }
     // No step builds this variant, so it takes no part in any link.
     variant.unit.deviceDefinitions.clear();
     variant.unit.deviceNeeds.clear();

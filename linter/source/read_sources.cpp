@@ -12,14 +12,14 @@ namespace culift {
 namespace {
 
 std::vector<ParseResult> parseAll(const std::vector<PlannedUnit> &units, const Settings &settings, const Files &files,
-                                  FileSummaries &summaries, const Progress &progress) {
+                                  const Progress &progress) {
   const FactCache cache(settings.cacheDirectory);
   std::vector<ParseResult> results(units.size());
   std::vector<std::string> keys;
   std::map<Path, Batch> missed;
   size_t done = 0;
   for (size_t index = 0; index < units.size(); ++index) {
-    const std::optional<std::string> bytes = cache.load(keys.emplace_back(cache.keyOf(units[index], summaries)));
+    const std::optional<std::string> bytes = cache.load(keys.emplace_back(cache.keyOf(units[index], files)));
     if (std::optional<ParseResult> cached = bytes ? deserialize(*bytes) : std::nullopt) {
       results[index] = std::move(*cached);
       ++done;
@@ -53,12 +53,12 @@ std::vector<ParseResult> parseAll(const std::vector<PlannedUnit> &units, const S
 }
 
 void placeInBuild(Unit &unit, const PlannedUnit &planned) {
-  const std::string unsetMacros = std::exchange(unit.condition, planned.condition).when;
+  const std::vector<Setting> unsetMacros = std::exchange(unit.condition, planned.condition).settings;
   if (unsetMacros.empty()) {
     unit.steps = planned.steps;
     return;
   }
-  unit.condition.when += (unit.condition.when.empty() ? "" : " ") + unsetMacros;
+  llvm::append_range(unit.condition.settings, unsetMacros);
   // Where no build file covers the file, whatever does build it may well set the macro.
   unit.condition.speculative |= !planned.steps.empty();
 }
@@ -67,9 +67,8 @@ void placeInBuild(Unit &unit, const PlannedUnit &planned) {
 
 SourceFacts readSources(const Settings &settings, const Files &files, const Inventory &inventory,
                         const BuildFacts &build, const Progress &progress) {
-  FileSummaries summaries(files);
-  UnitPlan plan = planUnits(settings, files, inventory, build, summaries);
-  std::vector<ParseResult> results = parseAll(plan.units, settings, files, summaries, progress);
+  UnitPlan plan = planUnits(settings, files, inventory, build);
+  std::vector<ParseResult> results = parseAll(plan.units, settings, files, progress);
 
   SourceFacts facts{{}, std::move(plan.gaps)};
   for (auto [planned, result] : llvm::zip(plan.units, results)) {

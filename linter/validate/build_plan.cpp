@@ -1,9 +1,10 @@
 #include "validate/build_plan.h"
 
+#include "builds/edit/build_editor.h"
+#include "builds/systems.h"
 #include "model/error.h"
-#include "rules/analysis/gpu_code.h"
-#include "rules/analysis/link_graph.h"
-#include "text/shell_quoting.h"
+#include "program/gpu_code.h"
+#include "program/link_graph.h"
 #include "validate/project_copy.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -56,27 +57,14 @@ Condition switchForCuda(const std::vector<const Step *> &steps) {
   const Condition *first = nullptr;
   for (const Step *step : steps) {
     const Condition &condition = step->command.condition;
-    // "NAME=..." stands for a value that is not known.
-    if (!compilesDeviceCode(*step) || condition.speculative || llvm::StringRef(condition.when).contains("=..."))
+    const auto lacksValue = [](const Setting &each) { return each.kind == Setting::Kind::Variable && !each.value; };
+    if (!compilesDeviceCode(*step) || condition.speculative || llvm::any_of(condition.settings, lacksValue))
       continue;
-    if (condition.when.empty())
+    if (condition.isDefault())
       return {};
     first = first ? first : &condition;
   }
   return first ? *first : Condition();
-}
-
-// Make is not run in parallel: old Makefiles often miss the prerequisites that this needs. MAKEFLAGS can ask for it.
-std::string commandFor(Path buildFile, const Condition &condition, unsigned jobs) {
-  const bool isCMake = buildFile.name() == kCMakeFile;
-  llvm::SmallVector<llvm::StringRef> switches;
-  llvm::SplitString(condition.when, switches, " ,");
-  std::string settings;
-  for (const llvm::StringRef each : switches)
-    if (isCMake ? each.contains('=') : each != "make") // A goal is written "make GOAL".
-      settings += (isCMake ? " -D" : " ") + shellQuoted(each);
-  return isCMake ? fmt::format("cmake -S . -B build{} && cmake --build build -j {}", settings, jobs)
-                 : "make" + settings;
 }
 
 bool hasRuleFor(const Step &step, Path output) {
@@ -117,7 +105,7 @@ llvm::Expected<BuildPlan> planBuild(const BuildFacts &build, const Files &files,
   for (const Step &step : build.steps) {
     // A Makefile may start others below it in ways that could not be read.
     const auto runs = [&](Path file) {
-      return step.command.buildFile == file || (file.name() != kCMakeFile && step.command.system == BuildSystem::Make &&
+      return step.command.buildFile == file || (step.command.system == systemOf(file) && step.command.makeRule &&
                                                 step.command.buildFile.isWithin(file.parent()));
     };
     if (llvm::any_of(buildFiles, runs) || (!command.empty() && step.command.buildFile.isWithin(folder)))
@@ -126,13 +114,13 @@ llvm::Expected<BuildPlan> planBuild(const BuildFacts &build, const Files &files,
   if (command.empty()) {
     plan.condition = switchForCuda(plan.steps);
     for (const Path file : buildFiles)
-      plan.jobs.push_back({commandFor(file, plan.condition, jobs), file.parent()});
+      plan.jobs.push_back({systemOf(file)->editor().buildCommand(plan.condition, jobs), file.parent()});
   } else {
     plan.jobs.push_back({std::string(command), folder});
   }
 
   const Condition assumed = switchForCuda(plan.steps);
-  std::erase_if(plan.steps, [&](const Step *step) { return !holdsUnder(step->command.condition, assumed); });
+  std::erase_if(plan.steps, [&](const Step *step) { return !assumed.implies(step->command.condition); });
   std::vector<const Step *> sureToRun = plan.steps;
   std::erase_if(sureToRun, [&](const Step *step) { return !buildFiles.contains(step->command.buildFile); });
   plan.remade = remadeBy(sureToRun, files);

@@ -1,8 +1,8 @@
 #include "validate/recipe.h"
 
 #include "knowledge/releases.h"
-#include "rules/analysis/gpu_code.h"
-#include "rules/analysis/link_graph.h"
+#include "program/gpu_code.h"
+#include "program/link_graph.h"
 
 #include <fmt/ranges.h>
 #include <llvm/ADT/STLExtras.h>

@@ -1,11 +1,11 @@
 #include "validate/validation.h"
 
+#include "program/gpu_code.h"
 #include "report/positions.h"
 #include "report/report.h"
-#include "rules/analysis/gpu_code.h"
 #include "text/name_list.h"
 #include "validate/built_files.h"
-#include "validate/diagnosis.h"
+#include "validate/failure_causes.h"
 #include "validate/toolkit_use.h"
 #include "validate/workspace.h"
 
@@ -160,9 +160,9 @@ private:
 
   ValidationStep buildFixed(const Side &side) {
     ValidationStep step = build(side, fixes_.left);
-    if (!plan_.condition.when.empty())
+    if (!plan_.condition.isDefault())
       step.details.push_back(
-          fmt::format("set {}, since the default build compiles no CUDA code", plan_.condition.when));
+          fmt::format("set {}, since the default build compiles no CUDA code", describe(plan_.condition)));
     return step;
   }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "validate/comparison.h"
-#include "validate/references.h"
+#include "validate/reference_programs.h"
 
 namespace culift {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "build/reading.h"
+#include "builds/reading.h"
 
 #include <cstdint>
 #include <cstdlib>
@@ -14,7 +14,7 @@ struct FuzzedProject {
     files.overlay(file, opening + std::string(data, data + size));
   }
 
-  BuildContext context() const { return {settings, files, inventory}; }
+  BuildContext context() const { return {settings, files, inventory, kNothingRead}; }
 
   /// A fix edits the bytes that a word is traced to, so they must be the word's own.
   void requireTrueOrigins(const Reading &reading) const {

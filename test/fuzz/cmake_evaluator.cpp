@@ -1,5 +1,5 @@
-#include "build/cmake/read_cmake.h"
 #include "build_fuzzing.h"
+#include "builds/cmake/read_cmake.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer fixes the name.
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

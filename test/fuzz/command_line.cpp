@@ -1,7 +1,7 @@
-#include "build/command/parse_command.h"
-#include "build/compile_commands.h"
-#include "build/words.h"
 #include "build_fuzzing.h"
+#include "builds/command/parse_command.h"
+#include "builds/database/compile_commands.h"
+#include "builds/words.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer fixes the name.
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -1,5 +1,5 @@
-#include "build/make/read_make.h"
 #include "build_fuzzing.h"
+#include "builds/make/read_make.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer fixes the name.
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -1,8 +1,8 @@
-#include "build/autoconf/read_autoconf.h"
-#include "build/meson/read_meson.h"
-#include "build/msbuild/read_visual_studio.h"
-#include "build/python/read_setup_py.h"
 #include "build_fuzzing.h"
+#include "builds/autoconf/read_autoconf.h"
+#include "builds/meson/read_meson.h"
+#include "builds/msbuild/read_visual_studio.h"
+#include "builds/python/read_setup_py.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer fixes the name.
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

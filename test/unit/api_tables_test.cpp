@@ -1,10 +1,10 @@
+#include "code/version_guard.h"
 #include "knowledge/api.h"
 #include "knowledge/declaring_headers.h"
 #include "knowledge/signatures.h"
 #include "knowledge/table.h"
 #include "knowledge/watched_names.h"
-#include "rules/rewrite/sketches.h"
-#include "rules/rewrite/version_guard.h"
+#include "rules/api/fixes/sketches.h"
 #include "rules/rule.h"
 #include "text/placeholders.h"
 

@@ -1,6 +1,6 @@
 // A build that runs beside a check deletes and rewrites files between the steps of the check.
 
-#include "build/build_test.h"
+#include "builds/build_test.h"
 #include "source/read_sources.h"
 
 #include <filesystem>

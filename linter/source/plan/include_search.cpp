@@ -19,8 +19,7 @@ size_t sharedFolders(Path a, Path b) {
 
 } // namespace
 
-IncludeSearch::IncludeSearch(const Files &files, const Inventory &inventory, FileSummaries &summaries)
-    : files_(files), summaries_(summaries) {
+IncludeSearch::IncludeSearch(const Files &files, const Inventory &inventory) : files_(files) {
   for (const Path file : llvm::concat<const Path>(inventory.files, inventory.ignored))
     byName_[file.name()].push_back(file);
 }
@@ -32,14 +31,14 @@ Path IncludeSearch::findIn(Path folder, const std::string &name) {
   return entry->second;
 }
 
-Path IncludeSearch::resolve(const FileSummary::IncludeName &include, Path includer, const std::vector<Path> &folders) {
+Path IncludeSearch::resolve(const FileIndex::IncludeName &include, Path includer, const std::vector<Path> &folders) {
   Path found = include.isAngled ? Path() : findIn(includer.parent(), include.name);
   for (size_t i = 0; found.empty() && i < folders.size(); ++i)
     found = findIn(folders[i], include.name);
   return found;
 }
 
-Path IncludeSearch::guessFolder(const FileSummary::IncludeName &include, Path includer) const {
+Path IncludeSearch::guessFolder(const FileIndex::IncludeName &include, Path includer) const {
   const auto candidates = byName_.find(llvm::sys::path::filename(include.name));
   if (candidates == byName_.end())
     return {};
@@ -73,7 +72,7 @@ std::vector<Path> IncludeSearch::closure(ParseJob &job) {
     llvm::for_each(job.forcedIncludes, reach);
     for (size_t next = 0; next < reached.size();) {
       const Path includer = reached[next++];
-      for (const FileSummary::IncludeName &include : summaries_.of(includer).includes) {
+      for (const FileIndex::IncludeName &include : indexOf(files_, includer).includes) {
         const Path found = resolve(include, includer, job.includeFolders);
         reach(found);
         const Path folder = found.empty() ? guessFolder(include, includer) : Path();

@@ -2,7 +2,7 @@
 
 #include "model/settings.h"
 #include "source/job.h"
-#include "source/plan/file_summary.h"
+#include "text/file_index.h"
 
 #include <map>
 
@@ -13,7 +13,7 @@ namespace culift {
 /// Finds the project's files that a job may read, whichever branches are taken.
 class IncludeSearch {
 public:
-  IncludeSearch(const Files &files, const Inventory &inventory, FileSummaries &summaries);
+  IncludeSearch(const Files &files, const Inventory &inventory);
 
   /// The job's file first. A header that the job's folders do not hold, but the project does, adds its folder to the
   /// job: the trees that we read often lack the configuration that would name it.
@@ -21,11 +21,10 @@ public:
 
 private:
   Path findIn(Path folder, const std::string &name);
-  Path resolve(const FileSummary::IncludeName &include, Path includer, const std::vector<Path> &folders);
-  Path guessFolder(const FileSummary::IncludeName &include, Path includer) const;
+  Path resolve(const FileIndex::IncludeName &include, Path includer, const std::vector<Path> &folders);
+  Path guessFolder(const FileIndex::IncludeName &include, Path includer) const;
 
   const Files &files_;
-  FileSummaries &summaries_;
   llvm::StringMap<std::vector<Path>> byName_;
   std::unordered_map<Path, llvm::StringMap<Path>> found_;
 };

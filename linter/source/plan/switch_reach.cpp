@@ -1,7 +1,7 @@
 #include "source/plan/switch_reach.h"
 
 #include "knowledge/toolkit_headers.h"
-#include "text/preprocessor_line.h"
+#include "text/file_index.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Path.h>
@@ -9,12 +9,53 @@
 namespace culift {
 namespace {
 
-std::vector<std::string_view> wordsOf(const PreprocessorLine &line) {
-  std::vector<std::string_view> words;
-  for (const Token &token : line.operands)
-    if (token.kind == Token::Kind::Word)
+using Words = std::vector<std::string_view>;
+
+/// How the macros of one file hang on each other. An #include counts as a macro, named by its directive.
+struct MacroLinks {
+  Words tested;
+  std::map<std::string_view, std::set<std::string_view>> dependents;
+  /// For each macro that the file defines: those that its bodies use, or that the conditions over them test.
+  std::map<std::string_view, std::set<std::string_view>> sources;
+};
+
+Words wordsIn(const Files &files, Span span) {
+  Words words;
+  forEachToken(files, span, Comments::Skip, [&](const Token &token) {
+    if (token.kind == Token::Kind::Word && token.text != "defined")
       words.push_back(token.text);
+  });
   return words;
+}
+
+MacroLinks linksIn(const Files &files, Path file) {
+  const FileIndex &index = indexOf(files, file);
+  MacroLinks links;
+  std::vector<Words> conditions;
+  for (const FileIndex::Branch &branch : index.branches) {
+    const int outer = branch.previous >= 0 ? branch.previous : branch.parent;
+    Words words = branch.isIncludeGuard ? Words() : wordsIn(files, index.directives[branch.directive].operands);
+    llvm::append_range(links.tested, words);
+    if (outer >= 0)
+      llvm::append_range(words, conditions[outer]);
+    llvm::sort(words);
+    words.erase(llvm::unique(words), words.end());
+    conditions.push_back(std::move(words));
+  }
+  for (const FileIndex::Directive &directive : index.directives) {
+    const bool isInclude = directive.keyword.starts_with("include");
+    if (!isInclude && directive.keyword != "define" && directive.keyword != "undef")
+      continue;
+    const std::string_view name = isInclude ? files.text(directive.span) : directive.subject;
+    Words words = wordsIn(files, directive.operands);
+    if (directive.branch >= 0)
+      llvm::append_range(words, conditions[directive.branch]);
+    for (const std::string_view word : words)
+      links.dependents[word].insert(name);
+    if (!isInclude)
+      links.sources[name].insert(words.begin(), words.end());
+  }
+  return links;
 }
 
 /// What a third party's header defines is unknown with the switch or without it.
@@ -28,33 +69,35 @@ bool mayDefineMacros(llvm::StringRef include, const std::vector<Path> &closure) 
 
 } // namespace
 
-const SwitchReach::Dependents &SwitchReach::dependentsIn(Path file) {
-  const auto [entry, added] = dependents_.try_emplace(file);
-  if (!added)
-    return entry->second;
-  std::vector<std::vector<std::string_view>> conditions;
-  const auto add = [&](std::string_view dependent, const PreprocessorLine &line) {
-    for (const auto &condition : conditions)
-      for (const std::string_view word : condition)
-        entry->second[word].insert(dependent);
-    for (const std::string_view word : wordsOf(line))
-      entry->second[word].insert(dependent);
-  };
-  const std::vector<Token> tokens = tokensIn(files_, Span::whole(file));
-  for (size_t at = 0; at < tokens.size(); ++at) {
-    const PreprocessorLine line = preprocessorLineAt(tokens, at);
-    if (line.opensConditional())
-      conditions.push_back(wordsOf(line));
-    else if (line.continuesConditional() && !conditions.empty())
-      llvm::append_range(conditions.back(), wordsOf(line));
-    else if (line.closesConditional() && !conditions.empty())
-      conditions.pop_back();
-    else if ((line.keyword == "define" || line.keyword == "undef") && !line.operands.empty())
-      add(line.operands[0].text, line);
-    else if (line.keyword.starts_with("include"))
-      add(files_.text(line.span()), line);
+SwitchReach::Causes SwitchReach::causesOf(Path header, const std::vector<Path> &closure) {
+  Causes causes;
+  Words pending = files_.derived(header, linksIn).tested;
+  if (pending.empty())
+    return causes;
+  for (const Path file : closure)
+    if (met_.insert(file).second)
+      for (const FileIndex::Directive &directive : indexOf(files_, file).directives)
+        if (directive.keyword == "define" || directive.keyword == "undef")
+          if (std::vector<Path> &definers = definers_[directive.subject]; definers.empty() || definers.back() != file)
+            definers.push_back(file);
+
+  std::set<Path> deciding;
+  while (!pending.empty()) {
+    const std::string_view macro = pending.back();
+    pending.pop_back();
+    const auto definers = definers_.find(macro);
+    if (!causes.macros.insert(macro).second || definers == definers_.end())
+      continue;
+    for (const Path file : definers->second) {
+      if (!llvm::is_contained(closure, file))
+        continue;
+      deciding.insert(file);
+      llvm::append_range(pending, files_.derived(file, linksIn).sources.at(macro));
+    }
   }
-  return entry->second;
+  for (const Path file : deciding)
+    causes.definitions = llvm::hash_combine(causes.definitions, file.str());
+  return causes;
 }
 
 std::vector<Path> SwitchReach::affected(const std::vector<Path> &closure, std::set<std::string_view> macros) {
@@ -66,10 +109,11 @@ std::vector<Path> SwitchReach::affected(const std::vector<Path> &closure, std::s
     if (macro.starts_with('#') && mayDefineMacros(macro, closure))
       return closure;
     for (const Path file : closure) {
-      if (!summaries_.of(file).mentions(macro))
+      if (!indexOf(files_, file).mentions(macro))
         continue;
       reached.insert(file);
-      if (const auto dependents = dependentsIn(file).find(macro); dependents != dependentsIn(file).end())
+      const MacroLinks &links = files_.derived(file, linksIn);
+      if (const auto dependents = links.dependents.find(macro); dependents != links.dependents.end())
         llvm::copy_if(dependents->second, std::back_inserter(pending),
                       [&](std::string_view each) { return macros.insert(each).second; });
     }

@@ -1,28 +1,34 @@
 #pragma once
 
-#include "source/plan/file_summary.h"
+#include "text/file_index.h"
 
+#include <llvm/ADT/Hashing.h>
 #include <map>
 #include <set>
+#include <unordered_set>
 
 namespace culift {
 
 /// Works out which files read differently when a macro is set or not.
 class SwitchReach {
 public:
-  SwitchReach(const Files &files, FileSummaries &summaries) : files_(files), summaries_(summaries) {}
+  SwitchReach(const Files &files) : files_(files) {}
 
   /// Those of `closure` that mention one of `macros`, or a macro that depends on one of them.
   std::vector<Path> affected(const std::vector<Path> &closure, std::set<std::string_view> macros);
 
-private:
-  /// For each macro, the macros and the #include lines of a file that use it, or stand under a condition on it.
-  using Dependents = std::map<std::string_view, std::set<std::string_view>>;
-  const Dependents &dependentsIn(Path file);
+  /// What decides the branches that a header takes in one unit.
+  struct Causes {
+    llvm::DenseSet<llvm::StringRef> macros; ///< That its conditions test, or that decide how those are defined.
+    llvm::hash_code definitions = 0;        ///< Of the names of the unit's files that define one of them.
+  };
+  Causes causesOf(Path header, const std::vector<Path> &closure);
 
+private:
   const Files &files_;
-  FileSummaries &summaries_;
-  std::unordered_map<Path, Dependents> dependents_;
+  /// The files that define each macro, among those met so far.
+  llvm::DenseMap<llvm::StringRef, std::vector<Path>> definers_;
+  std::unordered_set<Path> met_;
 };
 
 } // namespace culift

@@ -2,7 +2,8 @@
 
 #include "knowledge/releases.h"
 #include "knowledge/toolkit_headers.h"
-#include "project/file_kinds.h"
+#include "model/file_kinds.h"
+#include "source/name_shape.h"
 #include "source/plan/include_search.h"
 #include "source/plan/unit_sharing.h"
 #include "source/toolkit_folders.h"
@@ -10,17 +11,29 @@
 #include <set>
 #include <unordered_set>
 
+#include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Path.h>
 
 namespace culift {
 namespace {
 
-class Planner {
+/// See Unit::formerArchitecture.
+int formerArchitectureOf(const Step &step, const Settings &settings) {
+  const std::vector<int> buildable = architecturesBuiltBy(settings.to);
+  std::set<int> numbers;
+  for (const CodeRequest &request : step.codeRequests)
+    numbers.insert(request.arch ? request.arch->number : buildable.front());
+  if (const Release *left = findRelease(releaseBeingLeft(settings)); left && numbers.empty() && !step.hasUnknownWords)
+    numbers.insert(left->defaultArchitecture);
+  return !numbers.empty() && *numbers.rbegin() < buildable.front() ? *numbers.rbegin() : 0;
+}
+
+class UnitPlanner {
 public:
-  Planner(const Settings &settings, const Files &files, const Inventory &inventory, FileSummaries &summaries)
-      : settings_(settings), files_(files), summaries_(summaries), search_(files, inventory, summaries),
-        sharing_(files, summaries), inventory_(inventory), listed_(inventory.files.begin(), inventory.files.end()) {}
+  UnitPlanner(const Settings &settings, const Files &files, const Inventory &inventory)
+      : settings_(settings), files_(files), search_(files, inventory), sharing_(files), inventory_(inventory),
+        listed_(inventory.files.begin(), inventory.files.end()) {}
 
   UnitPlan run(const BuildFacts &build) {
     for (const auto &[index, step] : llvm::enumerate(build.steps))
@@ -47,8 +60,10 @@ private:
     job.target = settings_.to;
     job.defines = settings_.defines;
     job.includeFolders = settings_.includeDirectories;
-    if (language == Language::Cuda)
+    if (language == Language::Cuda) {
       job.architectures = {findRelease(settings_.to)->defaultArchitecture};
+      job.formerArchitecture = formerArchitectureOf({}, settings_);
+    }
     return job;
   }
 
@@ -88,22 +103,23 @@ private:
     if (job.language == Language::Cuda) {
       if (std::vector<int> numbers = architecturesOf(step); !numbers.empty())
         job.architectures = std::move(numbers);
+      job.formerArchitecture = formerArchitectureOf(step, settings_);
       job.rdc = step.rdc;
       // Nearly every project has a debug switch, and it is not worth a second parse of each unit.
-      job.keepsDeadCode = step.option("device-debug") && step.command.condition.when.empty();
+      job.keepsDeadCode = step.option("device-debug") && step.command.condition.isDefault();
     }
     return job;
   }
 
   std::vector<std::string> cudaHeaderNames(const std::vector<Path> &closure) {
     std::set<std::string_view> names;
-    const auto leadsToCuda = [&](const FileSummary::IncludeName &include) {
+    const auto leadsToCuda = [&](const FileIndex::IncludeName &include) {
       return names.contains(llvm::sys::path::filename(include.name));
     };
     for (size_t before = SIZE_MAX; before != names.size();) {
       before = names.size();
       for (const Path file : llvm::reverse(llvm::drop_begin(closure)))
-        if (summaries_.of(file).mayInvolveCuda || llvm::any_of(summaries_.of(file).includes, leadsToCuda))
+        if (mayInvolveCuda(files_, file) || llvm::any_of(indexOf(files_, file).includes, leadsToCuda))
           names.insert(file.name());
     }
     return {names.begin(), names.end()};
@@ -112,12 +128,12 @@ private:
   /// Answers the unit's questions about what the target has, since the headers that would are not read.
   void answerFeatureTests(PlannedUnit &unit) {
     for (const Path file : unit.closure) {
-      for (const FileSummary::IncludeName &include : summaries_.of(file).includes)
+      for (const FileIndex::IncludeName &include : indexOf(files_, file).includes)
         if (include.isProbe && toolkitHasHeader(include.name, settings_.to))
           unit.job.probedHeaders.push_back(include.name);
-      for (const std::string &macro : summaries_.of(file).testedMacros)
+      for (const std::string_view macro : indexOf(files_, file).testedMacros)
         if (toolkitDefinesFlag(macro, settings_.to))
-          unit.job.defines.push_back(macro + "=" + macro);
+          unit.job.defines.push_back(fmt::format("{0}={0}", macro));
     }
   }
 
@@ -125,12 +141,12 @@ private:
   bool cover(const ParseJob &job, const std::vector<Path> &closure) {
     bool involvesCuda = job.language == Language::Cuda;
     for (const Path file : closure) {
-      const FileSummary &summary = summaries_.of(file);
-      involvesCuda |= summary.mayInvolveCuda;
+      const FileIndex &summary = indexOf(files_, file);
+      involvesCuda |= mayInvolveCuda(files_, file);
       if (covered_.insert(file).second && !summary.problem.empty())
         plan_.gaps.push_back({Span::whole(file), summary.problem});
     }
-    return involvesCuda && summaries_.of(job.file).problem.empty();
+    return involvesCuda && indexOf(files_, job.file).problem.empty();
   }
 
   void addCompiled(ParseJob job, const Condition &condition, size_t step) {
@@ -144,15 +160,15 @@ private:
       plan_.units.push_back({std::move(job), condition, {}, std::move(closure)});
     PlannedUnit &unit = plan_.units[index];
     unit.steps.push_back(step);
-    if (std::tuple(condition.speculative, !condition.when.empty()) <
-        std::tuple(unit.condition.speculative, !unit.condition.when.empty()))
+    if (std::tuple(condition.speculative, !condition.isDefault()) <
+        std::tuple(unit.condition.speculative, !unit.condition.isDefault()))
       unit.condition = condition;
   }
 
   PlannedUnit uncoveredUnit(Path file) {
     const SourceKind kind = sourceKindOf(file);
     const bool isCuda = kind == SourceKind::CudaSource || kind == SourceKind::CudaHeader ||
-                        (kind != SourceKind::CSource && summaries_.of(file).hasCudaSyntax);
+                        (kind != SourceKind::CSource && indexOf(files_, file).hasCudaSyntax);
     ParseJob job = baseJob(file, isCuda ? Language::Cuda : kind == SourceKind::CSource ? Language::C : Language::Cxx);
     job.isLoneHeader = kind == SourceKind::CudaHeader || kind == SourceKind::Header;
     std::vector<Path> closure = search_.closure(job);
@@ -173,7 +189,6 @@ private:
 
   const Settings &settings_;
   const Files &files_;
-  FileSummaries &summaries_;
   IncludeSearch search_;
   UnitSharing sharing_;
   const Inventory &inventory_;
@@ -185,9 +200,8 @@ private:
 
 } // namespace
 
-UnitPlan planUnits(const Settings &settings, const Files &files, const Inventory &inventory, const BuildFacts &build,
-                   FileSummaries &summaries) {
-  return Planner(settings, files, inventory, summaries).run(build);
+UnitPlan planUnits(const Settings &settings, const Files &files, const Inventory &inventory, const BuildFacts &build) {
+  return UnitPlanner(settings, files, inventory).run(build);
 }
 
 } // namespace culift

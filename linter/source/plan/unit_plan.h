@@ -2,7 +2,7 @@
 
 #include "model/settings.h"
 #include "source/job.h"
-#include "source/plan/file_summary.h"
+#include "text/file_index.h"
 
 namespace culift {
 
@@ -20,7 +20,6 @@ struct UnitPlan {
 
 /// Decides what to parse: each source once for every way of compiling it that it can tell apart, then the sources and
 /// headers that nothing covers. Files that cannot involve CUDA are left out.
-UnitPlan planUnits(const Settings &settings, const Files &files, const Inventory &inventory, const BuildFacts &build,
-                   FileSummaries &summaries);
+UnitPlan planUnits(const Settings &settings, const Files &files, const Inventory &inventory, const BuildFacts &build);
 
 } // namespace culift

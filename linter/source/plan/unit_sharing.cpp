@@ -4,21 +4,17 @@
 #include <llvm/ADT/STLExtras.h>
 
 namespace culift {
-namespace {
-
-/// A few includers of a header read its conditional code, not hundreds: each would find the same.
-constexpr int kExplorersPerHeader = 3;
-
-} // namespace
+namespace {} // namespace
 
 bool UnitSharing::mentions(const std::vector<Path> &closure, std::string_view word) {
-  return llvm::any_of(closure, [&](Path file) { return summaries_.of(file).mentions(word); });
+  return llvm::any_of(closure, [&](Path file) { return indexOf(files_, file).mentions(word); });
 }
 
 std::string UnitSharing::shapeOf(const ParseJob &job, const std::vector<Path> &closure) {
   std::string shape =
       fmt::format("{} {} {} {}", static_cast<int>(job.language), job.keepsDeadCode,
                   job.rdc && mentions(closure, "__CUDACC_RDC__"), mentions(closure, "__cplusplus") ? job.standard : "");
+  shape += fmt::format(" {}", job.formerArchitecture);
   for (const int architecture : job.architectures)
     shape += fmt::format(" {}", architecture);
   for (const Path file : closure)
@@ -33,6 +29,15 @@ UnitSharing::Defines UnitSharing::definesSeenBy(const ParseJob &job, const std::
   return seen;
 }
 
+UnitSharing::Context UnitSharing::contextOf(const PlannedUnit &unit, Path header) {
+  const SwitchReach::Causes causes = reach_.causesOf(header, unit.closure);
+  llvm::hash_code hash = causes.definitions;
+  for (const std::string &define : unit.job.defines)
+    if (causes.macros.contains(macroOf(define)))
+      hash = llvm::hash_combine(hash, define);
+  return {header, unit.job.language, hash};
+}
+
 bool UnitSharing::othersShowSwitch(const PlannedUnit &unit, Defines defines) {
   Defines own = definesSeenBy(unit.job, unit.closure);
   llvm::sort(own);
@@ -42,7 +47,7 @@ bool UnitSharing::othersShowSwitch(const PlannedUnit &unit, Defines defines) {
   const auto macros = llvm::map_range(change, macroOf);
   bool areShown = true;
   for (const Path file : reach_.affected(unit.closure, {macros.begin(), macros.end()}))
-    areShown &= file != unit.job.file && ++switchExplorers_[{file, unit.job.language, change}] > kExplorersPerHeader;
+    areShown &= file != unit.job.file && !switchExplorers_.emplace(contextOf(unit, file), change).second;
   return areShown;
 }
 
@@ -53,7 +58,7 @@ size_t UnitSharing::unitFor(const ParseJob &job, const std::vector<Path> &closur
   const Defines defines = definesSeenBy(job, closure);
   const auto [known, added] = bySignature_.try_emplace({shape, defines}, fresh);
   const size_t first = firstByShapeAndRdc_.try_emplace({shape, job.rdc}, known->second).first->second;
-  if (!added || first == fresh || condition.when.empty() || planned[first].condition.speculative ||
+  if (!added || first == fresh || condition.isDefault() || planned[first].condition.speculative ||
       !othersShowSwitch(planned[first], defines))
     return known->second;
   bySignature_.erase(known);
@@ -62,7 +67,7 @@ size_t UnitSharing::unitFor(const ParseJob &job, const std::vector<Path> &closur
 
 void UnitSharing::shareExploration(PlannedUnit &unit) {
   for (const Path header : llvm::drop_begin(unit.closure))
-    if (++explorers_[{header, unit.job.language, unit.steps.empty()}] > kExplorersPerHeader)
+    if (!explorers_.emplace(contextOf(unit, header), unit.steps.empty()).second)
       unit.job.exploredHeaders.push_back(header);
 }
 

@@ -49,12 +49,12 @@ FactCache::FactCache(Path folder) : buildId_(buildId()) {
     folder_ = (folder / "facts").str();
 }
 
-std::string FactCache::keyOf(const PlannedUnit &unit, FileSummaries &summaries) const {
+std::string FactCache::keyOf(const PlannedUnit &unit, const Files &files) const {
   if (folder_.empty())
     return "";
   std::string inputs = buildId_ + serialize(unit.job);
   for (const Path file : unit.closure) {
-    const FileSummary &summary = summaries.of(file);
+    const FileIndex &summary = indexOf(files, file);
     if (summary.hasComputedInclude)
       return "";
     inputs += fmt::format("{} {:x}\n", file.str(), summary.contentHash);

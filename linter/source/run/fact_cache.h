@@ -15,7 +15,7 @@ public:
 
   /// Covers the culift build, the job, and the name and text of every file that the job may read. A header that newly
   /// appears changes those files, and so the key. Empty if the files cannot be known beforehand.
-  std::string keyOf(const PlannedUnit &unit, FileSummaries &summaries) const;
+  std::string keyOf(const PlannedUnit &unit, const Files &files) const;
 
   std::optional<std::string> load(const std::string &key) const;
   void store(const std::string &key, std::string_view bytes) const;

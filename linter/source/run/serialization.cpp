@@ -10,9 +10,9 @@ namespace culift {
 namespace {
 
 // A structured binding must name every member, so a new one cannot be forgotten here.
-#define CULIFT_FIELDS(Type, ...)                                                                                       \
+#define CULIFT_FIELDS(Struct, ...)                                                                                     \
   template <typename Archive, typename Value>                                                                          \
-    requires std::is_same_v<std::remove_const_t<Value>, Type>                                                          \
+    requires std::is_same_v<std::remove_const_t<Value>, Struct>                                                        \
   void visitFields(Archive &archive, Value &whole) {                                                                   \
     auto &[__VA_ARGS__] = whole;                                                                                       \
     [&](auto &...each) { (archive.transfer(each), ...); }(__VA_ARGS__);                                                \
@@ -20,26 +20,33 @@ namespace {
 
 CULIFT_FIELDS(Version, major, minor)
 CULIFT_FIELDS(Span, file, offset, length)
-CULIFT_FIELDS(Condition, when, speculative)
+CULIFT_FIELDS(Setting, kind, name, value)
+CULIFT_FIELDS(Condition, settings, speculative)
 CULIFT_FIELDS(Gap, span, reason)
-CULIFT_FIELDS(Node, kind, span, site, text, type, value, declaration, children)
+CULIFT_FIELDS(Type, kind, name, isReference, isConst, isVolatile, hasConstructor, hasDestructor, bytes, parameterCount,
+              canPrecedeName)
+CULIFT_FIELDS(FlowPoint, block, step)
+CULIFT_FIELDS(FlowGraph, entry, successors)
+CULIFT_FIELDS(Node, kind, span, site, text, type, value, declaration, children, passing, point)
+CULIFT_FIELDS(ArchitectureChoice, group, architecture, branch, isSeenByHost)
 CULIFT_FIELDS(Passes, host, architectures)
-CULIFT_FIELDS(Variable, name, nameSpan, firstDeclaration, span, storage, type, canonicalType, isArray, isReference,
-              isPointer, isExtern, isInternal, isMember)
+CULIFT_FIELDS(Variable, name, nameSpan, firstDeclaration, span, storage, writtenType, type, isExtern, isInternal,
+              isMember)
 CULIFT_FIELDS(Function, name, nameSpan, firstDeclaration, span, templateHeader, templateParameters, space, isMember,
-              isInternal, passes, kernels, parameters, locals, body, complete, hidesConstantUse)
+              isInternal, passes, kernels, parameters, locals, body, complete, hidesConstantUse, isAddressTaken, flow)
 CULIFT_FIELDS(Argument, span, type, value, isString)
 CULIFT_FIELDS(Reference, kind, name, span, qualified, site, declaration, call, isCall, hasTemplateArguments, isPasted,
               isUncertain, arguments, function, onDevice, passes, isUnemitted)
 CULIFT_FIELDS(Include, name, span, directive, resolved, isAngled, isConditional)
 CULIFT_FIELDS(MacroTest, name, span, directive, isDefined, usesValue)
-CULIFT_FIELDS(DeviceSymbol, kind, id, name, span, isInline, hasDefaultVisibility, isInHostPass)
+CULIFT_FIELDS(DeviceSymbol, kind, id, name, span, isInline, hasDefaultVisibility, isInHostPass, isSpecialisation)
 CULIFT_FIELDS(DeviceNeed, use, symbol, isDefinedHere, span, kernel, reachedFrom)
 CULIFT_FIELDS(Unit, file, isCuda, isC, condition, steps, architectures, references, includes, macroTests, functions,
-              variables, deviceDefinitions, deviceNeeds)
+              variables, deviceDefinitions, deviceNeeds, formerArchitecture, architectureChoices, macroHashes)
 CULIFT_FIELDS(ParseResult, units, gaps)
-CULIFT_FIELDS(ParseJob, file, language, standard, defines, includeFolders, forcedIncludes, architectures, target, rdc,
-              keepsDeadCode, isLoneHeader, switchedMacros, cudaHeaderNames, probedHeaders, exploredHeaders)
+CULIFT_FIELDS(ParseJob, file, language, standard, defines, includeFolders, forcedIncludes, architectures,
+              formerArchitecture, target, rdc, keepsDeadCode, isLoneHeader, switchedMacros, cudaHeaderNames,
+              probedHeaders, exploredHeaders)
 
 class Writer {
 public:

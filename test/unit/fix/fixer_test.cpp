@@ -11,21 +11,21 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Finding fixable(std::vector<Edit> edits, Safety safety = Safety::Safe) {
+Finding fixable(std::vector<Edit> edits, std::string_view assumption = "") {
   Finding finding{.span = edits.front().span, .subject = "subject", .rule = "rule"};
-  finding.fix = Fix{safety, "summary", std::move(edits)};
+  finding.fix = Fix{"summary", std::move(edits)}.assume(assumption);
   return finding;
 }
 
 /// A stand-in for the rules: each `from` in the files is a finding, fixed by `to` and by the edits in `also`.
 Analyzer replacing(const std::vector<Path> &paths, const std::string &from, const std::string &to,
-                   const std::vector<Edit> &also = {}, Safety safety = Safety::Safe) {
+                   const std::vector<Edit> &also = {}, std::string_view assumption = "") {
   return [=](const Files &files) {
     std::vector<Finding> findings;
     for (const Path file : paths) {
       const std::string_view text = files.text(file);
       for (size_t at = text.find(from); at != std::string_view::npos; at = text.find(from, at + 1)) {
-        findings.push_back(fixable({{Span::between(file, at, at + from.size()), to}}, safety));
+        findings.push_back(fixable({{Span::between(file, at, at + from.size()), to}}, assumption));
         findings.back().subject = from;
         llvm::append_range(findings.back().fix->edits, also);
       }
@@ -64,7 +64,7 @@ TEST(Fixer, AppliesEqualEditsOnceAndCreatesFiles) {
 
 TEST(Fixer, LeavesUnsafeFixesUnlessAsked) {
   const ScratchProject project(Tree{{"a", "old"}});
-  const Analyzer rules = replacing({project / "a"}, "old", "new", {}, Safety::Unsafe);
+  const Analyzer rules = replacing({project / "a"}, "old", "new", {}, "it is wanted");
   const FixResult without = fixUntilStable({project.root()}, rules);
   EXPECT_TRUE(without.changes.empty());
   EXPECT_TRUE(without.left.at(0).fix);

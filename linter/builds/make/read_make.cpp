@@ -1,0 +1,101 @@
+#include "builds/make/read_make.h"
+
+#include "builds/command/programs.h"
+#include "builds/make/make_build.h"
+
+#include <algorithm>
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace culift {
+
+namespace {
+
+bool hasStandardName(Path file) {
+  return file.name() == "Makefile" || file.name() == "makefile" || file.name() == "GNUmakefile";
+}
+
+/// Makefile.cuda, makefile_gpu or cuda.makefile, but no template, backup or file for another platform.
+bool hasVariantName(Path file) {
+  const std::string name = llvm::StringRef(file.name()).lower();
+  if (!name.starts_with("makefile") && !name.starts_with("gnumakefile") && !name.ends_with(".makefile"))
+    return false;
+  return !name.ends_with('~') && !namesOtherPlatform(name) &&
+         !llvm::is_contained<std::string_view>({".in", ".am", ".bak", ".orig", ".old", ".rej", ".swp", ".example",
+                                                ".sample", ".template", ".cmake", ".md", ".txt", ".html", ".pl", ".PL",
+                                                ".py", ".vc", ".nmake"},
+                                               file.extension());
+}
+
+/// A .mk file is a fragment, unless no makefile lies at or above it: then it can only be meant for `make -f`.
+bool standsAlone(const BuildContext &context, Path file) {
+  return isOneOf(file.extension(), {".mk", ".make"}) && !namesOtherPlatform(file.name()) &&
+         llvm::StringRef(context.files.text(file)).contains_insensitive("nvcc") &&
+         llvm::none_of(context.inventory.files, [&](Path other) {
+           return (hasStandardName(other) || other.name() == "CMakeLists.txt") && file.isWithin(other.parent());
+         });
+}
+
+std::vector<Path> topMakefiles(const BuildContext &context) {
+  std::vector<Path> files;
+  for (const Path file : context.inventory.files)
+    if ((hasStandardName(file) || hasVariantName(file) || standsAlone(context, file)) &&
+        !context.files.text(file).starts_with("# CMAKE generated file"))
+      files.push_back(file);
+  std::ranges::stable_sort(files, {},
+                           [](Path file) { return std::pair(!hasStandardName(file), llvm::count(file.str(), '/')); });
+  return files;
+}
+
+/// What cannot be read in a build without CUDA is of no interest.
+bool concernsCuda(const BuildContext &context, Path makefile, const Reading &reading) {
+  if (llvm::any_of(reading.commands, [](const Command &command) { return runsNvcc(command.words); }))
+    return true;
+  const Path folder = makefile.parent();
+  return llvm::StringRef(context.files.text(makefile)).contains_insensitive("nvcc") ||
+         llvm::any_of(context.inventory.files,
+                      [&](Path file) { return file.str().ends_with(".cu") && file.isWithin(folder); });
+}
+
+make::Invocation invocationOf(Path makefile) { return {.directory = makefile.parent(), .makefiles = {makefile}}; }
+
+} // namespace
+
+Reading readMake(const BuildContext &context) {
+  make::Makefiles makefiles(context.files);
+  std::map<Path, Reading> readings;
+  std::set<Path> reached;
+  std::map<Path, std::set<std::string>> explored;
+  for (const Path file : topMakefiles(context)) {
+    if (reached.contains(file))
+      continue;
+    make::MakeBuild build(context, makefiles, file);
+    // Makefiles for packaging and examples start the main build again, whose switches are known by now.
+    for (const auto &[outer, invocations] : explored)
+      if (readings.contains(outer) && hasStandardName(outer) && file.parent() != outer.parent() &&
+          file.isWithin(outer.parent()))
+        build.leaveAlone(invocations);
+    Reading reading = build.exploreFrom(invocationOf(file));
+    explored[file] = build.explored();
+    if (!reading.gaps.empty() && !concernsCuda(context, file, reading))
+      reading.gaps.clear();
+    reached.insert(reading.filesRead[file].begin(), reading.filesRead[file].end());
+    // A makefile that this one starts is no top after all, unless it starts this one in turn.
+    for (const Path inner : build.subMakefiles())
+      if (!file.isWithin(inner.parent()))
+        readings.erase(inner);
+    readings[file] = std::move(reading);
+  }
+  Reading all;
+  for (auto &[file, reading] : readings)
+    if (hasStandardName(file) || !makefiles.mayInclude(file))
+      all.append(std::move(reading));
+  return all;
+}
+
+Reading readMakefile(const BuildContext &context, Path file, std::function<TracedText(const TracedText &)> preprocess) {
+  make::Makefiles makefiles(context.files, std::move(preprocess));
+  return make::MakeBuild(context, makefiles, file).exploreFrom(invocationOf(file));
+}
+
+} // namespace culift

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "builds/reading.h"
+
+#include <functional>
+
+namespace culift {
+
+/// Reads each makefile that no other includes or starts.
+Reading readMake(const BuildContext &context);
+
+/// Reads one makefile, such as a Makefile.in. The text of each file passes through `preprocess` first.
+Reading readMakefile(const BuildContext &context, Path file, std::function<TracedText(const TracedText &)> preprocess);
+
+const BuildSyntax &makeSyntax(Path file);
+const BuildEditor &makeEditor();
+
+} // namespace culift

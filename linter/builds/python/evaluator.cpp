@@ -1,0 +1,273 @@
+#include "builds/python/evaluator.h"
+
+#include "builds/build_file.h"
+#include "builds/plain_values.h"
+#include "builds/switches.h"
+
+#include <fmt/format.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+namespace culift::python {
+
+namespace {
+
+using Kind = Node::Kind;
+
+constexpr unsigned kDeepestNesting = 400;
+
+bool isSame(const Value &one, const Value &other) {
+  return one.kind == other.kind && one.container == other.container && one.text.str() == other.text.str();
+}
+
+} // namespace
+
+bool Evaluator::spend(size_t count, Span site) {
+  steps += count;
+  if ((steps > kMostSteps || depth_ > kDeepestNesting) && flow_ != Flow::Exhausted) {
+    reading.gaps.push_back({site ? site : Span::whole(topFile()),
+                            steps > kMostSteps
+                                ? fmt::format("evaluation stopped here after {} steps", kMostSteps)
+                                : fmt::format("evaluation is nested more than {} deep", kDeepestNesting)});
+    flow_ = Flow::Exhausted;
+  }
+  return flow_ != Flow::Exhausted;
+}
+
+void Evaluator::runFile(Path file, Scope &scope) {
+  reading.filesRead[topFile()].insert(file);
+  llvm::Expected<std::string_view> text = readBuildFile(context().files, file);
+  if (!text)
+    return reading.gaps.push_back({Span::whole(file), llvm::toString(text.takeError())});
+  const auto [script, isNew] = setup_.scripts.try_emplace(file);
+  if (isNew)
+    script->second = parseScript(TracedText::written(*text, file, 0), dialect_);
+  for (const Span statement : script->second.tooDeep)
+    reading.gaps.push_back({statement, "this statement is nested too deeply, so its flags are not checked"});
+  for (const Span statement : script->second.skipped)
+    if (mentionsGpu(context().files.text(statement)))
+      reading.gaps.push_back({statement, "this statement was not understood, so its flags are not checked"});
+  const llvm::SaveAndRestore entered(scope_, &scope);
+  evaluate(script->second.body);
+  if (flow_ < Flow::Refused)
+    flow_ = Flow::Next;
+}
+
+Value Evaluator::list(std::vector<Value> items) {
+  spend(items.size(), {});
+  return {Value::Kind::List, TracedText::unknown(),
+          &containers_.emplace_back(Container{{}, std::move(items), branch_})};
+}
+
+Value Evaluator::list(const Words &words) {
+  std::vector<Value> items;
+  for (const TracedText &word : words)
+    items.push_back(word.size() == 1 && !word.isKnown() ? Value::unknown(word.origin()) : Value::string(word));
+  return list(std::move(items));
+}
+
+Value Evaluator::dict() {
+  Value made = list(Words());
+  made.kind = Value::Kind::Dict;
+  return made;
+}
+
+void Evaluator::store(const Value &dict, const Value &key, const Value &value) {
+  Container &container = *dict.container;
+  spend(container.keys.size() / 16, {});
+  Value *existing = container.find(key.text.str());
+  const Value stored =
+      isInDoubt() && container.branch != branch_ ? doubted(existing ? *existing : Value::none(), value) : value;
+  if (existing) {
+    *existing = stored;
+    return;
+  }
+  container.keys.push_back(key);
+  container.items.push_back(stored);
+}
+
+void Evaluator::extend(const Value &list, const std::vector<Value> &items) {
+  const bool isSure = !isInDoubt() || list.container->branch == branch_;
+  for (const Value &item : items)
+    if (spend(1, {}))
+      list.container->items.push_back(isSure ? item : doubted(Value::none(), item));
+}
+
+void Evaluator::replaceItems(const Value &list, std::vector<Value> items, Span cause) {
+  const bool isSure = !isInDoubt() || list.container->branch == branch_;
+  list.container->items = isSure ? std::move(items) : std::vector{Value::unknown(cause)};
+}
+
+std::vector<Value> Evaluator::itemsOf(const Value &value) {
+  if (!value.container || !spend(value.container->items.size(), {}))
+    return {Value::unknown(value.text.origin())};
+  return value.is(Value::Kind::Dict) ? value.container->keys : value.container->items;
+}
+
+Value Evaluator::doubted(const Value &before, const Value &after, unsigned depth) {
+  if (isSame(before, after) || after.is(Value::Kind::Symbol) || after.is(Value::Kind::Function) ||
+      after.is(Value::Kind::Dict))
+    return after;
+  if (after.is(Value::Kind::List) && depth == 0) {
+    const std::vector<Value> old = before.is(Value::Kind::List) ? itemsOf(before) : std::vector<Value>();
+    std::vector<Value> items = itemsOf(after);
+    items.resize(std::max(items.size(), old.size()));
+    for (size_t index = 0; index < items.size(); ++index)
+      items[index] = doubted(index < old.size() ? old[index] : Value::none(), items[index], depth + 1);
+    return list(std::move(items));
+  }
+  const llvm::StringRef text = after.text.str();
+  if (after.isKnownString() && (isHarmlessFlag(text) || text.ends_with(".cu") || text.ends_with(".cpp")))
+    return after;
+  for (const bool holds : {false, true})
+    offered.undecided.push_back({{branchSite_, holds}});
+  return Value::unknown(mentionsGpu(before.text.str() + text.str()) ? branchSite_ : Span());
+}
+
+void Evaluator::offer(const std::string &setting, TracedText value) {
+  if (!chosen(setting) && !namesOtherVendor(setting) && !namesOtherVendor(value.str()))
+    offered.switches.push_back({.name = setting, .value = std::move(value), .isUrgent = mentionsGpu(setting)});
+}
+
+void Evaluator::refuse() {
+  // Where the error is certain the rest is read all the same, since its cause may lie in this machine.
+  if (isInDoubt())
+    flow_ = std::max(flow_, Flow::Refused);
+  else
+    isRefused = true;
+}
+
+void Evaluator::addCommand(Path directory, Span origin, Words words) {
+  if (spend(words.size() / 8, origin))
+    reading.commands.push_back({nullptr, topFile(), directory, {}, origin, std::move(words)});
+}
+
+Value Evaluator::evaluate(const Node &node) {
+  const llvm::SaveAndRestore deeper(depth_, depth_ + 1);
+  if (!spend(1, node.span))
+    return {};
+  Value value = evaluateKind(node);
+  spend(value.text.size() / 64, node.span);
+  return value.text.size() > kLargestText ? Value::unknown(node.span) : value;
+}
+
+Value Evaluator::evaluateKind(const Node &node) {
+  const auto child = [&](size_t index) { return evaluate(node.children[index]); };
+  switch (node.kind) {
+  case Kind::Name:
+    return variable(node);
+  case Kind::Number:
+  case Kind::String:
+    return {node.kind == Kind::Number ? Value::Kind::Number : Value::Kind::String, node.text};
+  case Kind::Concatenation:
+  case Kind::List:
+  case Kind::Dict:
+  case Kind::Comprehension:
+    return display(node);
+  case Kind::Attribute:
+    return attribute(child(0), node);
+  case Kind::Index:
+    return index(child(0), child(1), node.span);
+  case Kind::Slice:
+    return slice(child(0), node.children[1].kind == Kind::Missing ? Value::none() : child(1),
+                 node.children[2].kind == Kind::Missing ? Value::none() : child(2), node.span);
+  case Kind::Call:
+    return call(node);
+  case Kind::Operation:
+    return operation(node);
+  case Kind::Assignment:
+    return assignment(node);
+  case Kind::If:
+    return branches(node);
+  case Kind::Function:
+    if (node.text.empty())
+      return {Value::Kind::Function, TracedText::unknown(), nullptr, &node, scope_};
+    [[fallthrough]];
+  case Kind::Import:
+    define(node);
+    break;
+  case Kind::Class:
+    defineClass(node);
+    break;
+  case Kind::Global:
+    for (const Node &name : node.children)
+      scope_->sharedNames.insert(name.text.str());
+    break;
+  case Kind::Delete:
+    for (const Node &target : node.children)
+      remove(target);
+    break;
+  case Kind::Block:
+    for (size_t index = 0; index < node.children.size() && flow_ == Flow::Next; ++index)
+      child(index);
+    break;
+  case Kind::For:
+    loop(node);
+    break;
+  case Kind::Jump:
+    jump(node);
+    break;
+  default:
+    break;
+  }
+  return Value::unknown(node.span);
+}
+
+Value Evaluator::variable(const Node &node) {
+  const std::string &name = node.text.str();
+  for (const Scope *scope = scope_; scope; scope = scope->parent)
+    if (const auto found = scope->variables.find(name); found != scope->variables.end())
+      return found->second.value;
+  if (name == "True" || name == "False" || name == "true" || name == "false")
+    return Value::of(name.ends_with("rue"));
+  if (name == "__file__")
+    return Value::string(node.span.file.str());
+  return name == "None" ? Value::none() : lookUp(name);
+}
+
+Value Evaluator::display(const Node &node) {
+  if (node.kind == Kind::Concatenation) {
+    TracedText text;
+    for (const Node &part : node.children)
+      text += evaluate(part).toText();
+    return Value::string(std::move(text));
+  }
+  Value result = node.kind == Kind::Dict || node.text.str() == "dict" ? dict() : list(Words());
+  if (node.kind == Kind::Comprehension) {
+    const llvm::SaveAndRestore inner(scope_, &newScope(scope_));
+    comprehend(node, 1, result);
+    return result;
+  }
+  for (size_t index = 0; index < node.children.size(); ++index) {
+    const Node &item = node.children[index];
+    const Value value = evaluate(item.kind == Kind::Star ? item.children[0] : item);
+    if (node.kind == Kind::List)
+      extend(result, item.kind == Kind::Star ? itemsOf(value) : std::vector{value});
+    else if (++index < node.children.size() && item.kind != Kind::Star)
+      store(result, value, evaluate(node.children[index]));
+    else
+      containerMethod(result, "update", {node.span, {value}, {}});
+  }
+  return result;
+}
+
+void Evaluator::comprehend(const Node &node, size_t clause, const Value &result) {
+  if (clause == node.children.size()) {
+    const Value item = evaluate(node.children[0]);
+    return result.is(Value::Kind::Dict)
+               ? store(result, index(item, Value::number(0), node.span), index(item, Value::number(1), node.span))
+               : extend(result, {item});
+  }
+  const Node &current = node.children[clause];
+  if (current.kind == Kind::For) {
+    for (const Value &item : itemsOf(evaluate(current.children[1]))) {
+      assign(current.children[0], item);
+      comprehend(node, clause + 1, result);
+    }
+  } else if (const Truth truth = test(current); truth == true) {
+    comprehend(node, clause + 1, result);
+  } else if (Flow exit{}; !truth) {
+    inDoubt(current.span, [&] { return comprehend(node, clause + 1, result), Value(); }, exit);
+  }
+}
+
+} // namespace culift::python

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "model/build_facts.h"
+#include "model/files.h"
+#include "model/settings.h"
+
+namespace culift {
+
+class BuildEditor;
+class BuildSyntax;
+
+/// What a reader of one build system is given.
+struct BuildContext {
+  const Settings &settings;
+  const Files &files;
+  const Inventory &inventory;
+  /// By the readers before this one, for each top file.
+  const std::map<Path, std::set<Path>> &filesRead;
+};
+
+inline const std::map<Path, std::set<Path>> kNothingRead;
+
+/// What it gives back: `Reading readCMake(const BuildContext &)`. Commands of the default configuration come first.
+/// Parsing them into steps, and dropping those that a switch leaves unchanged, is done once for all readers.
+struct Reading {
+  std::vector<Command> commands;
+  std::vector<std::shared_ptr<const CMakeFacts>> cmake;
+  std::vector<Gap> gaps;
+  std::map<Path, std::set<Path>> filesRead;
+
+  void append(Reading more);
+};
+
+/// Equal for commands that run the same words, written at the same places. Their conditions do not count.
+std::string identityOf(const Command &command);
+
+} // namespace culift

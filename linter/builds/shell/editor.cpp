@@ -1,0 +1,42 @@
+#include "builds/shell/read_scripts.h"
+
+#include "builds/edit/build_syntax.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace culift {
+namespace {
+
+class Syntax : public BuildSyntax {
+public:
+  Syntax() : BuildSyntax({.isCommandLine = true, .emptyStatement = ":"}) {}
+
+  bool startsComment(const BuildText &text, size_t offset) const override {
+    return text[offset] == '#' && (offset == 0 || llvm::isSpace(text[offset - 1]));
+  }
+
+  Span asListElement(const BuildText &text, Span item) const override {
+    const Span quoted = text.withQuotes(item);
+    return text[quoted.offset - size_t{1}] == '=' ? item : quoted;
+  }
+
+  std::optional<Edit> leaveToolkitToPath(const BuildText &text, Span root) const override {
+    const std::optional<Edit> edit = BuildSyntax::leaveToolkitToPath(text, root);
+    return edit || text.contextAt(root.offset).quote == '\'' ? edit
+                                                             : Edit{root, R"sh($(dirname "$(command -v nvcc)")/..)sh"};
+  }
+
+  bool isInCommand(const BuildText &, Span) const override { return true; }
+  bool spellsOut(const Command &) const override { return true; }
+  bool opensCondition(std::string_view code) const override { return matches(R"(^if (\[|test ).*; *then$)", code); }
+  bool needsBody(std::string_view code) const override { return matches("(^|[ ;)])(then|do|else|[{])$", code); }
+};
+
+} // namespace
+
+const BuildSyntax &shellSyntax(Path) {
+  static const Syntax syntax;
+  return syntax;
+}
+
+} // namespace culift

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "source/preprocess/token_stream.h"
+
+namespace culift {
+
+/// The device functions that surely never reach ptxas, because no kernel leads to a mention of their name.
+/// `keepsExported`: functions that another unit could call are emitted, as with rdc or -G.
+std::vector<TokenRange> findUnemittedCode(const TokenStream &tokens, bool keepsExported);
+
+} // namespace culift

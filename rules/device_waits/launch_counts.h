@@ -1,0 +1,39 @@
+#pragma once
+
+#include "code/syntax_queries.h"
+
+#include <optional>
+
+namespace culift {
+
+/// At most this many. Empty if the sources do not say.
+using Count = std::optional<int64_t>;
+
+/// How a kernel is launched, at the largest.
+struct Geometry {
+  Count grids = 1; ///< More than one where many threads of a parent launch it. Recursion is not counted.
+  Count blocks = 1;
+  Count threads = 1;
+  bool isLinear = true; ///< Only x is used.
+
+  bool isOneThread() const { return blocks == 1 && threads == 1; }
+};
+
+Geometry geometryOf(const SourceFacts &sources, const Unit &unit, const Function &kernel);
+
+/// The threads that can reach a place in a kernel, after tests such as `if (threadIdx.x == 0)`.
+struct Reach {
+  Count total;
+  bool isOnePerBlock = false;
+};
+
+Reach reachOf(const Function &kernel, const Geometry &geometry, const NodePath &path);
+
+/// The launches that the kernel's threads make, in its own text or in the functions that it calls. One in a loop counts
+/// as often as the loop is known to run, else once.
+Reach launchesOf(const Unit &unit, const Function &kernel, const Geometry &geometry);
+
+/// How many launches may be pending on the device: the default, or the most that the project asks for.
+Count pendingLaunchLimit(const SourceFacts &sources);
+
+} // namespace culift
