@@ -6,13 +6,21 @@
   entry: culift check
   language: python
   require_serial: true
+  # Written by: culift generate hook-files
   files: &files |
-    (?ix)
-    \.(cu|cuh|c|cc|cp|cpp|cxx|c\+\+|h|hh|hpp|hxx|h\+\+|inl|ipp|tpp|tcc|inc|cui|ptx)$
-    | \.(mk|mak|make|cmake|in|am|ac|m4|sh|bash|sbatch|slurm|pbs|vcxproj|props|o|a|so(\.[0-9.]+)?|cubin|fatbin)$
-    | (^|/)((GNU)?make(file)?([._-][^/]*)?|CMakeLists\.txt|CMake(User)?Presets\.json|setup\.py)$
-    | (^|/)(meson\.build|meson_options\.txt|meson\.options|configure|compile_commands\.json)$
-    | (^|/)\.culift\.yaml$
+    (?ix)(^|/)(
+      [^/]*\.(cu|cuh|c|cc|cp|cpp|cxx|c\+\+|h|hh|hpp|hxx|h\+\+|inl|ipp|tpp|tcc|inc|cui|ptx|in)
+      | [^/]*\.(o|a|so(\.[0-9.]+)?|cubin|fatbin) | \.culift\.yaml
+      | Makefile | makefile | GNUmakefile | makefile[^/]* | [^/]*\.mk | [^/]*\.mak | [^/]*\.make | [^/]*\.am | make | make[\._-][^/]* | gnumakefile[^/]*
+      | [^/]*\.sh | [^/]*\.bash | [^/]*\.sbatch | [^/]*\.slurm | [^/]*\.pbs
+      | CMakeLists\.txt | [^/]*\.cmake | [^/]*\.cmake\.in | cmake[^/]*presets\.json
+      | setup\.py | [^/]*\.py
+      | [^/]*dockerfile[^/]* | pyproject\.toml
+      | meson\.build | meson_options\.txt | meson\.options
+      | configure\.ac | [^/]*\.ac | configure | configure\.in | [^/]*\.m4
+      | [^/]*\.vcxproj | [^/]*\.props | [^/]*\.targets
+      | compile_commands\.json
+    )$
 
 - id: culift-fix
   name: culift fix

@@ -1,6 +1,6 @@
 # An initial cache (cmake -C) that points the build at Clang 22, which `dev` installs if the machine has none.
 if(NOT CULIFT_TOOLCHAIN_DIR)
-  execute_process(COMMAND bash ${CMAKE_CURRENT_LIST_DIR}/../../dev toolchain OUTPUT_VARIABLE CULIFT_TOOLCHAIN_DIR
+  execute_process(COMMAND bash ${CMAKE_CURRENT_LIST_DIR}/../dev toolchain OUTPUT_VARIABLE CULIFT_TOOLCHAIN_DIR
                   OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 endif()
 set(CMAKE_C_COMPILER ${CULIFT_TOOLCHAIN_DIR}/bin/clang CACHE FILEPATH "")

@@ -73,6 +73,14 @@ SourceFacts readSources(const Settings &settings, const Files &files, const Inve
   SourceFacts facts{{}, std::move(plan.gaps)};
   for (auto [planned, result] : llvm::zip(plan.units, results)) {
     for (Unit &unit : result.units) {
+      // Steps that differ only in macros which the unit never spells share it, so the parse may not have seen these.
+      for (const size_t step : planned.steps)
+        for (const TracedText &define : build.steps[step].defines)
+          unit.macroHashes.push_back(llvm::djbHash(macroOf(define.str())));
+      for (const std::string &define : settings.defines)
+        unit.macroHashes.push_back(llvm::djbHash(macroOf(define)));
+      llvm::sort(unit.macroHashes);
+      unit.macroHashes.erase(llvm::unique(unit.macroHashes), unit.macroHashes.end());
       placeInBuild(unit, planned);
       facts.units.push_back(std::move(unit));
     }

@@ -28,7 +28,7 @@ std::optional<BuildText> BuildText::at(const Files &files, Span place, const Bui
     return std::nullopt;
   // Make includes files of any name. What any other reader meets under an unknown name is a script.
   const BuildSystem *owner = systemOf(place.file);
-  if (!owner)
+  if (!owner || (owner == &buildSystem("make") && !isBuildFile(place.file)))
     owner = reader == &buildSystem("make") ? reader : &buildSystem("shell");
   if (owner->isGenerated())
     return std::nullopt;

@@ -142,7 +142,8 @@ void DirectiveRecorder::noteArchitectureBounds(SourceLocation directive) {
 
 void DirectiveRecorder::MacroDefined(const clang::Token &name, const clang::MacroDirective *) {
   const llvm::StringRef macro = name.getIdentifierInfo()->getName();
-  result_.unit.macroHashes.push_back(llvm::djbHash(macro));
+  if (tokens_.spanAt(name.getLocation(), 0))
+    result_.unit.macroHashes.push_back(llvm::djbHash(macro));
   if (!groups_.empty() && groups_.back().testedMacro == macro) {
     groups_.back().isIncludeGuard = true;
     groups_.back().isDoubtful = false;

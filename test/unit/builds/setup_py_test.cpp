@@ -1,3 +1,4 @@
+#include "builds/docker/read_docker.h"
 #include "builds/python/read_setup_py.h"
 #include "test/unit/builds/read_project.h"
 
@@ -52,7 +53,7 @@ TEST(SetupPy, UsesTheArchitectureListUnlessAFlagNamesOne) {
 }
 
 TEST(SetupPy, ReadsTheArchitectureListOfADockerfile) {
-  const ReadProject project(readSetupPy,
+  const ReadProject project(readDocker,
                             {{"Dockerfile", "# ENV TORCH_CUDA_ARCH_LIST=3.5\nARG TORCH_CUDA_ARCH_LIST=\"7.0 8.6+PTX\"\n"
                                             "ENV TORCH_CUDA_ARCH_LIST ${TORCH_CUDA_ARCH_LIST}"}});
   EXPECT_EQ(project.architectures(), "70 86");
@@ -177,12 +178,14 @@ def kernels(code):
 
 TEST(SetupPy, ReadsArchitecturesThatAreHandedToCMake) {
   const ReadProject project(
-      readSetupPy,
-      {{"Dockerfile",
-        "ENV A=1 \\\n  CUDAARCHS=35\n# ENV CUDAARCHS=30\nRUN TORCH_CUDA_ARCH_LIST='5.0 5.2' pip install ."},
-       {"pyproject.toml", "[tool.scikit-build.cmake.define]\nCMAKE_CUDA_ARCHITECTURES = \"60;61\"\nMY_CUDAARCHS = 20"},
-       {"setup.py", "import subprocess\nsubprocess.run(['cmake', '-DCMAKE_CUDA_ARCHITECTURES=70'])"}});
-  EXPECT_EQ(project.architectures(), "35 50 52 60 61 70");
+      readDocker, {{"Dockerfile",
+                    "ENV A=1 \\\n  CUDAARCHS=35\n# ENV CUDAARCHS=30\nRUN TORCH_CUDA_ARCH_LIST='5.0 5.2' pip install ."},
+                   {"pyproject.toml",
+                    "[tool.scikit-build.cmake.define]\nCMAKE_CUDA_ARCHITECTURES = \"60;61\"\nMY_CUDAARCHS = 20"}});
+  EXPECT_EQ(project.architectures(), "35 50 52 60 61");
+  const ReadProject script(
+      readSetupPy, {{"setup.py", "import subprocess\nsubprocess.run(['cmake', '-DCMAKE_CUDA_ARCHITECTURES=70'])"}});
+  EXPECT_EQ(script.architectures(), "70");
 }
 
 TEST(SetupPy, StopsRunawayCodeAndSaysSo) {
