@@ -2,8 +2,6 @@
 
 #include "model/error.h"
 
-#include <llvm/Support/ConvertUTF.h>
-
 namespace culift {
 
 llvm::Expected<std::string_view> readBuildText(const Files &files, Path file) {
@@ -11,8 +9,7 @@ llvm::Expected<std::string_view> readBuildText(const Files &files, Path file) {
   if (!read)
     return failure("this build file is not checked: {}", llvm::toString(read.takeError()));
   const llvm::StringRef text = *read;
-  if (llvm::hasUTF16ByteOrderMark({text.data(), text.size()}))
-    return failure("this build file is UTF-16, so it is not checked; save it as UTF-8");
+
   // To XML, a line end is a blank like any other.
   if (text.rtrim().contains('\r') && !text.contains('\n') && !text.rtrim().ends_with(">"))
     return failure("the lines of this build file end in a carriage return alone, so it is not checked");

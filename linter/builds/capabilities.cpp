@@ -56,14 +56,14 @@ public:
 
 } // namespace
 
-Words gencodeForCapabilities(const TracedText &list) {
+Words gencodeForCapabilities(const TracedText &list, bool namesBringPtx) {
   Options options;
   for (const TracedText &entry : splitAt(list, " \t\n;,")) {
     const size_t ptx = entry.str().rfind("+PTX");
     if (llvm::isDigit(entry.str()[0]))
       options.addNumbered(entry.substr(0, ptx), ptx != std::string::npos);
     else
-      options.addNamed(entry.substr(0, ptx), ptx != std::string::npos);
+      options.addNamed(entry.substr(0, ptx), namesBringPtx || ptx != std::string::npos);
   }
   return options.words;
 }

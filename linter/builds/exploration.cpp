@@ -143,7 +143,12 @@ void Configuration::hideChosenArchitectures(Words &words) const {
   }
 }
 
-bool exploreConfigurations(const std::function<Branches(const Configuration &)> &evaluate) {
+bool exploreConfigurations(const BuildContext &context,
+                           const std::function<Branches(const Configuration &)> &evaluate) {
+  if (context.caller && context.caller->isRevealed()) {
+    evaluate({});
+    return true;
+  }
   return Explorer().run(evaluate);
 }
 

@@ -6,6 +6,7 @@
 #include "model/files.h"
 #include "model/finding.h"
 
+#include "builds/reading.h"
 #include <functional>
 #include <map>
 #include <set>
@@ -60,6 +61,7 @@ constexpr size_t kMostConfigurations = 256;
 
 /// Evaluates the default configuration, then each switch alone or under those that revealed it, and assumptions last.
 /// A switch that brings new nvcc commands is also paired with every other. False if some switches were left untried.
-bool exploreConfigurations(const std::function<Branches(const Configuration &)> &evaluate);
+/// The caller's environment is one more configuration, so none is explored under it.
+bool exploreConfigurations(const BuildContext &context, const std::function<Branches(const Configuration &)> &evaluate);
 
 } // namespace culift

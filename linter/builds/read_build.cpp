@@ -10,6 +10,7 @@
 #include <array>
 #include <unordered_set>
 
+#include "builds/command/programs.h"
 #include <llvm/ADT/STLExtras.h>
 
 namespace culift {
@@ -32,14 +33,13 @@ void addSteps(std::vector<Command> &commands, const Files &files, BuildFacts &fa
 void noteUnreadableFiles(const BuildContext &context, std::vector<Gap> &gaps) {
   for (const Path file : llvm::make_filter_range(context.inventory.files, isBuildFile))
     if (llvm::Error error = readBuildText(context.files, file).takeError())
-      gaps.push_back({Span::whole(file), llvm::toString(std::move(error))});
+      gaps.push_back(Gap::total(file, llvm::toString(std::move(error))));
 }
 
-} // namespace
-
-BuildFacts readBuild(const Settings &settings, const Files &files, const Inventory &inventory) {
+Reading readAllSystems(const Settings &settings, const Files &files, const Inventory &inventory,
+                       CallerEnvironment &caller) {
   Reading reading;
-  const BuildContext context{settings, files, inventory, reading.filesRead};
+  const BuildContext context{settings, files, inventory, reading.filesRead, &caller};
   for (const BuildSystem &system : buildSystems()) {
     Reading more = system.read(context);
     // A script may run make, whose commands are marked already.
@@ -48,13 +48,52 @@ BuildFacts readBuild(const Settings &settings, const Files &files, const Invento
     reading.append(std::move(more));
   }
   noteUnreadableFiles(context, reading.gaps);
-  BuildFacts facts{
-      .cmake = std::move(reading.cmake), .gaps = std::move(reading.gaps), .filesRead = std::move(reading.filesRead)};
+  return reading;
+}
+
+/// The commands that only the caller's environment brings about. Nothing else is kept of that reading, since a gap
+/// may quote a value.
+std::vector<Command> commandsOfEnvironment(const Settings &settings, const Files &files, const Inventory &inventory,
+                                           CallerEnvironment &caller, const std::vector<Command> &without) {
+  const std::array<std::string_view, 2> readByNvcc = {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"};
+  for (const std::string_view name : readByNvcc)
+    caller.find(name);
+  if (!caller.reveal())
+    return {};
+  std::unordered_set<std::string> known;
+  for (const Command &command : without)
+    known.insert(identityOf(command));
+  std::vector<Command> commands;
+  for (Command &command : readAllSystems(settings, files, inventory, caller).commands) {
+    for (const std::string_view name : readByNvcc)
+      if (const std::optional<std::string> flags = caller.find(name); flags && runsNvcc(command.words))
+        command.words.emplace(command.words.begin(), fmt::format("{}={}", name, *flags));
+    if (known.insert(identityOf(command)).second) {
+      command.condition = caller.conditionOf(command);
+      commands.push_back(std::move(command));
+    }
+  }
+  return commands;
+}
+
+} // namespace
+
+BuildFacts readBuild(const Settings &settings, const Files &files, const Inventory &inventory) {
+  CallerEnvironment caller;
+  Reading reading = readAllSystems(settings, files, inventory, caller);
+  llvm::append_range(reading.commands, commandsOfEnvironment(settings, files, inventory, caller, reading.commands));
+  BuildFacts facts{.cmake = std::move(reading.cmake),
+                   .gaps = std::move(reading.gaps),
+                   .filesRead = std::move(reading.filesRead),
+                   .generated = std::move(reading.generated),
+                   .refusals = std::move(reading.refusals)};
   std::ranges::stable_partition(reading.commands, [](const Command &each) { return each.condition == Condition(); });
   addSteps(reading.commands, files, facts);
   dropCoveredDatabaseSteps(settings, facts.steps);
   llvm::sort(facts.gaps);
-  facts.gaps.erase(llvm::unique(facts.gaps), facts.gaps.end());
+  // A reader may have told of an unreadable file too. The total gap sorts last.
+  const auto isSame = [](const Gap &a, const Gap &b) { return a.span == b.span && a.reason == b.reason; };
+  facts.gaps.erase(facts.gaps.begin(), std::unique(facts.gaps.rbegin(), facts.gaps.rend(), isSame).base());
   return facts;
 }
 

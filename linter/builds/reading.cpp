@@ -11,6 +11,9 @@ void Reading::append(Reading more) {
   std::ranges::move(more.commands, std::back_inserter(commands));
   llvm::append_range(cmake, more.cmake);
   llvm::append_range(gaps, more.gaps);
+  llvm::append_range(refusals, more.refusals);
+  generated.files.merge(more.generated.files);
+  generated.macros.merge(more.generated.macros);
   for (auto &[buildFile, files] : more.filesRead)
     filesRead[buildFile].merge(files);
 }

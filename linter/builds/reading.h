@@ -1,5 +1,6 @@
 #pragma once
 
+#include "builds/caller_environment.h"
 #include "model/build_facts.h"
 #include "model/files.h"
 #include "model/settings.h"
@@ -16,6 +17,7 @@ struct BuildContext {
   const Inventory &inventory;
   /// By the readers before this one, for each top file.
   const std::map<Path, std::set<Path>> &filesRead;
+  CallerEnvironment *caller = nullptr; ///< Null stands for an empty one.
 };
 
 inline const std::map<Path, std::set<Path>> kNothingRead;
@@ -27,6 +29,9 @@ struct Reading {
   std::vector<std::shared_ptr<const CMakeFacts>> cmake;
   std::vector<Gap> gaps;
   std::map<Path, std::set<Path>> filesRead;
+
+  Generated generated;
+  std::vector<BuildRefusal> refusals;
 
   void append(Reading more);
 };

@@ -14,6 +14,7 @@
 #include "builds/target_machine.h"
 #include "model/file_kinds.h"
 
+#include "builds/unread/read_literal_flags.h"
 #include <llvm/Support/FileSystem.h>
 
 namespace culift {
@@ -41,6 +42,8 @@ std::span<const BuildSystem> buildSystems() {
       {"autoconf", {"configure.ac"}, {"*.ac"}, {"configure", "configure.in", "*.m4"},
        readAutoconf, shellSyntax, plainEditor},
       {"msbuild", {}, {"*.vcxproj", "*.props"}, {"*.targets"}, readVisualStudio, projectFileSyntax, visualStudioEditor},
+      {"unread", {}, {}, {"build", "*.bazel", "*.bzl", ".bazelrc", "sconstruct", "sconscript", "xmake.lua", "premake*.lua",
+        "*.pro", "*.pri"}, readLiteralFlags, nullptr, plainEditor},
       {"database", {}, {}, {"compile_commands.json"}, readCompileCommands, nullptr, plainEditor},
   };
   // clang-format on

@@ -128,18 +128,14 @@ Words expandWildcards(const BuildContext &context, Path directory, Words words) 
   return result;
 }
 
-std::optional<TracedText> findInEnvironment(const Environment &exported, std::string_view name) {
+std::optional<TracedText> findInEnvironment(const BuildContext &context, const Environment &exported,
+                                            std::string_view name) {
   if (const auto found = exported.find(name); found != exported.end())
     return found->second;
   if (name == "PATH")
     return TracedText(std::string(kToolkitFolder) + "/bin:/usr/bin:/bin");
-  const char *value = std::getenv(std::string(name).c_str());
-  // These describe the run of culift, which may itself be a step of some make.
-  if (!value || isOneOf(name, {"MAKE", "MAKEFLAGS", "MAKELEVEL", "MFLAGS", "PWD", "OLDPWD", "SHELL", "IFS", "_"}))
-    return std::nullopt;
-  if (isOneOf(name, {"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDA_DIR", "CUDA_INSTALL_PATH", "CUDA_TOOLKIT_ROOT_DIR"}))
-    return TracedText(kToolkitFolder);
-  return TracedText(value);
+  const std::optional<std::string> value = context.caller ? context.caller->find(name) : std::nullopt;
+  return value ? std::optional(TracedText(*value)) : std::nullopt;
 }
 
 const Row *findToolkitLibrary(std::string_view linkName) {

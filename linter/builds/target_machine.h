@@ -31,7 +31,8 @@ bool matchesWildcard(std::string_view pattern, std::string_view text);
 /// The variables that a build file has exported.
 using Environment = std::map<std::string, TracedText, std::less<>>;
 /// A variable of `exported`, or else of culift's own environment, where those that locate a toolkit name the target.
-std::optional<TracedText> findInEnvironment(const Environment &exported, std::string_view name);
+std::optional<TracedText> findInEnvironment(const BuildContext &context, const Environment &exported,
+                                            std::string_view name);
 
 /// Its row of cmake-libraries.tsv, or null.
 const Row *findToolkitLibrary(std::string_view name);

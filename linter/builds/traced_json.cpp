@@ -12,8 +12,7 @@ constexpr int kDeepestNesting = 32;
 
 class JsonParser {
 public:
-  JsonParser(std::string_view text, Path file)
-      : text_(text), file_(file), at_(text.starts_with("\xef\xbb\xbf") ? 3 : 0) {}
+  JsonParser(std::string_view text, Path file) : text_(text), file_(file), at_(0) {}
 
   ParsedJson parse() {
     ParsedJson parsed;

@@ -103,7 +103,7 @@ TracedText replaceAll(const TracedText &text, std::string_view from, const Trace
 
 TracedText writtenLines(std::string_view text, Path file) {
   TracedText result;
-  for (size_t start = text.starts_with("\xef\xbb\xbf") ? 3 : 0; start < text.size();) {
+  for (size_t start = 0; start < text.size();) {
     const size_t end = std::min(text.find("\r\n", start), text.size());
     result += TracedText::written(text.substr(start, end - start), file, start);
     start = end + 1;

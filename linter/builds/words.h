@@ -30,7 +30,7 @@ TracedText trim(const TracedText &text, std::string_view blanks = kBlanks);
 /// Every occurrence of `from` replaced by `to`.
 TracedText replaceAll(const TracedText &text, std::string_view from, const TracedText &to);
 
-/// A file's text without its byte-order mark, and with "\n" for each line ending.
+/// A file's text with "\n" for each line ending.
 TracedText writtenLines(std::string_view text, Path file);
 /// From the first byte of the text to its last, if one file holds both in that order; else its origin.
 Span extentOf(const TracedText &text);

@@ -13,16 +13,21 @@
 #include "rules/rule.h"
 #include "source/read_sources.h"
 
+#include "builds/caller_environment.h"
+#include "fix/project_writer.h"
+#include "project/ownership.h"
+#include "project/unknown_ground.h"
 #include <fmt/format.h>
 
 namespace culift {
 namespace {
 
 constexpr std::string_view kUnusedSuppression = "unused-suppression";
+constexpr std::string_view kIncompleteRead = "incomplete-read";
 constexpr std::string_view kOtherRules = "apply the quicker rules";
 
 /// Adds the sources that the build compiles and the survey did not list: those outside the project or behind a link.
-/// A CUDA unit that is excluded or ignored gets no findings, but the others are still linked against it.
+/// A CUDA unit that is excluded gets no findings, but the others are still linked against it.
 Inventory withCompiledSources(const Request &request, const Files &files, Inventory inventory,
                               const BuildFacts &build) {
   std::set<Path> sources(inventory.files.begin(), inventory.files.end());
@@ -30,9 +35,7 @@ Inventory withCompiledSources(const Request &request, const Files &files, Invent
     for (const Input &input : step.inputs) {
       if (input.kind != Input::Kind::Source || input.file.empty() || sources.contains(input.file))
         continue;
-      const bool isLeftOut =
-          std::ranges::binary_search(inventory.ignored, input.file) || request.excluded.covers(input.file);
-      if ((!isLeftOut || input.language == Language::Cuda) && files.isFile(input.file))
+      if ((!request.excluded.covers(input.file) || input.language == Language::Cuda) && files.isFile(input.file))
         sources.insert(input.file);
     }
   inventory.files.assign(sources.begin(), sources.end());
@@ -65,11 +68,23 @@ std::vector<Finding> applyRules(const Request &request, const Project &project, 
       llvm::append_range(findings, runRule(rule, project));
       timings.lap(fmt::format("apply {}", rule.info.name), kOtherRules);
     }
+  // Choosing other rules does not make a file that was never read pass them.
+  if (!request.runs(kIncompleteRead) && !llvm::is_contained(request.ignore, kIncompleteRead))
+    llvm::copy_if(runRule(*findRule(kIncompleteRead), project), std::back_inserter(findings),
+                  std::mem_fn(&Finding::isUnread));
   for (const Rule &rule : allRules())
     if (rule.regroup && request.runs(rule.info.name))
       rule.regroup(project, findings);
   timings.lap(kOtherRules);
   return findings;
+}
+
+void countRead(const Project &project, const Inventory &inventory, Unlisted &counts) {
+  counts.sources = llvm::count_if(inventory.files, isSourceFile);
+  std::set<Path> buildFiles;
+  for (const std::set<Path> &read : llvm::make_second_range(project.build.filesRead))
+    buildFiles.insert(read.begin(), read.end());
+  counts.buildFiles = buildFiles.size();
 }
 
 size_t countPartlyRead(const Project &project, const Scope &scope) {
@@ -133,12 +148,18 @@ Analysis analyze(const Request &request, const Files &files) {
            fmt::format("this config does not apply, since the paths reach outside its folder; check '{}' on its own",
                        file.parent().shown())});
   timings.lap(fmt::format("list {}", counted(survey.inventory.files.size(), "file")));
+  if (llvm::Error pending = checkNoWritePending(settings.root))
+    analysis.unlisted.remarks.push_back("Note: " + llvm::toString(std::move(pending)) + ".");
+  files.assumeGenerated({});
   analysis.build = std::make_shared<const BuildFacts>(readBuild(settings, files, survey.inventory));
   const BuildFacts &build = *analysis.build;
+  assumeGeneratedFiles(files, build);
   timings.lap(fmt::format("read build files ({})", counted(build.steps.size(), "command")));
-  SourceFacts sources = readSources(settings, files, withCompiledSources(request, files, survey.inventory, build),
-                                    build, [&](size_t done, size_t total) { bar.update(done, total); });
+  const Inventory compiled = withCompiledSources(request, files, survey.inventory, build);
+  SourceFacts sources =
+      readSources(settings, files, compiled, build, [&](size_t done, size_t total) { bar.update(done, total); });
   llvm::append_range(sources.gaps, survey.gaps);
+  markUnknownGround(settings, files, survey.inventory, build, sources);
   timings.lap(fmt::format("read sources ({})", counted(sources.units.size(), "unit")));
   const BinaryFacts binaries = readBinaries(settings, files, survey.inventory, build);
   timings.lap("read binaries");
@@ -147,7 +168,11 @@ Analysis analyze(const Request &request, const Files &files) {
   analysis.findings = applyRules(request, project, timings);
   mergeLinkedSources(settings.root, analysis.findings);
 
-  Scope scope(request, build, survey.inventory.ignored);
+  for (Finding &finding : analysis.findings) {
+    moveToTemplate(files, build, finding);
+    hideEnvironment(finding);
+  }
+  Scope scope(request, build);
   scope.widen(files, build, sources);
   applySuppressions(analysis, request, files, survey.inventory, scope);
   std::erase_if(analysis.findings, [&](const Finding &finding) { return !scope.reports(finding); });
@@ -155,8 +180,13 @@ Analysis analyze(const Request &request, const Files &files) {
   Baseline baseline = request.baseline;
   analysis.unlisted.baselined =
       std::erase_if(analysis.findings, [&](const Finding &finding) { return baseline.take(files, finding); });
-  for (Finding &finding : analysis.findings)
+  Ownership ownership(files, settings.root, survey.inventory, request.paths);
+  for (Finding &finding : analysis.findings) {
     withdrawExcludedFix(finding, request.excluded);
+    ownership.withdrawForeignFix(finding);
+  }
+  countRead(project, compiled, analysis.unlisted);
+  analysis.unlisted.config = request.config;
   analysis.unlisted.partlyRead = countPartlyRead(project, scope);
   analysis.foundNothingToRead = analysis.findings.empty() && llvm::none_of(survey.inventory.files, [](Path file) {
                                   return isSourceFile(file) || isBuildFile(file);

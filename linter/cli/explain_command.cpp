@@ -8,6 +8,7 @@
 #include "text/characters.h"
 #include "text/suggestion.h"
 
+#include "model/encoding.h"
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MemoryBuffer.h>
 
@@ -23,7 +24,9 @@ llvm::Expected<Outcome> explainStandardInput(const ProjectFlags &flags) {
   const auto log = llvm::MemoryBuffer::getSTDIN();
   if (!log)
     return failure("cannot read standard input: {}", log.getError().message());
-  return explainLog((*log)->getBuffer(), flags);
+  std::string text((*log)->getBuffer());
+  decode(text);
+  return explainLog(text, flags);
 }
 
 llvm::Expected<Outcome> explainApiName(const std::string &topic, Markup markup) {

@@ -4,6 +4,7 @@
 #include "model/error.h"
 #include "text/characters.h"
 
+#include "cli/print_findings.h"
 #include <fmt/ranges.h>
 
 namespace culift {
@@ -22,7 +23,8 @@ llvm::Expected<Outcome> printPatch(const Request &request, bool unsafe) {
   const Path root = request.settings.root;
   if (llvm::Error error = checkNoWritePending(root))
     return error;
-  const FixResult result = fixInMemory(request, {root, unsafe}).result;
+  const FixedProject project = fixInMemory(request, {.root = root, .unsafe = unsafe, .forPatch = true});
+  const FixResult &result = project.result;
   const Path here(".");
   const bool fromHere = llvm::all_of(result.changes, [&](const FileChange &each) { return each.file.isWithin(here); });
   llvm::outs() << patchOf(result.changes, fromHere ? here : root);
@@ -31,10 +33,13 @@ llvm::Expected<Outcome> printPatch(const Request &request, bool unsafe) {
   if (!fromHere)
     llvm::errs() << "Apply the patch in " << printable(root.shown()) << ".\n";
 
+  if (!result.left.empty()) {
+    llvm::errs() << (result.changes.empty() ? "There is no patch. Left:\n" : "Left after the patch:\n");
+    writeStatistics(llvm::errs(), {request.settings, result.files, result.left, {}, project.analysis.unlisted});
+  }
   // Nothing was written, so what the patch would fix is still there.
-  const auto fails = [&](const Finding &finding) { return finding.severity >= request.failOn; };
-  const auto failed = [&](const FixedFinding &fixed) { return fails(fixed.finding); };
-  return llvm::any_of(result.left, fails) || llvm::any_of(result.fixed, failed) ? Outcome::Problems : Outcome::Clean;
+  const auto failed = [&](const FixedFinding &fixed) { return fixed.finding.severity >= request.failOn; };
+  return llvm::any_of(result.fixed, failed) ? Outcome::Problems : outcomeOf(request, result.left);
 }
 
 llvm::Expected<Outcome> writeAndPrint(const Request &request, const ProjectWriter &writer,

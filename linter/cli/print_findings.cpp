@@ -2,17 +2,22 @@
 
 #include "rules/rule.h"
 
+#include "text/characters.h"
 #include <llvm/ADT/StringSwitch.h>
 
 namespace culift {
-namespace {
 
 Outcome outcomeOf(const Request &request, const std::vector<Finding> &findings) {
-  const auto fails = [&](const Finding &finding) { return finding.severity >= request.failOn; };
-  return std::ranges::any_of(findings, fails) ? Outcome::Problems : Outcome::Clean;
+  if (llvm::any_of(findings, [&](const Finding &finding) { return finding.severity >= request.failOn; }))
+    return Outcome::Problems;
+  const auto unread = std::ranges::find_if(findings, &Finding::isUnread);
+  if (unread == findings.end())
+    return Outcome::Clean;
+  llvm::outs().flush();
+  llvm::errs() << "culift: " << printable(unread->span.file.shown())
+               << " could not be read, so the check cannot pass; mend that, or exclude the file\n";
+  return Outcome::Unread;
 }
-
-} // namespace
 
 Outcome printFindings(const Request &request, const Files &files, const std::vector<Finding> &findings,
                       llvm::json::Object extra, const Unlisted &unlisted) {

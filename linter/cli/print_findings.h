@@ -5,6 +5,9 @@
 
 namespace culift {
 
+/// Says on standard error why, if that is a file that could not be read.
+Outcome outcomeOf(const Request &request, const std::vector<Finding> &findings);
+
 /// Prints the findings and their summary to standard output, in the format asked for. The members of `extra` go
 /// into a JSON document, and `unlisted` comes from the Analysis.
 Outcome printFindings(const Request &request, const Files &files, const std::vector<Finding> &findings,

@@ -213,6 +213,7 @@ llvm::Expected<Request> makeRequest(const ProjectFlags &flags, BaselineUse basel
   if (llvm::Error error = locateProject(request.paths).moveInto(place))
     return error;
   request.settings.root = place.root;
+  request.config = place.config;
   preferRealSources(request.paths, place.root);
 
   Config config;

@@ -31,6 +31,7 @@ struct Request {
   std::vector<IgnoredByPath> ignoredByPath;
   Patterns excluded;
   Baseline baseline;
+  Path config; ///< Empty if there is none.
   std::string format = "text";
   Severity failOn = Severity::Error;
 

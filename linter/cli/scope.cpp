@@ -22,8 +22,7 @@ std::vector<Path> filesOf(const Finding &finding) {
 
 } // namespace
 
-Scope::Scope(const Request &request, const BuildFacts &build, std::span<const Path> ignored)
-    : request_(request), ignored_(ignored) {
+Scope::Scope(const Request &request, const BuildFacts &build) : request_(request) {
   // A change to the config can change any finding.
   for (const Path path : request.paths)
     given_.insert(path.name() == kConfigName ? path.parent() : path);
@@ -61,9 +60,7 @@ bool Scope::isGiven(Path file) const {
   return false;
 }
 
-bool Scope::isLeftOut(Path file) const {
-  return request_.excluded.covers(file) || (isSourceFile(file) && std::ranges::binary_search(ignored_, file));
-}
+bool Scope::isLeftOut(Path file) const { return request_.excluded.covers(file); }
 
 bool Scope::holds(Path file) const { return (isWholeProject_ || isGiven(file)) && !isLeftOut(file); }
 

@@ -11,13 +11,12 @@ namespace culift {
 /// The part of the project that a request asks about.
 class Scope {
 public:
-  /// `ignored` is sorted, as in an Inventory.
-  Scope(const Request &request, const BuildFacts &build, std::span<const Path> ignored = {});
+  Scope(const Request &request, const BuildFacts &build);
 
   /// From now on a given build file also touches the code that it may switch on, and a given folder what it includes.
   void widen(const Files &files, const BuildFacts &build, const SourceFacts &sources);
 
-  /// Whether the file is among the given paths and is neither excluded nor a source that git ignores.
+  /// Whether the file is among the given paths and is not excluded.
   bool holds(Path file) const;
   /// Whether the finding touches the given paths, and its own file is not left out so, or exempt from its rule.
   bool reports(const Finding &finding) const;
@@ -27,7 +26,7 @@ private:
   bool isLeftOut(Path file) const;
 
   const Request &request_;
-  std::span<const Path> ignored_;
+
   std::set<Path> given_;
   bool isWholeProject_ = false;
   /// The build files whose commands a given build file has a say in.

@@ -10,8 +10,8 @@
 
 namespace culift {
 
-/// The exit status when culift did its job. An error stands for status 2.
-enum class Outcome { Clean = 0, Problems = 1 };
+/// The exit status of a run that came to its end. An error stands for status 2 too.
+enum class Outcome { Clean = 0, Problems = 1, Unread = 2 };
 
 struct Flag {
   std::string_view names;     ///< "--to" or "-j,--jobs". A name without a dash takes the positional arguments.

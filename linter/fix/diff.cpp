@@ -142,9 +142,11 @@ std::string diffOf(const Files &files, const Fix &fix) {
     return "";
   std::vector<FileChange> changes;
   for (auto &[file, text] : *texts) {
-    changes.push_back({file, std::nullopt, std::move(text)});
+    // A patch is UTF-8, so only that mark can stand in it.
+    const std::string mark(files.encodingOf(file) == Encoding::MarkedUtf8 ? markOf(Encoding::MarkedUtf8) : "");
+    changes.push_back({file, std::nullopt, mark + text});
     if (files.isFile(file))
-      changes.back().before = files.text(file);
+      changes.back().before = mark + std::string(files.text(file));
   }
   return patchOf(changes, Path("."));
 }

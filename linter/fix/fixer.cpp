@@ -51,8 +51,9 @@ public:
 
   FixResult finish() && {
     for (const auto &[file, names] : names_) {
-      FileChange change{file, std::nullopt, std::string(result_.files.text(file))};
-      change.before = llvm::expectedToOptional(result_.files.original(file));
+      FileChange change{file, std::nullopt, result_.files.saved(file, result_.files.text(file))};
+      if (const auto before = llvm::expectedToOptional(result_.files.original(file)))
+        change.before = result_.files.saved(file, *before);
       if (change.before.value_or("") != change.after)
         result_.changes.push_back(std::move(change));
     }
@@ -150,7 +151,9 @@ private:
         return failure("{} cannot be read: {}", file.shown(), llvm::toString(text.takeError()));
       if (text->find('\0') != std::string_view::npos || text->starts_with("!<arch>\n") ||
           text->starts_with("!<thin>\n"))
-        return failure("{} is binary or UTF-16, and is never changed", file.shown());
+        return failure("{} is binary, and is never changed", file.shown());
+      if (options_.forPatch && result_.files.encodingOf(file) >= Encoding::Utf16Little)
+        return failure("{} is saved as UTF-16, which a patch cannot change; run 'culift fix'", file.shown());
     }
     if (llvm::Error error = options_.forWriting ? checkWritable(file) : llvm::Error::success())
       return failure("{}", *unwritable_.insert(llvm::toString(std::move(error))).first);

@@ -13,6 +13,7 @@ struct FixOptions {
   bool unsafe = false;
   /// The result is meant for the disk, so a fix that needs a read-only file is left out.
   bool forWriting = false;
+  bool forPatch = false;
 };
 
 struct FixedFinding {

@@ -34,7 +34,9 @@ State stateOf(const FileChange &change) {
   if (!fs::exists(change.file.str()))
     return change.before ? State::Other : State::Old;
   const Files disk;
-  const std::optional<std::string_view> text = llvm::expectedToOptional(disk.read(change.file));
+  std::optional<std::string> text;
+  if (const auto decoded = llvm::expectedToOptional(disk.read(change.file)))
+    text = disk.saved(change.file, *decoded);
   if (text == change.after)
     return State::New;
   return text && text == change.before ? State::Old : State::Other;
@@ -130,11 +132,14 @@ llvm::Error ProjectWriter::recover() const {
   const bool hasBegun =
       llvm::any_of(*changes, [](const FileChange &change) { return stateOf(change) == State::New; }) ||
       (llvm::any_of(*changes, isEdited) && isWaiting(changes->back()));
+  // This run may have been asked for less than that one, so it starts from the old text wherever that can be had.
   if (hasBegun) {
-    if (llvm::Error error = missed == changes->end() ? finish(*changes) : undo(*changes))
+    const bool canUndo = missed != changes->end() || llvm::none_of(*changes, isEdited);
+    if (llvm::Error error = canUndo ? undo(*changes) : finish(*changes))
       return error;
-    notify_(missed == changes->end()
-                ? "finished an interrupted fix"
+    notify_(!canUndo ? "finished an interrupted fix, since a file that holds a part of it was edited meanwhile"
+            : missed == changes->end()
+                ? "undid an interrupted fix, and starts again"
                 : fmt::format("undid an interrupted fix, since {} was edited meanwhile", missed->file.shown()));
   }
   closeJournal(*changes);

@@ -20,7 +20,7 @@ public:
   ProjectWriter(const ProjectWriter &) = delete;
   ProjectWriter &operator=(const ProjectWriter &) = delete;
 
-  /// Finishes what a killed run left half done, and clears its leftovers. Call it before reading the project.
+  /// Undoes what a killed run left half done, and clears its leftovers. Call it before reading the project.
   llvm::Error recover() const;
 
   /// Writes all of the files, or none: none if one is read-only or no longer holds its `before`.

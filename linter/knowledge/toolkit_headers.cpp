@@ -11,27 +11,13 @@
 namespace culift {
 namespace {
 
-struct PatternRow {
-  llvm::GlobPattern pattern;
-  Row row;
-};
-
-std::vector<PatternRow> readPatterns(std::string_view table) {
-  constexpr size_t kMostAlternatives = 1024;
-  std::vector<PatternRow> rows;
-  for (const Row &row : readTable(table))
-    rows.push_back({llvm::cantFail(llvm::GlobPattern::create(row["pattern"], kMostAlternatives)), row});
-  return rows;
-}
-
 HeaderInfo lookUpHeader(std::string_view name) {
-  static const std::vector<PatternRow> known = readPatterns("header-origins");
+  static const PatternTable known("header-origins");
   // Some projects spell out where a header is installed.
   if (const size_t folder = name.rfind("/include/"); name.starts_with('/') && folder != std::string_view::npos)
     name.remove_prefix(folder + std::size("/include"));
-  for (const auto &[pattern, row] : known) {
-    if (!pattern.match(name))
-      continue;
+  if (const Row *found = known.find(name)) {
+    const Row &row = *found;
     const std::string_view origin = row["origin"];
     std::vector<std::string_view> macros = row.list("macros");
     for (const Row &guard : findRows("include-guards", name))
@@ -75,6 +61,14 @@ int toolkitMacroValue(std::string_view macro, Version release) {
   return version.major * rows[0].number("per_major") + version.minor * rows[0].number("per_minor");
 }
 
+bool isToolkitVersionMacro(std::string_view macro) {
+  return macro.starts_with("__CUDACC_VER_M") || !findRows("macro-values", macro).empty();
+}
+
+bool isNamedLikeToolkitHeader(Path file) {
+  return file.name().starts_with("cuda_") && describeHeader(file.name()).origin == HeaderOrigin::Toolkit;
+}
+
 bool toolkitHasHeader(std::string_view name, Version release) {
   const std::optional<Api> api = findApi(name);
   return describeHeader(name).origin == HeaderOrigin::Toolkit && !(api && api->isRemovedIn(release));
@@ -93,8 +87,8 @@ std::optional<Version> cudaOnlySince(std::string_view header, Version release) {
 }
 
 bool isDeadMacro(std::string_view macro) {
-  static const std::vector<PatternRow> dead = readPatterns("dead-macros");
-  return llvm::any_of(dead, [&](const PatternRow &each) { return each.pattern.match(macro); });
+  static const PatternTable dead("dead-macros");
+  return dead.find(macro) != nullptr;
 }
 
 } // namespace culift

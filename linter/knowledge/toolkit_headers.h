@@ -2,6 +2,7 @@
 
 #include "model/version.h"
 
+#include "model/path.h"
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -21,6 +22,10 @@ const HeaderInfo &describeHeader(std::string_view name);
 /// The value of one of the toolkit's macros in that release; 1 for a mere flag.
 int toolkitMacroValue(std::string_view macro, Version release);
 
+/// Whether its value follows the release of CUDA.
+bool isToolkitVersionMacro(std::string_view macro);
+/// As cuda_fp16.hpp is, wherever it lies.
+bool isNamedLikeToolkitHeader(Path file);
 bool toolkitHasHeader(std::string_view name, Version release);
 
 /// Whether a constant such as cudaStreamTailLaunch exists in that release, and is a macro.

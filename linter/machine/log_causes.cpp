@@ -12,6 +12,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/Support/GlobPattern.h>
+#include <llvm/Support/Regex.h>
 
 namespace culift {
 namespace {
@@ -126,6 +127,21 @@ std::optional<Sighting> recognise(StringRef line) {
       continue;
     if (const std::optional<std::string> detail = sign.question.empty() ? "" : ask(sign.question, *name))
       return Sighting{sign.cause, llvm::demangle(*name), *detail};
+  }
+  // Compilers differ in their words, and translate them, but all quote the name behind the place.
+  static const llvm::Regex place("^[^ ]+(:[0-9]+:|\\([0-9,]+\\) ?:)");
+  if (!place.match(line) || line.contains_insensitive("warn") || line.contains("note:") || line.contains("eprecated"))
+    return std::nullopt;
+  const auto isNameLetter = [](char letter) { return llvm::isAlnum(letter) || letter == '_' || letter == ':'; };
+  for (StringRef rest = line; !rest.empty();) {
+    const StringRef gap = rest.take_until(isNameLetter);
+    const StringRef name = rest.drop_front(gap.size()).take_while(isNameLetter);
+    rest = rest.drop_front(gap.size() + name.size());
+    const bool isQuoted =
+        !gap.rtrim().empty() && (StringRef("'\"").contains(gap.back()) || !llvm::isASCII(gap.rtrim().back()));
+    if (const std::optional<std::string> detail =
+            isQuoted && llvm::any_of(name, llvm::isUpper) ? ask("@removed", name.str()) : std::nullopt)
+      return Sighting{std::ranges::find(signs(), "@removed", &Sign::question)->cause, name.str(), *detail};
   }
   return std::nullopt;
 }

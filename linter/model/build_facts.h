@@ -116,6 +116,25 @@ struct Step {
   }
 };
 
+/// A source or header that configuring writes, such as config.h from config.h.in.
+struct GeneratedFile {
+  Path source; ///< Its template, line for line. Empty if it has none.
+  std::string text;
+};
+
+/// What configuring would write.
+struct Generated {
+  std::map<Path, GeneratedFile> files;
+  /// Macros that those files define only under a switch.
+  std::map<std::string, Condition> macros;
+};
+
+/// Where a makefile or script stops the build because of the toolkit's version.
+struct BuildRefusal {
+  Span span;
+  Condition condition;
+};
+
 struct BuildFacts {
   /// The default configuration first. A step that a switch does not change appears once, without a condition.
   std::vector<Step> steps;
@@ -124,6 +143,8 @@ struct BuildFacts {
   std::vector<Gap> gaps;
   /// For each `Command::buildFile`, every build file that was read for it.
   std::map<Path, std::set<Path>> filesRead;
+  Generated generated;
+  std::vector<BuildRefusal> refusals;
 };
 
 } // namespace culift

@@ -27,13 +27,51 @@ llvm::Expected<std::string_view> Files::original(Path file) const {
                                                   /*IsVolatile=*/true);
   if (!buffer)
     return llvm::errorCodeToError(buffer.getError());
-  return read_.emplace(file, (*buffer)->getBuffer()).first->second;
+  std::string &text = read_.emplace(file, (*buffer)->getBuffer()).first->second;
+  if (const Encoding encoding = decode(text); encoding != Encoding::Plain)
+    encodings_[file] = encoding;
+  return text;
 }
 
 llvm::Expected<std::string_view> Files::read(Path file) const {
+  if (questions_)
+    questions_->texts.insert(file);
   if (const auto changed = overlay_.find(file); changed != overlay_.end())
     return changed->second;
+  if (const auto generated = generated_.find(file); generated != generated_.end())
+    return generated->second;
   return original(file);
+}
+
+Encoding Files::encodingOf(Path file) const {
+  llvm::consumeError(original(file).takeError());
+  const auto known = encodings_.find(file);
+  return known == encodings_.end() ? Encoding::Plain : known->second;
+}
+
+std::string Files::saved(Path file, std::string_view text) const {
+  return std::string(markOf(encodingOf(file))) + encode(text, encodingOf(file));
+}
+
+Span Files::savedSpan(Span span) const {
+  if (encodingOf(span.file) == Encoding::Plain)
+    return span;
+  const size_t begin = saved(span.file, text(span.file).substr(0, span.offset)).size();
+  return Span::between(span.file, begin, begin + encode(text(span), encodingOf(span.file)).size());
+}
+
+void Files::assumeGenerated(std::map<Path, std::string> texts) const {
+  for (const auto &[file, text] : generated_)
+    derived_.erase(file);
+  generated_.clear();
+  generatedFolders_.clear();
+  std::erase_if(texts, [&](const auto &entry) { return isFile(entry.first); });
+  generated_ = std::move(texts);
+  for (const auto &[file, text] : generated_) {
+    derived_.erase(file);
+    for (Path folder = file.parent(); !folder.empty() && !isFolder(folder); folder = folder.parent())
+      generatedFolders_.insert(folder);
+  }
 }
 
 std::string_view Files::text(Path file) const { return llvm::expectedToOptional(read(file)).value_or(""); }
@@ -44,6 +82,10 @@ std::string_view Files::text(Span span) const {
 }
 
 Files::Kind Files::kindOf(Path path) const {
+  if (questions_)
+    questions_->kinds.insert(path);
+  if (generatedFolders_.contains(path))
+    return Kind::Folder;
   const auto [entry, added] = kinds_.try_emplace(path, Kind::Other);
   fs::file_status status;
   if (added && !fs::status(path.str(), status))
@@ -51,10 +93,14 @@ Files::Kind Files::kindOf(Path path) const {
   return entry->second;
 }
 
-bool Files::isFile(Path path) const { return overlay_.contains(path) || kindOf(path) == Kind::File; }
+bool Files::isFile(Path path) const {
+  return kindOf(path) == Kind::File || overlay_.contains(path) || generated_.contains(path);
+}
 bool Files::isFolder(Path path) const { return kindOf(path) == Kind::Folder; }
 
 std::vector<Path> Files::list(Path folder) const {
+  if (questions_)
+    questions_->listings.insert(folder);
   std::set<Path> entries;
   std::error_code error;
   for (fs::directory_iterator entry(folder.str(), error), end; !error && entry != end; entry.increment(error))

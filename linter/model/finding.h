@@ -61,6 +61,8 @@ struct Finding {
   std::vector<std::string> lostGpus;
   /// About a file that the build made and can remake, so a clean build cures it.
   bool curedByCleanBuild = false;
+  /// It says that a file could not be read at all, so the run cannot pass.
+  bool isUnread = false;
   std::string rule;
 
   /// Records the switch, and lowers the finding to a note if nothing can turn that switch on.
@@ -77,6 +79,11 @@ struct Gap {
   Span span;
   std::string reason;
 
+  bool isTotal = false; ///< Nothing of the file was read.
+  /// What the gaps of one cause have in common. They are one note under these words, where there are several.
+  std::string cause;
+
+  static Gap total(Path file, std::string reason) { return {Span::whole(file), std::move(reason), true}; }
   auto operator<=>(const Gap &) const = default;
 };
 

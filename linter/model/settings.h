@@ -19,7 +19,8 @@ struct Settings {
   std::vector<Path> includeDirectories;
   std::vector<std::string> defines; ///< NAME or NAME=VALUE.
   unsigned jobs = 1;
-  Path cacheDirectory; ///< Empty: no cache.
+  Path cacheDirectory;     ///< Empty: no cache.
+  bool exhaustive = false; ///< Parse every unit, whether or not its text can hold a finding.
 };
 
 /// The regular files of the project, sorted.

@@ -178,6 +178,8 @@ struct Unit {
   int formerArchitecture = 0;
   std::vector<ArchitectureChoice> architectureChoices; ///< Only with a `formerArchitecture`, which is among them.
   std::vector<uint32_t> macroHashes;                   ///< Sorted.
+  /// Each #error that is reached under a test of the toolkit's version, and of nothing unknown.
+  std::vector<Span> versionRefusals;
 
   /// Whether the command line, or a branch that is taken, defines the macro.
   bool defines(std::string_view macro) const { return std::ranges::binary_search(macroHashes, llvm::djbHash(macro)); }

@@ -4,6 +4,7 @@
 #include "model/finding.h"
 #include "model/settings.h"
 
+#include <functional>
 #include <memory>
 
 namespace culift {
@@ -20,6 +21,9 @@ struct Project {
   const BuildFacts &build;
   const SourceFacts &sources;
   const BinaryFacts &binaries;
+  /// The build as another toolkit would see it. Each costs a reading of its own.
+  std::function<const BuildFacts &(Version)> buildWith;
+  const Inventory *inventory = nullptr;
   mutable std::shared_ptr<const LinkGraph> linkGraph; ///< Made by the first rule that calls linkGraphOf().
 };
 

@@ -70,8 +70,7 @@ llvm::Expected<Baseline> Baseline::read(Path file, Path root) {
   llvm::Expected<std::string_view> text = files.read(file);
   if (!text)
     return failure("cannot read the baseline '{}': {}", file.shown(), llvm::toString(text.takeError()));
-  llvm::StringRef body = *text;
-  body.consume_front("\xEF\xBB\xBF");
+  const llvm::StringRef body = *text;
   // The parser recurses, and a baseline has one array of flat objects.
   if (nestingOf(body) > kDeepestNesting)
     return failure("'{}' is not a culift baseline", file.shown());

@@ -22,7 +22,7 @@ GitIgnore GitIgnore::inside(const Files &files, Path folder) const {
   const bool isIgnored = ignores(folder, true);
   if (!isIgnored && startsWorkTree(folder)) {
     inner.tracked_ = std::make_shared<const std::vector<Path>>(trackedFiles(folder));
-    inner.read(files, gitFolder(files, folder) / "info/exclude", folder);
+    inner.read(files, sharedGitFolder(files, folder) / "info/exclude", folder);
   } else {
     inner = *this;
     inner.isAllIgnored_ = isIgnored;
@@ -43,10 +43,10 @@ bool GitIgnore::ignores(Path entry, bool isFolder) const {
 }
 
 void GitIgnore::read(const Files &files, Path list, Path folder) {
-  llvm::StringRef text = files.text(list);
+  const llvm::StringRef text = files.text(list);
   if (text.empty())
     return;
-  text.consume_front("\xEF\xBB\xBF");
+
   Patterns patterns(folder);
   for (const llvm::StringRef line : llvm::split(text, '\n'))
     patterns.add(line);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <llvm/ADT/StringMap.h>
 #include <llvm/Support/DataExtractor.h>
 #include <llvm/Support/MathExtras.h>
 #include <llvm/Support/Regex.h>
@@ -15,8 +16,8 @@ constexpr size_t kStatBytes = 40;
 constexpr uint16_t kExtendedFlag = 0x4000;
 constexpr uint32_t kVersionWithSharedPrefixes = 4;
 
-size_t hashBytes(const Files &files, Path git) {
-  const Path common = git / llvm::StringRef(files.text(git / "commondir")).trim();
+size_t hashBytes(const Files &files, Path top) {
+  const Path common = sharedGitFolder(files, top);
   const llvm::Regex sha256("objectformat *= *sha256", llvm::Regex::IgnoreCase);
   return sha256.match(files.text(common / "config")) ? 32 : 20;
 }
@@ -38,13 +39,30 @@ Path gitFolder(const Files &files, Path top) {
   return link.consume_front("gitdir:") ? top / link.trim() : top / ".git";
 }
 
+Path sharedGitFolder(const Files &files, Path top) {
+  const Path git = gitFolder(files, top);
+  return git / llvm::StringRef(files.text(git / "commondir")).trim();
+}
+
+std::map<Path, std::string> submodulesOf(const Files &files, Path top) {
+  std::map<Path, std::string> modules;
+  for (const llvm::StringRef section : llvm::split(files.text(top / ".gitmodules"), "[submodule")) {
+    llvm::StringMap<llvm::StringRef> keys;
+    for (const llvm::StringRef line : llvm::split(section, '\n'))
+      keys[line.split('=').first.trim()] = line.split('=').second.trim(" \t\r\"");
+    if (!keys["path"].empty())
+      modules[top / keys["path"]] = keys["url"];
+  }
+  return modules;
+}
+
 std::vector<Path> trackedFiles(Path top) {
   const Files files;
   const Path git = gitFolder(files, top);
   const llvm::StringRef index = files.text(git / "index");
   if (!index.starts_with("DIRC"))
     return {};
-  const size_t fixedBytes = kStatBytes + hashBytes(files, git);
+  const size_t fixedBytes = kStatBytes + hashBytes(files, top);
   const llvm::DataExtractor data(index, /*IsLittleEndian=*/false, /*AddressSize=*/0);
   llvm::DataExtractor::Cursor at(4);
   const bool sharesPrefixes = data.getU32(at) == kVersionWithSharedPrefixes;

@@ -28,7 +28,8 @@ bool isInstallation(Path folder) {
 }
 
 bool isGeneratedByCMake(Path folder) {
-  return folder.name() == "CMakeFiles" || (has(folder, "CMakeCache.txt") && !has(folder, "CMakeLists.txt"));
+  return folder.name() == "CMakeFiles" ||
+         (has(folder, "CMakeCache.txt") && has(folder, "CMakeFiles") && !has(folder, "CMakeLists.txt"));
 }
 
 class Surveyor {
@@ -68,8 +69,8 @@ private:
         (isIgnored ? ignored_ : checked_).insert(path);
     }
     if (error)
-      gaps_.push_back(
-          {Span::whole(folder), "cannot list this folder, so nothing in it was checked: " + error.message()});
+      gaps_.push_back({Span::whole(folder), "cannot list this folder, so nothing in it was checked: " + error.message(),
+                       /*isTotal=*/!isGenerated && !git.ignores(folder / "source.cu", false)});
   }
 
   void descend(Path folder, const GitIgnore &git, bool isGenerated, bool isIgnored) {

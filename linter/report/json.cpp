@@ -17,18 +17,20 @@ void writePlace(JsonWriter &json, Positions &positions, Span span) {
   }
 }
 
-void writeFix(JsonWriter &json, const Fix &fix) {
+void writeFix(JsonWriter &json, const Files &files, const Fix &fix) {
   json.text("safety", safetyName(fix));
   json.text("summary", describe(fix));
   if (!fix.isSafe())
     json.texts("assumptions", fix.assumptions);
   json.objects("edits", fix.edits, [&](const Edit &edit) {
     json.text("file", shownFile(edit.span));
-    json.attribute("offset", edit.span.offset);
-    json.attribute("length", edit.span.length);
+    const Span bytes = files.savedSpan(edit.span);
+    json.attribute("offset", bytes.offset);
+    json.attribute("length", bytes.length);
     json.text("text", edit.text);
-    if (!llvm::json::isUTF8(edit.text))
-      json.text("base64", llvm::encodeBase64(edit.text));
+    if (const std::string saved = encode(edit.text, files.encodingOf(edit.span.file));
+        saved != edit.text || !llvm::json::isUTF8(saved))
+      json.text("base64", llvm::encodeBase64(saved));
   });
 }
 
@@ -47,7 +49,7 @@ void writeFinding(JsonWriter &json, Positions &positions, const Finding &finding
       json.text("message", place.message);
     });
   if (finding.fix)
-    json.attributeObject("fix", [&] { writeFix(json, *finding.fix); });
+    json.attributeObject("fix", [&] { writeFix(json, positions.files(), *finding.fix); });
   json.textIfAny("manual", finding.manual);
   if (!finding.lostGpus.empty())
     json.texts("lost_gpus", finding.lostGpus);
@@ -64,6 +66,10 @@ llvm::json::Object countsAsJson(const Counts &counts) {
 llvm::json::Object summaryOf(const Report &report) {
   llvm::json::Object summary = countsAsJson(countFindings(report.findings));
   summary["not_fully_read"] = report.unlisted.partlyRead;
+  summary["sources_read"] = report.unlisted.sources;
+  summary["build_files_read"] = report.unlisted.buildFiles;
+  if (!report.unlisted.config.empty())
+    summary["config"] = validUtf8(report.unlisted.config.shown());
   summary["suppressed"] = report.unlisted.suppressed;
   summary["in_baseline"] = report.unlisted.baselined;
   return summary;

@@ -18,6 +18,9 @@ struct Unlisted {
   size_t partlyRead = 0; ///< Files with a gap, whether or not its note is listed.
   size_t suppressed = 0;
   size_t baselined = 0;
+  size_t sources = 0, buildFiles = 0; ///< That were read.
+  Path config;
+  std::vector<std::string> remarks; ///< Sentences on how the run went.
 };
 
 /// A finished run, as the formats see it.

@@ -165,14 +165,15 @@ private:
   void writeReplacement(const Edit &edit) {
     json_.attributeObject("deletedRegion", [&] {
       writeLinesAndColumns(edit.span);
-      json_.attribute("byteOffset", edit.span.offset);
-      json_.attribute("byteLength", edit.span.length);
+      const Span bytes = positions_.files().savedSpan(edit.span);
+      json_.attribute("byteOffset", bytes.offset);
+      json_.attribute("byteLength", bytes.length);
     });
     json_.attributeObject("insertedContent", [&] {
       if (llvm::json::isUTF8(edit.text))
         json_.text("text", edit.text);
       // The standard asks for this wherever the region has byte offsets.
-      json_.text("binary", llvm::encodeBase64(edit.text));
+      json_.text("binary", llvm::encodeBase64(encode(edit.text, positions_.files().encodingOf(edit.span.file))));
     });
   }
 

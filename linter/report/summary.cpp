@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "text/characters.h"
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 
@@ -49,6 +50,13 @@ void writeSummary(llvm::raw_ostream &out, const Report &report) {
     out << "; " << report.unlisted.baselined << " in the baseline";
   out << ".\n";
   writeFixAdvice(out, counts);
+  const Unlisted &run = report.unlisted;
+  out << Styled{kFaint,
+                fmt::format("Read {} and {}{}.", counted(run.sources, "source"), counted(run.buildFiles, "build file"),
+                            run.config.empty() ? "" : ", under " + printable(run.config.shown()))}
+      << '\n';
+  for (const std::string &remark : run.remarks)
+    out << printable(remark) << '\n';
 }
 
 void writeStatistics(llvm::raw_ostream &out, const Report &report) {

@@ -113,6 +113,7 @@ public:
     llvm::sort(unit_.macroHashes);
     unit_.macroHashes.erase(llvm::unique(unit_.macroHashes), unit_.macroHashes.end());
     appendNew(unit_.includes, more.includes, [](const Include &each) { return each.directive; });
+    appendNew(unit_.versionRefusals, more.versionRefusals, [](Span each) { return each; });
     appendNew(unit_.macroTests, more.macroTests, [](const MacroTest &each) { return each.span; });
     appendNew(unit_.variables, more.variables,
               [](const Variable &each) { return std::pair(each.nameSpan, each.name); });
@@ -224,9 +225,11 @@ ParseResult parseUnit(const ParseJob &job, const Files &files, ParseMemo *memo) 
   for (size_t next = 0; next < variants.size(); ++next) {
     const MacroSet &macros = variants[next];
     if (next == kMostVariants) {
-      result.gaps.push_back({Span::whole(job.file), fmt::format("only {} sets of unset macros are explored, so the "
-                                                                "code behind {} was not checked",
-                                                                kMostVariants, macros.back())});
+      result.gaps.push_back({Span::whole(job.file),
+                             fmt::format("only {} sets of unset macros are explored, so the "
+                                         "code behind {} was not checked",
+                                         kMostVariants, macros.back()),
+                             false, "code behind some macros that no build file sets was not checked"});
       break;
     }
     ParseJob switched = job;

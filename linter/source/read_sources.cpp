@@ -41,8 +41,8 @@ std::vector<ParseResult> parseAll(const std::vector<PlannedUnit> &units, const S
     if (std::optional<ParseResult> result = bytes ? deserialize(*bytes) : std::nullopt)
       results[index] = std::move(*result);
     else
-      results[index].gaps = {{Span::whole(units[index].job.file),
-                              bytes ? "the parser's answer was damaged" : llvm::toString(bytes.takeError())}};
+      results[index].gaps = {Gap::total(units[index].job.file,
+                                        bytes ? "the parser's answer was damaged" : llvm::toString(bytes.takeError()))};
     progress(++done, units.size());
   };
   const auto batches = llvm::make_second_range(missed);
@@ -52,15 +52,21 @@ std::vector<ParseResult> parseAll(const std::vector<PlannedUnit> &units, const S
   return results;
 }
 
-void placeInBuild(Unit &unit, const PlannedUnit &planned) {
+void placeInBuild(Unit &unit, const PlannedUnit &planned, const Generated &generated) {
   const std::vector<Setting> unsetMacros = std::exchange(unit.condition, planned.condition).settings;
   if (unsetMacros.empty()) {
     unit.steps = planned.steps;
     return;
   }
-  llvm::append_range(unit.condition.settings, unsetMacros);
-  // Where no build file covers the file, whatever does build it may well set the macro.
-  unit.condition.speculative |= !planned.steps.empty();
+  for (const Setting &macro : unsetMacros)
+    if (const auto switched = generated.macros.find(macro.name); switched != generated.macros.end()) {
+      if (!unit.condition.implies(switched->second))
+        llvm::append_range(unit.condition.settings, switched->second.settings);
+    } else {
+      unit.condition.settings.push_back(macro);
+      // Where no build file covers the file, whatever does build it may well set the macro.
+      unit.condition.speculative |= !planned.steps.empty();
+    }
 }
 
 } // namespace
@@ -81,7 +87,7 @@ SourceFacts readSources(const Settings &settings, const Files &files, const Inve
         unit.macroHashes.push_back(llvm::djbHash(macroOf(define)));
       llvm::sort(unit.macroHashes);
       unit.macroHashes.erase(llvm::unique(unit.macroHashes), unit.macroHashes.end());
-      placeInBuild(unit, planned);
+      placeInBuild(unit, planned, build.generated);
       facts.units.push_back(std::move(unit));
     }
     llvm::append_range(facts.gaps, result.gaps);

@@ -137,8 +137,9 @@ FileIndex makeIndex(const Files &files, Path file) {
     return index;
   }
   index.contentHash = llvm::xxh3_64bits(llvm::StringRef(*text));
-  if (text->starts_with("\xFF\xFE") || text->starts_with("\xFE\xFF")) {
-    index.problem = "it is saved as UTF-16, which nvcc on Linux rejects; save it as UTF-8";
+  if (text->substr(0, 2).find('\0') != std::string_view::npos || text->starts_with(markOf(Encoding::Utf16Little)) ||
+      text->starts_with(markOf(Encoding::Utf16Big))) {
+    index.problem = "it is neither UTF-8 nor whole UTF-16 with a byte-order mark; save it as UTF-8";
     return index;
   }
   Indexer indexer(*text, index);

@@ -5,7 +5,6 @@
 namespace culift {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr std::string_view kBlanks = " \t";
 
 bool isBlank(std::string_view text) { return text.find_first_not_of(" \t\r\n") == std::string_view::npos; }
@@ -20,8 +19,7 @@ Span lineAround(const Files &files, Span span) {
   const std::string_view text = files.text(span.file);
   const size_t offset = std::min<size_t>(span.offset, text.size());
   size_t begin = text.substr(0, offset).rfind(newlineOf(text)) + 1;
-  if (begin == 0 && text.starts_with(kByteOrderMark))
-    begin = kByteOrderMark.size();
+
   size_t end = std::min(text.find(newlineOf(text), offset), text.size());
   if (end > begin && text[end - 1] == '\r')
     --end;

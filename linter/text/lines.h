@@ -9,7 +9,7 @@ namespace culift {
 /// What ends the lines of a file: a line feed, unless it has only carriage returns, which compilers also accept.
 char newlineOf(std::string_view text);
 
-/// The line that holds the start of `span`, without its ending or a byte-order mark.
+/// The line that holds the start of `span`, without its ending.
 Span lineAround(const Files &files, Span span);
 /// The lines that `span` touches, with the last one's ending.
 Span wholeLines(const Files &files, Span span);

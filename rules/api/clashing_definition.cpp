@@ -9,6 +9,7 @@
 
 #include <algorithm>
 
+#include "knowledge/toolkit_headers.h"
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -113,11 +114,16 @@ Draft report(const Project &project, const Unit &unit, const Function &function,
 
 std::vector<Finding> check(const Project &project) {
   const std::vector<Row> provided = readTable("provided");
+  std::set<std::string_view> names;
+  for (const Row &row : provided)
+    for (const std::string_view name : row.list("names"))
+      names.insert(name);
   NearbyTokens tokens(project.files);
   std::vector<Draft> drafts;
   for (const Unit &unit : project.sources.units)
     for (const Function &function : unit.functions) {
-      if (function.isMember || function.templateHeader)
+      if (function.isMember || function.templateHeader || !names.contains(function.name) ||
+          isNamedLikeToolkitHeader(function.span.file))
         continue;
       const std::string parameters = parametersOf(function);
       const auto row = std::ranges::find_if(provided, [&](const Row &each) {

@@ -12,8 +12,12 @@
 namespace culift::rules {
 namespace {
 
-bool hasOwnCcclFolder(const Step &step) {
-  return llvm::any_of(step.includeFolders, [](const SearchFolder &each) {
+bool hasOwnCcclFolder(const Project &project, const Step &step) {
+  return llvm::any_of(step.includeFolders, [&](const SearchFolder &each) {
+    // A checkout that is meant to lie beside the project, and does not, leaves the toolkit's copy in use.
+    const Path root = project.settings.root;
+    if (each.folder.parent() == root.parent() && each.folder != root && !project.files.isFolder(each.folder))
+      return false;
     // A variable that is not set leaves just "/cccl".
     return each.text.str() != "/cccl" &&
            matches("(^|/)(cccl|thrust|cub|libcudacxx)[-0-9.]*(/include)?/?$", llvm::StringRef(each.text.str()).lower());
@@ -65,7 +69,7 @@ std::vector<Finding> check(const Project &project) {
     for (const size_t index : unit.steps) {
       const Step &step = project.build.steps[index];
       const SearchFolder *folder = step.driver == Driver::Nvcc ? nullptr : findToolkitFolder(project, step);
-      if (!folder || hasOwnCcclFolder(step) || step.hasUnknownWords)
+      if (!folder || hasOwnCcclFolder(project, step) || step.hasUnknownWords)
         continue;
       const Condition &condition = unit.condition.isDefault() ? step.command.condition : unit.condition;
       Finding finding = report(project, step, *folder, *include).under(condition);

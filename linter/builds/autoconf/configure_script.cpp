@@ -221,10 +221,7 @@ private:
 } // namespace
 
 ConfigureScript expandConfigure(const Files &files, Path configure, const std::vector<Path> &macroFiles) {
-  const auto textOf = [&](Path file) {
-    const TracedText text = TracedText::written(files.text(file), file, 0);
-    return text.substr(text.str().starts_with("\xEF\xBB\xBF") ? 3 : 0);
-  };
+  const auto textOf = [&](Path file) { return TracedText::written(files.text(file), file, 0); };
   Expander expander;
   for (const Path file : macroFiles)
     expander.expand(textOf(file));

@@ -162,7 +162,7 @@ void readProject(const BuildContext &context, Path configure, Reading &reading) 
   std::set<std::pair<std::string, std::vector<Setting>>> seen;
   size_t count = 0;
   bool compilesCuda = false;
-  const bool triedAll = exploreConfigurations([&](const Configuration &configuration) {
+  const bool triedAll = exploreConfigurations(context, [&](const Configuration &configuration) {
     const Environment environment;
     shell::Interpreter shell(context, top, environment, Span::whole(configure));
     shell.run(replaceAll(TracedText(kStandardVariables), " ", TracedText("\n")));

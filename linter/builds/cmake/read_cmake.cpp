@@ -5,6 +5,7 @@
 #include "builds/cmake/presets.h"
 #include "builds/cmake/toolkit.h"
 
+#include "builds/cmake/configured_files.h"
 #include <fmt/format.h>
 
 namespace culift {
@@ -39,11 +40,13 @@ public:
 
   void run() {
     isAboutCuda_ = hasCudaSources(workspace_.context().inventory, topFile_.parent());
-    const bool isComplete = exploreConfigurations([&](const Configuration &each) { return evaluate(each); });
-    if (!isComplete && last_.isUrgent)
-      reading_.gaps.push_back(
-          {Span::whole(topFile_), fmt::format("this project has too many options to try them all; {} was the last",
-                                              describe(last_.condition({})))});
+    const bool isComplete =
+        exploreConfigurations(workspace_.context(), [&](const Configuration &each) { return evaluate(each); });
+    if (!isComplete)
+      reading_.gaps.push_back({Span::whole(topFile_),
+                               fmt::format("this project has too many options to try them all; {}{} was the last",
+                                           last_.isUrgent ? "" : "those whose branches mention CUDA were tried, and ",
+                                           describe(last_.condition({})))});
     reading_.cmake.push_back(std::make_shared<CMakeFacts>(std::move(facts_)));
   }
 
@@ -55,10 +58,43 @@ private:
     });
   }
 
+  /// A switch is worth an early try for what its branches hold, whatever it is called.
+  void noteGpuSwitches(const ListFile &file) {
+    std::vector<size_t> gpuCommandsBefore = {0};
+    for (const Invocation &each : file.invocations) {
+      const llvm::StringRef text = workspace_.context().files.text(each.span);
+      const bool counts = each.name != "message" && (mentionsGpu(text) || text.contains(".cu"));
+      gpuCommandsBefore.push_back(gpuCommandsBefore.back() + counts);
+    }
+    for (const auto &[index, opener] : llvm::enumerate(file.invocations)) {
+      size_t end = index;
+      while ((opener.name == "if" || opener.name == "elseif") && file.invocations[end].blockEnd != 0)
+        end = file.invocations[end].blockEnd;
+      if (end > index && gpuCommandsBefore[end] > gpuCommandsBefore[index + 1])
+        for (const Argument &argument : opener.arguments)
+          gpuSwitches_.insert(llvm::StringRef(argument.text.str()).trim("${}"));
+    }
+  }
+
+  /// Whether the message turns down the setting itself, as opposed to the toolkit or something else that it needs.
+  bool rejects(Span message, const Configuration &configuration) const {
+    const std::vector<Invocation> &all = workspace_.listFile(message.file).invocations;
+    const size_t at = std::ranges::find(all, message, &Invocation::span) - all.begin();
+    for (size_t index = at; index-- > 0;)
+      if (all[index].blockEnd > at) {
+        const auto namesSwitch = [&](const Argument &each) {
+          return configuration.find(llvm::StringRef(each.text.str()).trim("${}"));
+        };
+        return all[index].name == "else" || llvm::any_of(all[index].arguments, namesSwitch);
+      }
+    return true;
+  }
+
   void noteFiles(const std::set<Path> &files) {
     for (const Path file : files) {
       reached_.insert(file);
-      reading_.filesRead[topFile_].insert(file);
+      if (reading_.filesRead[topFile_].insert(file).second)
+        noteGpuSwitches(workspace_.listFile(file));
       const llvm::StringRef text = isAboutCuda_ ? "" : workspace_.context().files.text(file);
       isAboutCuda_ = isAboutCuda_ || text.contains_insensitive("cuda") || text.contains_insensitive("gpu") ||
                      text.contains_insensitive("nvcc");
@@ -100,8 +136,13 @@ private:
     const Condition condition = configuration.spelledOut(workspace_.context().files);
     const bool isDefault = condition.isDefault();
     Outcome outcome = parent;
-    // What the project itself refuses to configure is not built.
-    if ((isDefault && !cmake.isForOtherPlatform) || std::ranges::includes(parent.refusals, seen.refusals)) {
+    // A setting that the project turns down is never built. Any other stop can be got past, and the rest still counts.
+    const auto isPassable = [&](Span stop) {
+      return parent.refusals.contains(stop) || (!cmake.isForOtherPlatform && !rejects(stop, configuration));
+    };
+    if ((isDefault && !cmake.isForOtherPlatform) || llvm::all_of(seen.refusals, isPassable)) {
+      if (!condition.speculative)
+        keepConfiguredFiles(cmake, condition, reading_.generated);
       keepFacts(cmake.project.facts, condition);
       if (isAboutCuda_ && !condition.speculative)
         llvm::append_range(reading_.gaps, seen.gaps);
@@ -128,7 +169,7 @@ private:
 
   Outcome keepCommands(Interpreter &cmake, const Condition &condition, const Fingerprints &known) {
     Usage usage(workspace_, cmake.project);
-    Generated generated = generate(usage, known);
+    GeneratedBuild generated = generate(usage, known);
     Observations &seen = cmake.observations;
     seen.steps += usage.steps;
     if (usage.steps > kMostSteps)
@@ -156,8 +197,9 @@ private:
     for (const Offer &offer : seen.offers)
       if (!namesOtherVendor(environmentName(offer.name).value_or(offer.name)) && !namesOtherVendor(offer.value) &&
           (hasCuda || !openers_.contains({offer.name, offer.value})))
-        branches.switches.push_back({offer.name, TracedText(offer.value), offer.site, offer.isPlaceholder,
-                                     mentionsGpu(offer.name) || mentionsGpu(offer.value)});
+        branches.switches.push_back(
+            {offer.name, TracedText(offer.value), offer.site, offer.isPlaceholder,
+             mentionsGpu(offer.name) || mentionsGpu(offer.value) || gpuSwitches_.contains(offer.name)});
     for (const Span conditional : seen.undecided)
       for (const bool holds : {false, true})
         branches.undecided.push_back({{conditional, holds}});
@@ -173,6 +215,7 @@ private:
   std::map<std::vector<Setting>, Outcome> outcomes_;
   /// The names and values of the switches that bring in CUDA sources.
   std::set<std::pair<std::string, std::string>> openers_;
+  llvm::StringSet<> gpuSwitches_;
   Configuration last_;
   size_t steps_ = 0;
   bool isAboutCuda_ = false;

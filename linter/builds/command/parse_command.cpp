@@ -84,8 +84,7 @@ private:
     for (size_t at = step_.programWord; at-- > 0;)
       if (words_[at].str().starts_with(name + "="))
         return splitShellWords(words_[at].substr(name.size() + 1));
-    const char *value = std::getenv(name.c_str());
-    return splitShellWords(TracedText(value ? value : ""));
+    return {};
   }
 
   void addFlagsOfEnvironment() {

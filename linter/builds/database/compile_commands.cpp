@@ -29,6 +29,22 @@ std::vector<Path> findDatabases(const BuildContext &context) {
   return found;
 }
 
+/// C:\src becomes /C:/src, from where the project is found like one that has moved.
+TracedText fromWindows(const TracedText &text) {
+  const std::string &all = text.str();
+  TracedText result;
+  for (size_t at = 0; at < all.size(); ++at) {
+    const std::string_view ahead = std::string_view(all).substr(at + 1, 2);
+    if (llvm::isAlpha(all[at]) && (ahead == ":\\" || ahead == ":/"))
+      result += "/";
+    if (all[at] == '\\' && !ahead.starts_with('"'))
+      result += "/";
+    else
+      result.appendPart(text, at, 1);
+  }
+  return result;
+}
+
 class DatabaseReader {
 public:
   DatabaseReader(const BuildContext &context, Path database, Reading &reading)
@@ -95,8 +111,10 @@ private:
     const TracedJson *line = entry.member("command", TracedJson::Kind::String);
     if (!file || (!arguments && !line))
       return malformed_.push_back(entry.span);
-    const auto directory = [&] { return database_.parent() / (folder ? moved(folder->text).str() : "."); };
-    const auto source = [&] { return directory() / moved(file->text).str(); };
+    const bool isFromWindows = folder && folder->text.str().find(':') == 1;
+    const auto native = [&](const TracedText &text) { return isFromWindows ? fromWindows(text) : text; };
+    const auto directory = [&] { return database_.parent() / (folder ? moved(native(folder->text)).str() : "."); };
+    const auto source = [&] { return directory() / moved(native(file->text)).str(); };
     if (!context_.files.isFile(source()))
       findFormerRoot(source());
     if (!context_.files.isFile(source()))
@@ -104,9 +122,9 @@ private:
     Command command{nullptr, database_, directory(), {}, (arguments ? arguments : line)->span};
     if (arguments)
       for (const TracedJson &argument : arguments->items)
-        command.words.push_back(argument.text);
+        command.words.push_back(native(argument.text));
     else
-      command.words = splitShellWords(line->text);
+      command.words = splitShellWords(native(line->text));
     for (TracedText &word : command.words)
       word = moved(word);
     reading_.commands.push_back(std::move(command));

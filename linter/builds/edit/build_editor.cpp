@@ -43,6 +43,10 @@ std::optional<Edit> BuildEditor::addNvccOption(const Files &files, const Step &s
                                    : addAfterOption(files, step, step.codeRequests.back().options.back(), {option});
 }
 
+std::optional<std::string> BuildEditor::optionFrom(const Files &, const Step &, int, const std::string &) const {
+  return std::nullopt;
+}
+
 std::optional<Edit> BuildEditor::addLibrary(const Files &files, const Step &step, const std::string &name) const {
   const auto isLibraryName = [](const Input &input) { return input.kind == Input::Kind::LibraryName; };
   const bool isToolkits = name.starts_with("cuda");
@@ -84,6 +88,8 @@ const BuildEditor &plainEditor() {
 const BuildEditor &editorOf(const Step &step) { return step.command.system->editor(); }
 
 std::string whyNotEditable(const Step &step, std::string_view otherwise) {
+  if (step.command.system->name == "unread")
+    return fmt::format("culift does not know the language of {}", step.command.buildFile.name());
   return step.command.system->isGenerated()
              ? fmt::format("{} is generated, so it is never edited", step.command.buildFile.name())
              : std::string(otherwise);

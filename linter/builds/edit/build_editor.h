@@ -25,6 +25,9 @@ public:
   virtual bool repeatsArchitecturesInLink() const { return false; }
 
   virtual std::optional<Edit> addNvccOption(const Files &files, const Step &step, const std::string &option) const;
+  /// A word that is `option` for toolkits of that major version or later, and nothing for older ones.
+  virtual std::optional<std::string> optionFrom(const Files &files, const Step &step, int major,
+                                                const std::string &option) const;
   /// Adds -lNAME to a final link, after the objects and the CUDA runtime.
   virtual std::optional<Edit> addLibrary(const Files &files, const Step &step, const std::string &name) const;
   /// Makes the step search `folder`/`name` for headers too.

@@ -1,10 +1,12 @@
 #pragma once
 
 #include "builds/edit/build_text.h"
+#include "model/version.h"
 
 namespace culift {
 
 struct RemovedLibrary;
+struct Step;
 
 using Edits = std::vector<Edit>;
 
@@ -60,6 +62,17 @@ public:
   virtual bool takesAlternatives(const BuildText &, Span) const { return false; }
   /// Whether a blank there ends the value of NAME=value.
   virtual bool isInCommand(const BuildText &text, Span place) const;
+  /// What tells the toolkit being left from the target.
+  struct ToolkitTest {
+    const Step &step;
+    int architecture = 0; ///< One that only the former builds.
+    Version removed;
+  };
+  /// Puts `older` and `newer` in the place of whole lines, under that test. Nothing where none can be written.
+  virtual std::optional<Edits> chooseByToolkit(const BuildText &, Span /*lines*/, const ToolkitTest &,
+                                               std::string_view /*older*/, std::string_view /*newer*/) const {
+    return std::nullopt;
+  }
   /// As in `a.o: SM = 80`, which another target does not see.
   virtual bool isTargetSpecific(const BuildText &, Span) const { return false; }
   /// Whether the command's origin is that command, word for word.

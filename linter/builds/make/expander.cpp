@@ -172,7 +172,7 @@ std::shared_ptr<Variable> Expander::findGlobal(const std::string &name) {
   if (const auto found = globals.find(name); found != globals.end())
     return found->second;
   const std::optional<TracedText> value =
-      name == "PWD" ? TracedText(directory_.str()) : findInEnvironment(environment_, name);
+      name == "PWD" ? TracedText(directory_.str()) : findInEnvironment(context_, environment_, name);
   return value ? std::make_shared<Variable>(Variable{*value, Origin::Environment, /*isRecursive=*/false}) : nullptr;
 }
 

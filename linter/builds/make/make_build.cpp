@@ -265,7 +265,7 @@ void MakeBuild::explore(const Invocation &invocation) {
     branches.isLast |= work_ - workBefore > allowance();
     return branches;
   };
-  if (!exploreConfigurations(evaluate))
+  if (!exploreConfigurations(context_, evaluate))
     reading_.gaps.push_back(
         {Span::whole(invocation.makefiles[0]),
          fmt::format(

@@ -293,7 +293,7 @@ private:
 
 /// Only a top file does.
 bool startsWithProject(llvm::StringRef text) {
-  text.consume_front("\xEF\xBB\xBF");
+
   while ((text = text.ltrim()).starts_with('#'))
     text = text.split('\n').second;
   return text.consume_front("project") && text.ltrim().starts_with('(');

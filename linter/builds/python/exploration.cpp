@@ -13,11 +13,11 @@ void explore(const BuildContext &context, Path topFile,
   std::unordered_set<std::string> seen;
   size_t steps = 0;
   bool isRefusedByDefault = false;
-  bool endedAmongGpuSwitches = false;
-  const bool isComplete = exploreConfigurations([&](const Configuration &configuration) {
+
+  const bool isComplete = exploreConfigurations(context, [&](const Configuration &configuration) {
     const std::unique_ptr<Evaluator> evaluator = makeEvaluator({context, scripts, topFile, configuration});
     evaluator->run();
-    endedAmongGpuSwitches = configuration.isUrgent;
+
     const Condition condition = configuration.spelledOut(context.files);
     reading.filesRead[topFile].merge(evaluator->reading.filesRead[topFile]);
     if (condition.isDefault()) {
@@ -38,7 +38,7 @@ void explore(const BuildContext &context, Path topFile,
     }
     return branches;
   });
-  if (!isComplete && endedAmongGpuSwitches)
+  if (!isComplete)
     reading.gaps.push_back({Span::whole(topFile), "this file has too many switches to try them all"});
 }
 

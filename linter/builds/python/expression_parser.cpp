@@ -58,7 +58,7 @@ bool ExpressionParser::goesDeeper() {
 
 bool ExpressionParser::startsExpression() const {
   if (peek().kind == Token::Kind::Operator)
-    return llvm::is_contained({"(", "[", "{", "-", "+", "*", "~"}, peek().text.str());
+    return llvm::is_contained({"(", "[", "{", "-", "+", "*", "~", ".", "..."}, peek().text.str());
   return peek().kind < Token::Kind::Operator && !isAt("in");
 }
 
@@ -94,6 +94,25 @@ Node ExpressionParser::expression() {
   if (dialect_ == Dialect::Python)
     std::swap(first, second);
   return node(Kind::If, start, nodes(std::move(first), std::move(second), expression()));
+}
+
+Node ExpressionParser::expressionBefore(std::string_view stops) {
+  const auto isAtAny = [&](std::string_view marks) {
+    return peek().kind == Token::Kind::Operator && peek().text.size() == 1 &&
+           marks.find(peek().text.str()) != std::string_view::npos;
+  };
+  if (failed_ || dialect_ != Dialect::Python)
+    return expression();
+  const size_t start = at_;
+  const Span first = peek().span;
+  Node parsed = expression();
+  if (wasTooDeep_ || (!failed_ && (isAtAny(stops) || isAt("for") || peek().kind >= Token::Kind::Newline)))
+    return parsed;
+  at_ = start;
+  for (int depth = 0; peek().kind < Token::Kind::Newline && (depth > 0 || !(isAtAny(stops) || isAtAny(")]}"))); next())
+    depth += isAtAny("([{") - isAtAny(")]}");
+  failed_ = at_ == start;
+  return node(Kind::Missing, first, {});
 }
 
 std::optional<TracedText> ExpressionParser::takeOperator(size_t level) {
@@ -170,11 +189,11 @@ std::vector<Node> ExpressionParser::arguments(std::string_view closing, bool are
     if (areParameters && (isAt("*") || isAt("/")) && (isAt(",", 1) || isAt(closing, 1))) {
       next();
     } else {
-      Node argument = expression();
+      Node argument = expressionBefore(",):=");
       if (areParameters && take(":"))
-        expression();
+        expressionBefore(",)=");
       if (take(dialect_ == Dialect::Python ? "=" : ":"))
-        argument = node(Kind::Keyword, start, nodes(expression()), argument.text);
+        argument = node(Kind::Keyword, start, nodes(expressionBefore(",):")), argument.text);
       all.push_back(isAt("for") ? comprehension(std::move(argument)) : std::move(argument));
     }
     if (!take(","))
@@ -192,6 +211,8 @@ Node ExpressionParser::atom() {
     return strings();
   if (token.kind == Token::Kind::Name || token.kind == Token::Kind::Number)
     return {token.kind == Token::Kind::Name ? Kind::Name : Kind::Number, next().text, token.span, {}};
+  if (take("...") || (isAt(".") && isAt(".", 1) && take(".") && take(".") && take(".")))
+    return node(Kind::Missing, token.span, {});
   if (take("(") || take("[") || take("{"))
     return display(token.text.str() == "(" ? ")" : token.text.str() == "[" ? "]" : "}");
   failed_ = true;
@@ -234,7 +255,7 @@ Node ExpressionParser::display(std::string_view closing) {
   bool isDict = closing == "}" && isAt("}");
   bool hasComma = false;
   while (!failed_ && !isAt(closing)) {
-    items.push_back(expression());
+    items.push_back(expressionBefore(",:)]}"));
     if (closing == "}" && (take(":") || items.back().kind == Kind::Star)) {
       isDict = true;
       items.push_back(items.back().kind == Kind::Star ? Node() : expression());

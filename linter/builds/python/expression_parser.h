@@ -36,6 +36,8 @@ protected:
   }
 
   Node expression();
+  /// Syntax that the reader lacks costs this expression alone: it runs to the next of `stops` outside brackets.
+  Node expressionBefore(std::string_view stops);
   /// Arguments or parameters, up to and including `closing`.
   std::vector<Node> arguments(std::string_view closing, bool areParameters);
 

@@ -94,7 +94,7 @@ Value StandardLibrary::environment(const std::string &name) const {
   if (isAnyOf(name, {"CUDA_HOME", "CUDAHOME", "CUDA_PATH", "CUDA_ROOT"}))
     return Value::string(kToolkitFolder);
   const Switch *given = chosen(name);
-  const std::optional<TracedText> real = findInEnvironment({}, name);
+  const std::optional<TracedText> real = findInEnvironment(context(), {}, name);
   Value value = given ? Value::string(given->value) : real ? Value::string(*real) : Value::none();
   // Two bytes, since one unknown byte might also be no text at all.
   if (given && !given->value.isKnown())

@@ -146,9 +146,12 @@ private:
     const Token &keyword = next();
     const TracedText name = isAtLineEnd() ? TracedText() : next().text;
     const bool isFunction = keyword.text.str() == "def";
+    // Type parameters, as in def first[T](items).
+    if (isAt("["))
+      expressionBefore("(:");
     std::vector<Node> parts = take("(") ? arguments(")", isFunction) : std::vector<Node>();
     if (take("->"))
-      expression();
+      expressionBefore(":");
     parts.push_back(body());
     return node(isFunction ? Kind::Function : Kind::Class, keyword.span, std::move(parts), name);
   }
@@ -211,7 +214,7 @@ private:
     }
     std::vector<Node> parts = nodes(expressions());
     if (take(":"))
-      expression();
+      expressionBefore("=;");
     const TracedText operation = peek().text;
     while (take("=") || take("+=") || take("-=") || take("*=") || take("/=") || take("|="))
       parts.push_back(expressions());

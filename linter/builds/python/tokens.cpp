@@ -16,7 +16,7 @@ bool isNameByte(char c) { return llvm::isAlnum(c) || c == '_' || !llvm::isASCII(
 class Tokenizer {
 public:
   Tokenizer(const TracedText &source, Dialect dialect)
-      : source_(source), text_(source.str()), dialect_(dialect), at_(text_.starts_with("\xEF\xBB\xBF") ? 3 : 0) {}
+      : source_(source), text_(source.str()), dialect_(dialect), at_(0) {}
 
   std::vector<Token> run() {
     while (at_ < text_.size())

@@ -199,7 +199,7 @@ std::optional<Words> Interpreter::elementsOf(const std::string &name) const {
     return Words{found->second};
   if (const auto found = state_.variables.find(name); found != state_.variables.end())
     return found->second.elements.empty() ? std::nullopt : std::optional(found->second.elements);
-  const std::optional<TracedText> value = findInEnvironment(inherited_, name);
+  const std::optional<TracedText> value = findInEnvironment(context_, inherited_, name);
   return value ? std::optional(Words{*value}) : std::nullopt;
 }
 

@@ -31,7 +31,7 @@ public:
 
   Reading read() {
     directory_ = workingDirectory();
-    const bool isComplete = exploreConfigurations([&](const Configuration &each) { return evaluate(each); });
+    const bool isComplete = exploreConfigurations(context_, [&](const Configuration &each) { return evaluate(each); });
     reading_.commands = distinct_.take();
     if (!isComplete && !reading_.commands.empty())
       reading_.gaps.push_back(

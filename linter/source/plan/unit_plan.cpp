@@ -39,7 +39,7 @@ public:
     for (const auto &[index, step] : llvm::enumerate(build.steps))
       for (const Input &input : step.inputs)
         if (input.kind == Input::Kind::Source && listed_.contains(input.file))
-          addCompiled(jobFor(step, input), step.command.condition, index);
+          addCompiled(jobFor(step, input, build.generated), step.command.condition, index);
     for (PlannedUnit &unit : plan_.units)
       for (const std::string &macro : switchedMacros_[unit.job.file])
         if (llvm::none_of(unit.job.defines, [&](const std::string &define) { return macroOf(define) == macro; }))
@@ -86,8 +86,11 @@ private:
     return {numbers.begin(), numbers.end()};
   }
 
-  ParseJob jobFor(const Step &step, const Input &input) const {
+  ParseJob jobFor(const Step &step, const Input &input, const Generated &generated) const {
     ParseJob job = baseJob(input.file, input.file.extension() == ".cu" ? Language::Cuda : input.language);
+    for (const auto &[macro, condition] : generated.macros)
+      if (step.command.condition.implies(condition))
+        job.defines.push_back(macro);
     for (const TracedText &define : step.defines)
       if (define.isKnown())
         job.defines.push_back(define.str());
@@ -144,7 +147,7 @@ private:
       const FileIndex &summary = indexOf(files_, file);
       involvesCuda |= mayInvolveCuda(files_, file);
       if (covered_.insert(file).second && !summary.problem.empty())
-        plan_.gaps.push_back({Span::whole(file), summary.problem});
+        plan_.gaps.push_back(Gap::total(file, summary.problem));
     }
     return involvesCuda && indexOf(files_, job.file).problem.empty();
   }
@@ -178,7 +181,8 @@ private:
   void addUncovered(std::initializer_list<SourceKind> kinds) {
     std::vector<PlannedUnit> candidates;
     for (const Path file : inventory_.files)
-      if (llvm::is_contained(kinds, sourceKindOf(file)) && !covered_.contains(file))
+      // A copy of a toolkit's header that nothing includes stands in for the real one, and never meets it.
+      if (llvm::is_contained(kinds, sourceKindOf(file)) && !covered_.contains(file) && !isNamedLikeToolkitHeader(file))
         candidates.push_back(uncoveredUnit(file));
     // A file's closure is larger than that of any file it includes, so includers come first and cover the rest.
     std::ranges::stable_sort(candidates, std::greater(), [](const PlannedUnit &unit) { return unit.closure.size(); });

@@ -62,9 +62,14 @@ void DirectiveRecorder::noteUnreadHeader(const Include &include) {
   provideMacrosOf("cuda_runtime_api.h");
 
   if (!include.isAngled && std::exchange(lastFileWithGap_, include.span.file) != include.span.file)
-    result_.gaps.push_back({include.span, fmt::format("'{}' is not in the project, so this file was checked without "
-                                                      "it; name its folder with -I",
-                                                      include.name)});
+    result_.gaps.push_back(
+        {include.span,
+         fmt::format("'{}' is not in the project, so this file was checked without "
+                     "it; name its folder with -I",
+                     include.name),
+         false,
+         "some headers are not in the project, so their includers were checked without them; check out "
+         "the submodules, or name their folders with -I"});
 }
 
 void DirectiveRecorder::InclusionDirective(SourceLocation hash, const clang::Token &, llvm::StringRef name,
@@ -97,10 +102,16 @@ void DirectiveRecorder::noteTest(SourceLocation location, llvm::StringRef macro,
   // lone header may set a switch, but a value has to come from somewhere.
   const bool mayComeFromHeader = !isDefined && !macro.starts_with("_") && (usesValue || !isDeadMacro(macro)) &&
                                  !llvm::is_contained(job_.switchedMacros, macro);
+  pending_.usesVersion |= usesValue && isDefined && isToolkitVersionMacro(macro);
   pending_.isDoubtful |= mayComeFromHeader && (lacksHeaders_ || (job_.isLoneHeader && usesValue));
   const Span span = tokens_.spanAt(location, macro.size());
   if (span && isWatchedWord(macro) && isWatchedName(macro))
     result_.unit.macroTests.push_back({macro.str(), span, directiveAround(location), isDefined, usesValue});
+}
+
+void DirectiveRecorder::noteErrorDirective(SourceLocation location) {
+  if (!groups_.empty() && groups_.back().usesVersion && !isInDoubtfulBranch() && tokens_.spanAt(location, 0))
+    result_.unit.versionRefusals.push_back(directiveAround(location));
 }
 
 void DirectiveRecorder::noteUndefined(SourceLocation location, llvm::StringRef macro) {
@@ -187,6 +198,7 @@ void DirectiveRecorder::Elif(SourceLocation location, clang::SourceRange, Condit
   if (groups_.empty())
     return;
   groups_.back().isDoubtful |= condition.isDoubtful;
+  groups_.back().usesVersion |= condition.usesVersion;
   groups_.back().usesArchitecture |= condition.usesArchitecture;
   if (value == CVK_True)
     groups_.back().taken = location;

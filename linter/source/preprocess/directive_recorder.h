@@ -25,6 +25,7 @@ public:
   void noteUnreadableCondition() { pending_.isDoubtful = true; }
   /// An undefined name was used as a value in the condition being evaluated.
   void noteUndefined(clang::SourceLocation location, llvm::StringRef macro);
+  void noteErrorDirective(clang::SourceLocation location);
   bool isInDoubtfulBranch() const {
     return !groups_.empty() && (groups_.back().isDoubtful || groups_.back().isInDoubt);
   }
@@ -56,6 +57,8 @@ private:
     bool isInDoubt = false;  ///< By those around it.
     clang::SourceLocation taken;
     bool usesArchitecture = false;
+    bool usesVersion = false;
+
     std::vector<const clang::MacroInfo *> expanded;
   };
 

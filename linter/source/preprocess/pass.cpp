@@ -25,7 +25,9 @@ constexpr int kMostTokens = 8'000'000;
 constexpr size_t kDeepestBrackets = 256;
 
 Gap partlyChecked(Span at, std::string_view reason) {
-  return {at, fmt::format("this file was only partly checked: {}", reason)};
+  return {.span = at,
+          .reason = fmt::format("this file was only partly checked: {}", reason),
+          .cause = "some files were only partly checked"};
 }
 
 /// Errors are the rule, since no header is read. Only those that mean that text went unseen are kept.
@@ -52,6 +54,7 @@ public:
       break;
     case clang::diag::err_pp_hash_error:
       result_.hitErrorDirective = true;
+      recorder_->noteErrorDirective(diagnostic.getLocation());
       break;
     case clang::diag::err_pp_include_too_deep:
     case clang::diag::err_pp_unterminated_conditional:
@@ -159,6 +162,7 @@ private:
     parsed.macroTests = std::move(result_.unit.macroTests);
     parsed.architectureChoices = std::move(result_.unit.architectureChoices);
     parsed.macroHashes = std::move(result_.unit.macroHashes);
+    parsed.versionRefusals = std::move(result_.unit.versionRefusals);
     result_.unit = std::move(parsed);
   }
   bool preprocess(clang::Preprocessor &preprocessor, DirectiveRecorder &recorder, TokenStream &tokens) {
@@ -183,7 +187,7 @@ private:
   }
 
   bool giveUp(std::string_view reason) {
-    result_.gaps.push_back({Span::whole(input_.job.file), fmt::format("not checked: {}", reason)});
+    result_.gaps.push_back(Gap::total(input_.job.file, fmt::format("not checked: {}", reason)));
     return false;
   }
 
@@ -206,7 +210,7 @@ PassResult runPass(const ParseJob &job, int architecture, const Files &files, Pa
   invocation.setDiagnosticConsumer(&listener);
   invocation.run();
   if (!listener.hasListened())
-    result.gaps.push_back({Span::whole(job.file), "not checked: the parser could not be started on it"});
+    result.gaps.push_back(Gap::total(job.file, "not checked: the parser could not be started on it"));
   return result;
 }
 

@@ -22,7 +22,7 @@ CULIFT_FIELDS(Version, major, minor)
 CULIFT_FIELDS(Span, file, offset, length)
 CULIFT_FIELDS(Setting, kind, name, value)
 CULIFT_FIELDS(Condition, settings, speculative)
-CULIFT_FIELDS(Gap, span, reason)
+CULIFT_FIELDS(Gap, span, reason, isTotal, cause)
 CULIFT_FIELDS(Type, kind, name, isReference, isConst, isVolatile, hasConstructor, hasDestructor, bytes, parameterCount,
               canPrecedeName)
 CULIFT_FIELDS(FlowPoint, block, step)
@@ -42,7 +42,8 @@ CULIFT_FIELDS(MacroTest, name, span, directive, isDefined, usesValue)
 CULIFT_FIELDS(DeviceSymbol, kind, id, name, span, isInline, hasDefaultVisibility, isInHostPass, isSpecialisation)
 CULIFT_FIELDS(DeviceNeed, use, symbol, isDefinedHere, span, kernel, reachedFrom)
 CULIFT_FIELDS(Unit, file, isCuda, isC, condition, steps, architectures, references, includes, macroTests, functions,
-              variables, deviceDefinitions, deviceNeeds, formerArchitecture, architectureChoices, macroHashes)
+              variables, deviceDefinitions, deviceNeeds, formerArchitecture, architectureChoices, macroHashes,
+              versionRefusals)
 CULIFT_FIELDS(ParseResult, units, gaps)
 CULIFT_FIELDS(ParseJob, file, language, standard, defines, includeFolders, forcedIncludes, architectures,
               formerArchitecture, target, rdc, keepsDeadCode, isLoneHeader, switchedMacros, cudaHeaderNames,

@@ -57,7 +57,8 @@ void runForeignCommand(Interpreter &cmake, std::string_view name, Values argumen
     return declareWrappedTarget(cmake, name, arguments);
   const bool isAboutGpus = mentionsGpu(name);
   if (isAboutGpus)
-    cmake.addGap(fmt::format("{}() is not defined in the project, so what it does to the build is unknown", name));
+    cmake.addGap(fmt::format("{}() is not defined in the project, so what it does to the build is unknown", name),
+                 kForeignCode);
   // Such commands choose the architectures for the whole project.
   if (name.find("architectures") != std::string_view::npos)
     cmake.set("CMAKE_CUDA_ARCHITECTURES", TracedText::unknown());

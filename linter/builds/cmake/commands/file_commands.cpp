@@ -2,6 +2,8 @@
 
 #include "builds/cmake/commands/commands.h"
 
+#include "builds/cmake/configured_files.h"
+#include "model/file_kinds.h"
 #include <llvm/Support/GlobPattern.h>
 
 namespace culift::cmake {
@@ -150,7 +152,13 @@ void configureFile(Interpreter &cmake, Values arguments) {
     return;
   const Path output = cmake.directory().binary / arguments[1].str();
   const Keywords options(arguments, {"COPYONLY", "@ONLY"});
-  // Only CMake code is read again.
+  if (const std::optional<TracedText> source = isSourceFile(output) ? contentOf(cmake, arguments[0]) : std::nullopt) {
+    cmake.templates[output] = cmake.sourcePath(arguments[0]);
+    cmake.spend(source->size() / 64);
+    return write(cmake, output,
+                 options.has("COPYONLY") ? *source : configuredSource(cmake, source->str(), options.has("@ONLY")));
+  }
+  // Of the rest, only CMake code is read again.
   const std::optional<TracedText> content =
       output.extension() == ".cmake" ? contentOf(cmake, arguments[0]) : std::nullopt;
   write(cmake, output,

@@ -192,7 +192,8 @@ void includeDirectories(Interpreter &cmake, Values arguments) {
 
 void selectArchitectureFlags(Interpreter &cmake, Values arguments) {
   const TracedText list = joinList(arguments.subspan(1));
-  cmake.set(arguments[0].str(), joinList(gencodeForCapabilities(list.empty() ? TracedText("Auto") : list)));
+  cmake.set(arguments[0].str(),
+            joinList(gencodeForCapabilities(list.empty() ? TracedText("Auto") : list, /*namesBringPtx=*/false)));
   cmake.setUnknown(arguments[0].str() + "_readable");
 }
 

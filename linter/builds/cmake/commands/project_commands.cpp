@@ -118,7 +118,8 @@ void include(Interpreter &cmake, Values arguments) {
   else if (stem.starts_with("Find"))
     loadPackage(cmake, stem.drop_front(4).str());
   else if (name.ends_with(".cmake") && !options.has("OPTIONAL") && mentionsGpu(stem))
-    cmake.addGap(fmt::format("{}.cmake is not in the project, so what it does to the build is unknown", stem.str()));
+    cmake.addGap(fmt::format("{}.cmake is not in the project, so what it does to the build is unknown", stem.str()),
+                 kForeignCode);
 }
 
 void includeGuard(Interpreter &cmake, Values arguments) {

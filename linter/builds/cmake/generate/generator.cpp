@@ -31,7 +31,7 @@ class Generator {
 public:
   Generator(Usage &usage, const Fingerprints &known) : usage_(usage), project_(usage.project()), known_(known) {}
 
-  Generated run() {
+  GeneratedBuild run() {
     for (const CustomCommand &command : project_.customCommands)
       addCustomCommand(command);
     for (const Target &target : project_.targets) {
@@ -163,11 +163,11 @@ private:
   const Fingerprints &known_;
   Sources sources_{usage_};
   std::map<const Target *, std::shared_ptr<const CMakeTarget>> facts_;
-  Generated generated_;
+  GeneratedBuild generated_;
 };
 
 } // namespace
 
-Generated generate(Usage &usage, const Fingerprints &known) { return Generator(usage, known).run(); }
+GeneratedBuild generate(Usage &usage, const Fingerprints &known) { return Generator(usage, known).run(); }
 
 } // namespace culift::cmake

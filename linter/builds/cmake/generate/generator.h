@@ -10,7 +10,7 @@ namespace culift::cmake {
 using Fingerprint = size_t;
 using Fingerprints = std::unordered_set<Fingerprint>;
 
-struct Generated {
+struct GeneratedBuild {
   /// Those that were not among the fingerprints given.
   std::vector<Command> commands;
   /// Of every command.
@@ -19,6 +19,6 @@ struct Generated {
 };
 
 /// Makes up the commands that CMake would run to build a configured project.
-Generated generate(Usage &usage, const Fingerprints &known);
+GeneratedBuild generate(Usage &usage, const Fingerprints &known);
 
 } // namespace culift::cmake

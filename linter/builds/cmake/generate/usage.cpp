@@ -14,8 +14,10 @@ namespace {
 /// What the target of a package is known to add.
 Words includeFoldersOf(llvm::StringRef item, const Directory &directory) {
   const auto [package, member] = item.split("::");
+  // A current CMake gives these targets the cccl folder too.
   if (package == "CUDA")
-    return splitList(directory.variables["CUDAToolkit_INCLUDE_DIRS"]);
+    return splitList(directory.variables["CUDAToolkit_INCLUDE_DIRS"] +
+                     TracedText(fmt::format(";{}/include/cccl", kToolkitFolder)));
   // These are, or bring along, Thrust, CUB and libcu++.
   if (!member.empty() && llvm::is_contained({"CCCL", "Thrust", "CUB", "libcudacxx", "rmm", "raft", "cudf"}, package))
     return {TracedText(fmt::format("{}/include/cccl", kToolkitFolder))};

@@ -143,7 +143,7 @@ std::optional<TracedText> Interpreter::environment(const std::string &name) cons
     return *changed;
   if (const Switch *chosen = configuration_.find("ENV{" + name + "}"))
     return chosen->isPlaceholder && !isTesting_ ? anyOtherValue() : chosen->value;
-  return findInEnvironment({}, name);
+  return findInEnvironment(context(), {}, name);
 }
 
 void Interpreter::setMatches(Values groups) {

@@ -17,6 +17,9 @@ constexpr unsigned kMostIterations = 10'000;
 /// In one configuration. A command counts as one step, and as more if it handles much text.
 constexpr size_t kMostSteps = 1'000'000;
 
+inline const std::string kForeignCode =
+    "CMake code from outside the project was not read, so what it does to the build is unknown";
+
 struct Policies {
   struct Setting {
     bool isNew = false;
@@ -92,7 +95,9 @@ public:
   TracedText unknown(Span cause = {}) const;
   /// Text worked out by the command being run.
   TracedText computed(std::string_view text) const { return TracedText(text, here()); }
-  void addGap(std::string reason) { observations.gaps.insert({here(), std::move(reason)}); }
+  void addGap(std::string reason, std::string cause = {}) {
+    observations.gaps.insert({here(), std::move(reason), false, std::move(cause)});
+  }
   /// Counts work towards the limit, and says whether there is room for more.
   bool spend(size_t steps);
 
@@ -132,6 +137,8 @@ public:
   llvm::StringSet<> possiblySet;
   /// Files that the project writes while configuring, with their text.
   std::map<Path, TracedText> written;
+  /// The templates of those that are sources or headers.
+  std::map<Path, Path> templates;
   std::vector<Policies> pushedPolicies;
   /// Set when a condition finds a file missing from the tree, as in a submodule that was never fetched.
   bool missedFile = false;

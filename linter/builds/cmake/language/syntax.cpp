@@ -17,7 +17,7 @@ bool opensBlock(std::string_view name) {
 
 class Parser {
 public:
-  Parser(std::string_view text, Path file) : text_(text), file_(file), at_(text.starts_with("\xEF\xBB\xBF") ? 3 : 0) {}
+  Parser(std::string_view text, Path file) : text_(text), file_(file), at_(0) {}
 
   ListFile parse() {
     for (skipBlanks(); at_ < text_.size() && !result_.error; skipBlanks())

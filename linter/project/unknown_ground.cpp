@@ -1,0 +1,137 @@
+#include "project/unknown_ground.h"
+
+#include "builds/edit/build_text.h"
+#include "builds/read_build.h"
+#include "knowledge/api.h"
+#include "knowledge/releases.h"
+#include "model/file_kinds.h"
+#include "project/git_index.h"
+#include "text/lines.h"
+
+namespace culift {
+namespace {
+
+using Submodules = std::map<Path, std::string>;
+
+bool anyBuildFileMatches(const Files &files, const BuildFacts &build, llvm::StringRef word, std::string_view pattern) {
+  std::set<Path> seen;
+  for (const std::set<Path> &read : llvm::make_second_range(build.filesRead))
+    for (const Path file : read)
+      for (const llvm::StringRef line : llvm::split(seen.insert(file).second ? files.text(file) : "", '\n'))
+        if (line.contains_insensitive(word) && !line.ltrim().starts_with("#") && matches(pattern, line.lower()))
+          return true;
+  return false;
+}
+
+void doubtPinnedCccl(const Files &files, const BuildFacts &build, const Submodules &submodules, SourceFacts &sources) {
+  std::vector<Path> pinned;
+  for (const auto &[folder, address] : submodules)
+    if (matches("/(cccl|cub|thrust)(\\.git)?/?$", llvm::StringRef(address).lower()) && files.list(folder).empty())
+      pinned.push_back(folder);
+  std::optional<bool> isFetched;
+  const auto takesPinned = [&](size_t index) {
+    const Step &step = build.steps[index];
+    return llvm::any_of(pinned, [&](Path module) {
+      // What add_subdirectory() would add from a submodule that is absent cannot be seen.
+      return step.hasUnknownWords || step.command.cmakeTarget ||
+             llvm::any_of(step.includeFolders, [&](const SearchFolder &each) { return each.folder.isWithin(module); });
+    });
+  };
+  for (Unit &unit : sources.units)
+    for (Reference &reference : unit.references) {
+      const std::optional<Api> api = findApi(reference.name);
+      if (!api || (api->library != "cub" && api->library != "thrust"))
+        continue;
+      if (!isFetched)
+        isFetched = anyBuildFileMatches(files, build, "nvidia/",
+                                        "(github.com/|gh:|github_repository +)nvidia/(cccl|cub|thrust)([^a-z]|$)");
+      reference.isUncertain |= *isFetched || (!pinned.empty() && llvm::all_of(unit.steps, takesPinned));
+    }
+}
+
+/// Asks the build files themselves: what they compile for a release that still had the name, and not for the target.
+void doubtModulesOfOlderToolkits(const Settings &settings, const Files &files, const Inventory &inventory,
+                                 const BuildFacts &build, SourceFacts &sources) {
+  std::map<Version, std::vector<Unit *>> suspects;
+  for (Unit &unit : sources.units)
+    for (const Reference &reference :
+         unit.steps.empty() ? std::span<const Reference>(unit.references) : std::span<const Reference>())
+      if (const std::optional<Api> api = findApi(reference.name); api && api->isRemovedIn(settings.to)) {
+        const Version last = releaseBeingLeft({.to = *api->removed});
+        if (const Release *release = findRelease(last); release && release->isTarget)
+          suspects[last].push_back(&unit);
+      }
+  if (suspects.empty() || !anyBuildFileMatches(files, build, "if", "(cuda|nvcc)[a-z_]*(ver|major)"))
+    return;
+  std::set<Path> compiled;
+  for (const Step &step : build.steps)
+    for (const Input &input : step.inputs)
+      compiled.insert(input.file);
+  for (const auto &[release, units] : suspects) {
+    Settings older = settings;
+    older.to = release;
+    std::set<Path> dropped;
+    for (const Step &step : readBuild(older, files, inventory).steps)
+      for (const Input &input : step.inputs)
+        if (input.kind == Input::Kind::Source && !compiled.contains(input.file))
+          dropped.insert(input.file);
+    for (Unit &unit : sources.units) {
+      // A header that nothing includes goes with the module beside it.
+      const bool isHeader = sourceKindOf(unit.file) >= SourceKind::CudaHeader;
+      const bool isDropped =
+          dropped.contains(unit.file) ||
+          (isHeader && llvm::any_of(dropped, [&](Path file) { return file.parent() == unit.file.parent(); }));
+      if (unit.steps.empty() && isDropped && !std::exchange(unit.condition.speculative, true))
+        unit.condition.settings.push_back({Setting::Kind::Outcome, fmt::format("CUDA <= {}", release.str()), ""});
+    }
+  }
+}
+
+void noteAbsentSources(const Settings &settings, const Files &files, const BuildFacts &build, std::vector<Gap> &gaps) {
+  std::set<Path> seen;
+  for (const Step &step : build.steps)
+    seen.insert(step.output);
+  for (const Step &step : build.steps)
+    for (const Input &input : step.inputs)
+      if (input.kind == Input::Kind::Source && input.language == Language::Cuda &&
+          !step.command.condition.speculative && input.file.isWithin(settings.root) && seen.insert(input.file).second &&
+          !files.isFile(input.file))
+        gaps.push_back({.span = input.text.origin() ? input.text.origin() : step.command.origin,
+                        .reason = fmt::format("the build compiles '{}', which is absent, so it was not checked",
+                                              input.file.relativeTo(settings.root)),
+                        .cause = "the build compiles CUDA sources that are absent, so they were not checked"});
+}
+
+} // namespace
+
+void assumeGeneratedFiles(const Files &files, const BuildFacts &build) {
+  std::map<Path, std::string> texts;
+  for (const auto &[file, generated] : build.generated.files)
+    texts[file] = generated.text;
+  files.assumeGenerated(std::move(texts));
+}
+
+void moveToTemplate(const Files &files, const BuildFacts &build, Finding &finding) {
+  const auto move = [&](Span &span) {
+    if (!files.isGenerated(span.file))
+      return;
+    const Path source = build.generated.files.at(span.file).source;
+    const std::string_view text = files.text(source);
+    size_t offset = 0;
+    for (auto lines = llvm::count(files.text(span.file).substr(0, span.offset), '\n'); lines > 0; --lines)
+      offset = std::min(text.find('\n', offset), text.size() - 1) + 1;
+    span = span.hasLine() ? lineAround(files, Span::between(source, offset, offset)) : Span::whole(source);
+  };
+  move(finding.span);
+  for (RelatedPlace &place : finding.related)
+    move(place.span);
+}
+
+void markUnknownGround(const Settings &settings, const Files &files, const Inventory &inventory,
+                       const BuildFacts &build, SourceFacts &sources) {
+  doubtPinnedCccl(files, build, submodulesOf(files, settings.root), sources);
+  doubtModulesOfOlderToolkits(settings, files, inventory, build, sources);
+  noteAbsentSources(settings, files, build, sources.gaps);
+}
+
+} // namespace culift
