@@ -2,6 +2,7 @@
 
 #include "knowledge/embedded.h"
 
+#include "code/tidy_edits.h"
 #include <algorithm>
 #include <tuple>
 
@@ -45,8 +46,11 @@ std::vector<Finding> runRule(const Rule &rule, const Project &project) {
   });
   const auto repeats = std::ranges::unique(findings, {}, identity);
   findings.erase(repeats.begin(), repeats.end());
-  for (Finding &finding : findings)
+  for (Finding &finding : findings) {
     finding.rule = rule.info.name;
+    if (finding.fix)
+      removeDebris(project.files, *finding.fix);
+  }
   return findings;
 }
 

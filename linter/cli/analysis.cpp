@@ -164,7 +164,15 @@ Analysis analyze(const Request &request, const Files &files) {
   const BinaryFacts binaries = readBinaries(settings, files, survey.inventory, build);
   timings.lap("read binaries");
 
-  const Project project{settings, files, build, sources, binaries};
+  std::map<Version, BuildFacts> otherBuilds;
+  const auto buildWith = [&](Version toolkit) -> const BuildFacts & {
+    Settings other = settings;
+    other.to = toolkit;
+    const auto known = otherBuilds.find(toolkit);
+    return known != otherBuilds.end() ? known->second
+                                      : otherBuilds[toolkit] = readBuild(other, files, survey.inventory);
+  };
+  const Project project{settings, files, build, sources, binaries, buildWith, &survey.inventory};
   analysis.findings = applyRules(request, project, timings);
   mergeLinkedSources(settings.root, analysis.findings);
 

@@ -7,6 +7,7 @@
 #include <set>
 #include <tuple>
 
+#include "model/source_facts.h"
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/GlobPattern.h>
@@ -84,6 +85,24 @@ LinkGraph::LinkGraph(const BuildFacts &build, const Files &files) : files_(files
         links_.push_back(std::move(link));
     }
   }
+}
+
+bool mayShareProgram(const Project &project, const Unit &one, const Unit &other) {
+  if (one.file == other.file || one.steps.empty() || other.steps.empty())
+    return true;
+  bool isOneLinked = false, isOtherLinked = false;
+  for (const Link &link : linkGraphOf(project).links()) {
+    const auto holds = [&](const Unit &unit) {
+      return link.step->action == Action::Executable && llvm::any_of(link.items, [&](const LinkItem &item) {
+               return item.source && item.source->file == unit.file;
+             });
+    };
+    if (holds(one) && holds(other))
+      return true;
+    isOneLinked |= holds(one);
+    isOtherLinked |= holds(other);
+  }
+  return !isOneLinked || !isOtherLinked;
 }
 
 const LinkGraph &linkGraphOf(const Project &project) {

@@ -9,6 +9,7 @@
 namespace culift {
 
 struct Project;
+struct Unit;
 
 /// Whether the step asks for relocatable device code. nvcc rejects -dc with -rdc=false, which is a finding of its own.
 inline bool hasRdc(const Step &step) { return step.rdc || step.option("device-c"); }
@@ -80,6 +81,9 @@ private:
 
 /// The one graph that all rules share.
 const LinkGraph &linkGraphOf(const Project &project);
+
+/// False only if the build shows that the two go into different programs.
+bool mayShareProgram(const Project &project, const Unit &one, const Unit &other);
 
 /// Whether the input is written like *.o.
 bool isPattern(const Input &input);

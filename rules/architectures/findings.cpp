@@ -11,6 +11,8 @@
 
 #include <set>
 
+#include "rules/architectures/old_gpus.h"
+#include "rules/architectures/raise_hazards.h"
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -74,6 +76,8 @@ public:
         for (const ArchitectureName *name : namesIn(request))
           if (plan_.isLeaving(*name) && name == firstOfItsNumber(request, *name))
             report(step, request, *name, describe);
+    if (standing_ == Standing::Removed)
+      keepOldGpus(project_, findings_, firstSteps_);
     return std::move(findings_);
   }
 
@@ -123,6 +127,7 @@ private:
           finding.related.push_back({site, fmt::format("{} is written here", other->text.str())});
       propose(finding, step, request, name);
       findings_.push_back(std::move(finding.under(step.command.condition)));
+      firstSteps_.push_back(&step);
     }
     if (Finding &finding = findings_[known->second]; finding.fix && finding.fix->isSafe())
       weigh(finding, step, request, name);
@@ -256,8 +261,13 @@ private:
       risk = fmt::format("nothing loads {} by name", step.output.name());
     else if (const auto found = replacements_.find({finding.span, name.number}); found != replacements_.end())
       risk = riskToOldToolkit(step, name, found->second);
-    if (risk) {
-      finding.fix->assume(*risk);
+    finding.fix->assume(risk.value_or(""));
+    for (const Unit *unit : standing_ == Standing::Removed ? units_.of(step) : std::span<const Unit *const>()) {
+      const auto [hazards, isNew] = hazards_.try_emplace(unit);
+      if (isNew)
+        hazards->second = assumptionsOfRaising(project_.files, *unit);
+      for (const std::string &assumption : hazards->second)
+        finding.fix->assume(assumption);
     }
   }
 
@@ -267,6 +277,8 @@ private:
   StepUnits units_;
   ArchitecturePlan plan_;
   std::vector<Finding> findings_;
+  std::vector<const Step *> firstSteps_;
+  mutable std::map<const Unit *, std::vector<std::string>> hazards_;
   std::map<std::pair<Span, int>, size_t> indexes_;
   std::map<std::pair<Span, int>, int> replacements_;
 };

@@ -11,6 +11,9 @@
 #include <algorithm>
 #include <map>
 
+#include "program/link_graph.h"
+#include "program/step_units.h"
+#include "program/unit_headers.h"
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 
@@ -102,16 +105,26 @@ std::vector<Finding> findWaits(const Project &project, const Api &api) {
 }
 
 /// The macro hides cudaStreamTailLaunch and keeps the waits building, so it goes when all of them can.
-void addLegacyMode(const Project &project, const Api &api, bool hasWaits, std::vector<Finding> &findings) {
-  const bool canAllGo =
-      std::ranges::all_of(findings, [](const Finding &each) { return each.fix || each.severity == Severity::Note; });
+void addLegacyMode(const Project &project, const Api &api, std::vector<Finding> &findings) {
+  const size_t waitCount = findings.size();
+  const StepUnits units(project);
   for (const Step &step : project.build.steps) {
     const TracedText *macro = legacyModeIn(step);
     if (!macro)
       continue;
     const Span written = macro->origin() ? macro->origin() : step.command.origin;
     const std::optional<std::vector<Edit>> removal = removeDefine(project.files, step, kLegacyMode);
-    if (!hasWaits) {
+    const auto isOfThisProgram = [&](const Finding &wait) {
+      return units.of(step).empty() || llvm::any_of(project.sources.units, [&](const Unit &unit) {
+               return llvm::is_contained(filesOf(unit), wait.span.file) &&
+                      llvm::any_of(units.of(step),
+                                   [&](const Unit *own) { return mayShareProgram(project, *own, unit); });
+             });
+    };
+    const auto waits = llvm::make_filter_range(std::span(findings).first(waitCount), isOfThisProgram);
+    const bool canAllGo =
+        llvm::all_of(waits, [](const Finding &each) { return each.fix || each.severity == Severity::Note; });
+    if (llvm::all_of(waits, [](const Finding &each) { return each.severity == Severity::Note; })) {
       Finding finding = {.severity = Severity::Warning,
                          .span = written,
                          .subject = std::string(kLegacyMode),
@@ -125,7 +138,7 @@ void addLegacyMode(const Project &project, const Api &api, bool hasWaits, std::v
       findings.push_back(finding.under(step.command.condition));
       continue;
     }
-    for (Finding &finding : findings) {
+    for (Finding &finding : waits) {
       if (const RelatedPlace place = {written, fmt::format("'{}' is defined here", kLegacyMode)};
           !llvm::is_contained(finding.related, place))
         finding.related.push_back(place);
@@ -245,7 +258,7 @@ std::vector<Finding> check(const Project &project) {
   const bool hasWaits =
       std::ranges::any_of(findings, [](const Finding &each) { return each.severity != Severity::Note; });
   if (api.isRemovedIn(project.settings.to)) {
-    addLegacyMode(project, api, hasWaits, findings);
+    addLegacyMode(project, api, findings);
     addDepthLimits(project, api, hasWaits, findings);
   }
   return findings;

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 
+#include "code/call_graph.h"
 #include <llvm/ADT/STLExtras.h>
 
 namespace culift {
@@ -118,6 +119,36 @@ llvm::Error checkNames(const Wait &wait, const Split &split) {
   return llvm::Error::success();
 }
 
+/// A second kernel has shared memory of its own, and no dynamic part of it at all.
+llvm::Error checkSharedMemoryElsewhere(const Wait &wait, const Split &split) {
+  const std::vector<const Node *> moved = movedStatements(wait, split);
+  const auto check = [&](const Variable &variable, bool isOfHelper) -> llvm::Error {
+    const auto uses = [&](const Node &root) {
+      return findThroughCalls(*wait.unit, root, [&](const Node &node) {
+        return node.kind == Kind::Name && node.declaration == variable.firstDeclaration;
+      });
+    };
+    if (variable.storage != Variable::Storage::Shared || llvm::none_of(llvm::make_pointee_range(moved), uses))
+      return llvm::Error::success();
+    const bool isUsedBefore = holds(wait.kernel->body, [&](const Node &node) {
+      return (node.kind == Kind::Call || node.kind == Kind::Name) && node.site < wait.statement.node().site &&
+             uses(node);
+    });
+    if (variable.isExtern || isUsedBefore)
+      return failure("the {}shared memory '{}'{} is used after the wait", variable.isExtern ? "dynamic " : "",
+                     lastName(variable.name), isOfHelper ? " of a helper" : "");
+    return llvm::Error::success();
+  };
+  for (const Variable &variable : wait.unit->variables)
+    if (llvm::Error error = check(variable, false))
+      return error;
+  for (const Function &helper : wait.unit->functions)
+    for (const Variable &local : helper.span == wait.kernel->span ? std::span<const Variable>() : helper.locals)
+      if (llvm::Error error = check(local, true))
+        return error;
+  return llvm::Error::success();
+}
+
 llvm::Expected<Split> planEither(const Wait &wait, const Split &split) {
   if (split.geometry.isOneThread())
     return planEachThread(wait, split);
@@ -153,6 +184,8 @@ llvm::Expected<Split> planSplit(const Project &project, const Wait &wait, std::v
   if (!split)
     return split;
   if (llvm::Error error = checkNames(wait, *split))
+    return error;
+  if (llvm::Error error = checkSharedMemoryElsewhere(wait, *split))
     return error;
   return split;
 }

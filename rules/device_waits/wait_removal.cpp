@@ -23,6 +23,7 @@ using Kind = Node::Kind;
 using Use = CallStatement::Use;
 
 constexpr int kDeepestHelper = 6;
+constexpr int kFewTailLaunches = 32;
 
 std::string sketchFor(const Files &files, const Function &kernel, bool isLoop) {
   std::vector<std::string> parameters, arguments;
@@ -201,16 +202,22 @@ private:
 
   /// A wait kept the number of pending launches down. Past the limit launches fail, and the host sees success.
   llvm::Error checkLaunchCount(const Wait &wait, const Geometry &geometry, std::optional<Reach> tails) {
-    Reach all = launchesOf(*wait.unit, *wait.kernel, geometry);
+    Reach all = launchesOf(project_.sources, *wait.unit, *wait.kernel, geometry);
     const Count least = all.total;
     if (tails)
       all = {all.total && tails->total ? Count(*all.total + *tails->total) : std::nullopt,
              all.isOnePerBlock && tails->isOnePerBlock};
-    const Count limit = pendingLaunchLimit(project_.sources);
-    if (const Count known = all.total ? all.total : least; limit && known > limit)
-      return failure("'{}' would have {} launches pending, and the limit is {}; raise "
-                     "cudaLimitDevRuntimePendingLaunchCount, or launch from fewer threads",
-                     wait.kernel->name, *known, *limit);
+    const Count limit = pendingLaunchLimit(project_, *wait.unit);
+    if (const Count known = all.total ? all.total : least; limit && known > limit) {
+      const std::optional<std::vector<Edit>> raised =
+          all.total ? raisePendingLimit(project_, *wait.unit, *wait.kernel, *known) : std::nullopt;
+      if (!raised)
+        return failure("'{}' would have {} launches pending, and the limit is {}; raise "
+                       "cudaLimitDevRuntimePendingLaunchCount, or launch from fewer threads",
+                       wait.kernel->name, *known, *limit);
+      llvm::append_range(fix_.edits, *raised);
+      fix_.assume(kRoomForLaunches);
+    }
     if (!all.total && tails && !all.isOnePerBlock)
       return failure("an unknown number of threads launch from '{}', so the limit on pending launches may be passed",
                      wait.kernel->name);
@@ -261,6 +268,8 @@ private:
     fix_.assume(fmt::format("CUDA {} or later builds it", tailLaunchSince.str()))
         .assume("the launches succeed")
         .assume("no running thread waits for the moved code");
+    if (tails.total.value_or(INT64_MAX) > kFewTailLaunches && split->resumption == Resumption::EachThread)
+      fix_.assume("a tail launch from each waiting thread, which run one after another, is fast enough");
     return llvm::Error::success();
   }
 

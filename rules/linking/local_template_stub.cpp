@@ -24,17 +24,25 @@ bool hasLocalStubs(const Step &step, Version target) {
 }
 
 void propose(Finding &finding, const Project &project, const LinkGraph &graph, std::span<const Step *const> steps) {
-  // Older toolkits reject the option, but all know separate compilation.
-  if (project.settings.from && *project.settings.from < releaseThatBrought("template-stub-option")) {
-    proposeRdc(finding, project, graph, steps);
-    return;
-  }
   const std::string word = fmt::format("-{}=false", kOption);
-  Fix fix{"compile with " + word, {}};
+  const bool needsTest = project.settings.from && *project.settings.from < releaseThatBrought("template-stub-option");
+  Fix fix{"compile with " + word + (needsTest ? ", where the toolkit needs it" : ""), {}};
   for (const Step *step : steps) {
     const Option *option = step->option(kOption);
+    const std::optional<std::string> guarded =
+        needsTest
+            ? editorOf(*step).optionFrom(project.files, *step, releaseThatBrought("local-template-stubs").major, word)
+            : word;
+    // Older toolkits reject the option, but all know separate compilation.
+    if (!guarded) {
+      proposeRdc(finding, project, graph, steps);
+      if (finding.fix)
+        finding.fix->assume(
+            "no two units define inline device code of one name differently, and their constant memory fits one bank");
+      return;
+    }
     const std::optional<Edit> edit = option ? replaceValue(project.files, *step, option->value, "false")
-                                            : editorOf(*step).addNvccOption(project.files, *step, word);
+                                            : editorOf(*step).addNvccOption(project.files, *step, *guarded);
     if (!edit) {
       finding.manual = fmt::format("the compile command cannot be edited\ncompile both units with {}", word);
       return;

@@ -7,6 +7,10 @@
 
 #include <algorithm>
 
+#include "code/support_header.h"
+#include "model/file_kinds.h"
+#include "program/unit_headers.h"
+#include "text/file_index.h"
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -15,7 +19,7 @@ namespace culift {
 namespace {
 
 constexpr std::string_view kHeader = "tex_compat.cuh";
-constexpr std::string_view kHeaderGuard = "TEX_COMPAT_CUH";
+constexpr int64_t kConstantMemory = 65536;
 
 bool hasReference(const Unit &unit, llvm::function_ref<bool(const Reference &)> test) {
   return std::ranges::any_of(unit.references, test);
@@ -77,19 +81,25 @@ std::string sketchFor(const TextureReference &texture) {
       name);
 }
 
-/// The header lies beside the file that includes it, so that no build file has to change.
-void addHeaderFiles(const Files &files, Fix &fix) {
-  const std::string angled = fmt::format("<{}>", kHeader);
-  std::set<Path> headers;
-  for (Edit &edit : fix.edits) {
-    if (const size_t at = edit.text.find(angled); at != std::string::npos) {
-      edit.text.replace(at, angled.size(), fmt::format("\"{}\"", kHeader));
-      headers.insert(edit.span.file.parent() / kHeader);
-    }
-  }
-  for (const Path header : headers)
-    if (!files.isFile(header))
-      fix.edits.push_back({{header, 0, 0}, std::string(embeddedFile("rules/textures/assets/tex_compat.cuh"))});
+bool fillsConstantMemory(const Unit &unit) {
+  int64_t bytes = 0;
+  for (const Variable &variable : unit.variables)
+    if (!variable.isExtern)
+      bytes += variable.storage == Variable::Storage::Constant ? variable.type.bytes.value_or(0)
+               : variable.storage == Variable::Storage::Texture || variable.storage == Variable::Storage::Surface ? 8
+                                                                                                                  : 0;
+  return bytes > kConstantMemory;
+}
+
+bool launchesIntoStream(const Unit &unit) {
+  return llvm::any_of(unit.functions, [](const Function &function) {
+    return holds(function.body, [](const Node &node) {
+      if (node.kind != Node::Kind::Launch)
+        return node.text.starts_with("cudaLaunch");
+      return node.children.size() > 1 && node.children[1].children.size() > 3 &&
+             withoutCasts(node.children[1].children[3]).value != 0;
+    });
+  });
 }
 
 } // namespace
@@ -99,8 +109,11 @@ const std::vector<TextureSite> &TextureRewriter::sitesIn(Path file) {
   return known != sites_.end() ? known->second : sites_[file] = textureSitesIn(project_, textures_, file);
 }
 
-std::vector<const TextureSite *> TextureRewriter::sitesOf(const TextureReference &texture) {
-  std::vector<const TextureSite *> sites;
+const std::vector<const TextureSite *> &TextureRewriter::sitesOf(const TextureReference &texture) {
+  const auto [known, isNew] = sitesByTexture_.try_emplace(&texture);
+  std::vector<const TextureSite *> &sites = known->second;
+  if (!isNew)
+    return sites;
   for (const Path file : texture.files)
     for (const TextureSite &site : sitesIn(file))
       sites.push_back(&site);
@@ -109,27 +122,32 @@ std::vector<const TextureSite *> TextureRewriter::sitesOf(const TextureReference
   return sites;
 }
 
-TextureRewriter::Family TextureRewriter::familyOf(const TextureReference &texture) {
-  Family family = {{&texture}, sitesOf(texture)};
-  for (bool grew = true; grew;) {
-    grew = false;
-    for (const TextureReference &other : textures_) {
-      if (llvm::is_contained(family.members, &other))
-        continue;
-      const std::vector<const TextureSite *> sites = sitesOf(other);
-      const bool usesBaseType = std::ranges::any_of(family.sites, &TextureSite::usesBaseType);
-      const auto isShared = [&](const TextureSite *site) {
-        return llvm::is_contained(family.sites, site) || (usesBaseType && site->usesBaseType);
-      };
-      if (std::ranges::none_of(sites, isShared))
-        continue;
-      family.members.push_back(&other);
-      for (const TextureSite *site : sites)
-        if (!llvm::is_contained(family.sites, site))
-          family.sites.push_back(site);
-      grew = true;
+void TextureRewriter::indexSites() {
+  texturesBySite_.clear();
+  for (const TextureReference &texture : textures_)
+    for (const TextureSite *site : sitesOf(texture)) {
+      texturesBySite_[site].push_back(&texture);
+      if (site->usesBaseType)
+        texturesBySite_[nullptr].push_back(&texture);
     }
-  }
+}
+
+TextureRewriter::Family TextureRewriter::familyOf(const TextureReference &texture) {
+  Family family = {{&texture}, {}};
+  std::set<const void *> seen = {&texture};
+  const auto addUsersOf = [&](const TextureSite *site) {
+    llvm::copy_if(texturesBySite_[site], std::back_inserter(family.members),
+                  [&](const TextureReference *other) { return seen.insert(other).second; });
+  };
+  for (size_t next = 0; next < family.members.size();)
+    for (const TextureSite *site : sitesOf(*family.members[next++])) {
+      if (!seen.insert(site).second)
+        continue;
+      family.sites.push_back(site);
+      addUsersOf(site);
+      if (site->usesBaseType && seen.insert(nullptr).second)
+        addUsersOf(nullptr);
+    }
   return family;
 }
 
@@ -138,14 +156,10 @@ std::string TextureRewriter::obstacleTo(const Family &family) const {
   for (const TextureSite *site : family.sites) {
     if (!site->obstacle.empty())
       return site->obstacle;
-    if (isCompiledAsC(project_, *site))
+    if (sourceKindOf(site->span.file) != SourceKind::CudaSource && isCompiledAsC(project_, *site))
       return fmt::format("'{}' is used from C", project_.files.text(site->span));
     if (site->isDeclaredByMacro && !hasMacroBody)
       return fmt::format("'{}' is declared by a macro that does not spell out its type", site->owner);
-    const Path header = site->span.file.parent() / kHeader;
-    if (site->needsHeader && project_.files.isFile(header) &&
-        project_.files.text(header).find(kHeaderGuard) == std::string_view::npos)
-      return fmt::format("the name {} is taken by another file", header.shown());
   }
   for (const TextureReference *member : family.members) {
     if (isLookedUpByDriver(project_, *member))
@@ -161,10 +175,11 @@ std::string TextureRewriter::obstacleTo(const Family &family) const {
 
 Fix TextureRewriter::fixFor(const Family &family, const TextureReference &texture) const {
   Fix fix;
+  std::set<Edit> taken;
 
   for (const TextureSite *site : family.sites) {
-    for (const Edit &edit : site->edits)
-      if (!llvm::is_contained(fix.edits, edit))
+    for (const Edit &edit : passedDeclarations_.contains(site) ? site->editsIfPassed : site->edits)
+      if (taken.insert(edit).second)
         fix.edits.push_back(edit);
 
     fix.assume(site->assumption);
@@ -173,24 +188,57 @@ Fix TextureRewriter::fixFor(const Family &family, const TextureReference &textur
     if (member->isRead &&
         std::ranges::none_of(family.sites, [&](const TextureSite *site) { return mayBind(*site, *member); }))
       fix.assume("nothing outside these sources, such as PyCUDA or JCuda, binds it by name");
-    for (const Unit *unit : member->units)
-      if (hasReference(*unit, [](const Reference &each) { return each.name == "cudaStreamBeginCapture"; }))
+    for (const Unit *unit : member->units) {
+      const bool captures =
+          hasReference(*unit, [](const Reference &each) { return each.name == "cudaStreamBeginCapture"; });
+      if (!passing_.isPassed(*member) && captures)
         fix.assume("no bind happens while a graph is captured, or between its capture and its launch");
+      if (!passing_.isPassed(*member) && launchesIntoStream(*unit))
+        fix.assume("its kernels run in blocking streams, and need not overlap across a bind");
+      if (passing_.isPassed(*member) && (captures || spells(project_, *unit, "cudaStreamNonBlocking")))
+        fix.assume("no graph or non-blocking stream still reads a binding after 2,048 different later ones");
+    }
   }
 
   const std::string_view kind = texture.isSurface ? "surface" : "texture";
   fix.summary = texture.name.empty() ? fmt::format("use {} objects, through {}", kind, kHeader)
-                                     : fmt::format("keep a {} object in '{}', through {}", kind, texture.name, kHeader);
+                : passing_.isPassed(texture)
+                    ? fmt::format("pass '{}' to its kernels as a {} object, through {}", texture.name, kind, kHeader)
+                    : fmt::format("keep a {} object in '{}', through {}", kind, texture.name, kHeader);
 
   return fix;
 }
 
 std::vector<Finding> TextureRewriter::withFixes(std::vector<Finding> findings) {
+  if (textures_.empty())
+    return findings;
+  const SupportHeader header(project_, "rules/textures/assets/tex_compat.cuh");
+  // A copy from before there were parameters has no use for them.
+  const bool canPass = header.existing().empty() || indexOf(project_.files, header.existing()).mentions("passed");
+  indexSites();
+  for (const TextureReference &texture : textures_) {
+    const auto declares = [&](const TextureSite *site) {
+      return site->owner == texture.name && !site->editsIfPassed.empty();
+    };
+    const std::vector<const TextureSite *> &sites = sitesOf(texture);
+    if (canPass && llvm::count_if(sites, declares) == 1 && obstacleTo(familyOf(texture)).empty() &&
+        passing_.add(texture))
+      passedDeclarations_.insert(*llvm::find_if(sites, declares));
+  }
+  for (const TextureReference &texture : textures_)
+    llvm::append_range(sitesByTexture_[&texture], passing_.sitesOf(texture));
+  indexSites();
+
   std::vector<Draft> drafts;
   for (auto [finding, texture] : llvm::zip_equal(findings, textures_)) {
     Draft &draft = drafts.emplace_back(Draft{.finding = std::move(finding)});
     const Family family = familyOf(texture);
-    if (const std::string obstacle = obstacleTo(family); !obstacle.empty()) {
+    std::string obstacle = obstacleTo(family);
+    for (const TextureReference *member : family.members)
+      if (!passing_.isPassed(*member) && llvm::any_of(llvm::make_pointee_range(member->units), fillsConstantMemory))
+        obstacle = fmt::format("'{}' cannot be passed to all its kernels, and constant memory has no room for it",
+                               member->name);
+    if (!obstacle.empty()) {
       draft.finding.manual = obstacle + "\n" + sketchFor(texture);
       continue;
     }
@@ -200,9 +248,7 @@ std::vector<Finding> TextureRewriter::withFixes(std::vector<Finding> findings) {
         draft.includes.emplace_back(site->span, kHeader);
   }
   findings = addPrerequisites(project_, std::move(drafts));
-  for (Finding &finding : findings)
-    if (finding.fix)
-      addHeaderFiles(project_.files, *finding.fix);
+  header.supply(findings);
   return findings;
 }
 

@@ -3,17 +3,18 @@
 #include "rules/textures/inventory.h"
 #include "rules/textures/sites.h"
 
+#include "rules/textures/passing.h"
 #include <map>
 #include <vector>
 
 namespace culift {
 
 /// Turns references into the objects of tex_compat.cuh. The variable keeps its name and carries its element type, so
-/// no fetch and no kernel's signature changes.
+/// no fetch changes. It reaches kernels as a parameter where it can, and else lies in constant memory.
 class TextureRewriter {
 public:
   TextureRewriter(const Project &project, const std::vector<TextureReference> &textures)
-      : project_(project), textures_(textures) {}
+      : project_(project), textures_(textures), passing_(project) {}
 
   /// Gives each finding its fix, or the reason why there is none. They are in the order of the textures.
   std::vector<Finding> withFixes(std::vector<Finding> findings);
@@ -26,7 +27,8 @@ private:
   };
 
   const std::vector<TextureSite> &sitesIn(Path file);
-  std::vector<const TextureSite *> sitesOf(const TextureReference &texture);
+  const std::vector<const TextureSite *> &sitesOf(const TextureReference &texture);
+  void indexSites();
   Family familyOf(const TextureReference &texture);
   std::string obstacleTo(const Family &family) const;
   Fix fixFor(const Family &family, const TextureReference &texture) const;
@@ -34,6 +36,11 @@ private:
   const Project &project_;
   const std::vector<TextureReference> &textures_;
   std::map<Path, std::vector<TextureSite>> sites_;
+  TexturePassing passing_;
+  std::map<const TextureReference *, std::vector<const TextureSite *>> sitesByTexture_;
+  /// Under null, the references that use a base type.
+  std::map<const TextureSite *, std::vector<const TextureReference *>> texturesBySite_;
+  std::set<const TextureSite *> passedDeclarations_;
 };
 
 } // namespace culift

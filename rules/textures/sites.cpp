@@ -208,6 +208,9 @@ private:
       site.edits = {{tokens_[at - 1].span.atStart(), std::string(kStorage)}, renamed(at, row)};
     else
       site.edits = {renamed(at, row, kStorage)};
+    if (isSole && end == name + 1 && (at == 0 || tokens_[at].startsLine || text(at - 1) == "static"))
+      site.editsIfPassed = {renamed(at, row, text(at - 1) == "static" ? "" : "static "),
+                            {tokens_[name].span.atEnd(), " = {tex_compat::passed}"}};
     declared_.push_back(tokens_[at].span.through(tokens_[end - 1].span));
     for (const size_t declarator : declarators(name, end)) {
       if (!tokens_[at].inDirective)

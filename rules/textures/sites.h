@@ -18,6 +18,8 @@ struct TextureSite {
   bool usesBaseType = false; ///< textureReference or surfaceReference, which can cross units in a signature.
   /// The use of a macro that declares the reference, and a body that does so and was given a storage specifier.
   bool isDeclaredByMacro = false, declaresInMacro = false;
+  /// Where it alone declares a reference: the edits that make that a variable of the host, for TexturePassing.
+  std::vector<Edit> editsIfPassed;
   std::string assumption;
   std::string obstacle; ///< Why it cannot be rewritten.
 };

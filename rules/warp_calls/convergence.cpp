@@ -30,6 +30,19 @@ bool isVote(const Node &call) {
   return !call.declaration && (name.starts_with("__syncthreads_") || (!rows.empty() && rows[0]["kind"] != "shuffle"));
 }
 
+bool launchesWholeWarps(const CallSite &site) {
+  const Node &launch = *site.path.back();
+  if (launch.kind != Kind::Launch || launch.children.size() < 2 || launch.children[1].children.size() < 2)
+    return false;
+  const Node *size = &withoutCasts(launch.children[1].children[1]);
+  if (const Variable *local = variableOf(*site.caller, *size);
+      local && !size->value && !mayChange(site.caller->body, *local))
+    size = initializerOf(*site.caller, *local);
+  if (size && size->kind == Kind::Cast && !size->children.empty())
+    size = size->children.data();
+  return size && size->value && *size->value % kWarpSize == 0;
+}
+
 bool isReturn(const Node &node) { return node.kind == Kind::Return; }
 
 /// An array turns into a pointer at any use, and a constructor may read threadIdx.
@@ -142,6 +155,7 @@ private:
       noteWrite(loop.children[0], false);
     const size_t firstJump = jumps_.size();
     const std::span<const Node> repeated = std::span(loop.children).subspan(1);
+    const Span counter = freshCounterOf(loop);
     const bool runsOnce = loop.text == "do" && loop.children[1].value == 0;
     const bool diverges = loop.text == "range" || !isUniform(loop.children[1]);
     visitUnder({Divergence::Kind::Body, &loop}, diverges, repeated);
@@ -149,6 +163,7 @@ private:
       visitUnder({Divergence::Kind::Body, &loop}, true, repeated);
     forgetJumps(firstJump, "break");
     forgetJumps(firstJump, "continue");
+    freshCounters_.erase(counter);
   }
 
   void visitSwitch(const Node &choice) {
@@ -229,13 +244,47 @@ private:
     }
   }
 
-  bool isThreadIndexX(const Node &node) const {
+  /// Through casts, and through locals that keep their first value.
+  const Node &resolved(const Node &node, int depth = 0) const {
     const Node &plain = withoutCasts(node);
-    const Variable *variable = variableOf(function_, plain);
-    if (!variable)
-      return isThreadIndex(plain, "x");
-    const Node *value = initializerOf(function_, *variable);
-    return value && !mayChange(function_.body, *variable) && isThreadIndex(withoutCasts(*value), "x");
+    const Variable *variable = depth < 4 ? variableOf(function_, plain) : nullptr;
+    const Node *value = variable ? initializerOf(function_, *variable) : nullptr;
+    return value && !mayChange(function_.body, *variable) ? resolved(*value, depth + 1) : plain;
+  }
+
+  bool isMultipleOfWarp(const Node &written) const {
+    const Node &node = resolved(written);
+    if (const std::optional<int64_t> value = written.value ? written.value : node.value)
+      return *value % kWarpSize == 0;
+    if (node.kind == Kind::Member)
+      return state_.hasWholeWarps_ && node.text == "x" && !node.children.empty() && node.children[0].text == "blockDim";
+    const auto isMultiple = [&](const Node &each) { return isMultipleOfWarp(each); };
+    return node.kind == Kind::Binary && isUniform(node) &&
+           (node.text == "*" ? llvm::any_of(node.children, isMultiple)
+                             : node.text == "+" && llvm::all_of(node.children, isMultiple));
+  }
+
+  /// threadIdx.x, or a global index that keeps each warp in one run of 32.
+  bool isThreadIndexX(const Node &written) const {
+    const Node &node = resolved(written);
+    if (node.kind != Kind::Binary || node.text != "+")
+      return isThreadIndex(node, "x");
+    return (isMultipleOfWarp(node.children[0]) && isThreadIndexX(node.children[1])) ||
+           (isThreadIndexX(node.children[0]) && isMultipleOfWarp(node.children[1]));
+  }
+
+  /// The counter of `for (i = 0; ...; i += step)`, if it is uniform in this loop whatever it was before.
+  Span freshCounterOf(const Node &loop) {
+    const Node *target = loop.text == "for" && loop.children[0].text == "=" ? assignedBy(loop.children[0]) : nullptr;
+    const Variable *counter = target ? variableOf(function_, *target) : nullptr;
+    if (!counter || !isUniform(loop.children[0].children.back()) || isAliased(function_.body, *counter) ||
+        mayChange(loop.children.back(), *counter) || mayChange(loop.children[1], *counter) ||
+        !freshCounters_.insert(target->declaration).second)
+      return {};
+    if (isUniform(loop.children[2]))
+      return target->declaration;
+    freshCounters_.erase(target->declaration);
+    return {};
   }
 
   /// As threadIdx.x / 32 and threadIdx.x < 64 do.
@@ -243,7 +292,7 @@ private:
     if (node.kind != Kind::Binary || node.children.size() != 2 || !state_.isOneDimensional_)
       return false;
     const Node &right = node.children[1];
-    const int64_t bound = right.value.value_or(1);
+    const int64_t bound = right.value.value_or(right.text == "warpSize" && !right.declaration ? kWarpSize : 1);
     const bool splitsAtWarps = node.text == ">>"
                                    ? right.value.value_or(0) >= kWarpSizeBits
                                    : bound % kWarpSize == 0 && llvm::is_contained({"/", "<", ">="}, node.text);
@@ -262,9 +311,9 @@ private:
       return true;
     case Kind::Name:
       if (!node.declaration)
-        return node.text != "threadIdx" && (isGridVariable(node) || state_.unknownNames_ == UnknownNames::Uniform);
+        return node.text != "threadIdx" && (isGridVariable(node) || state_.trust_ != Trust::WholeWarps);
       // A local without a declaration so far is a lambda's parameter.
-      return !state_.varying_.contains(node.declaration) &&
+      return (freshCounters_.contains(node.declaration) || !state_.varying_.contains(node.declaration)) &&
              (depthOf_.contains(node.declaration) || !variableOf(function_, node));
     case Kind::Member:
       return !node.children.empty() && node.children[0].kind != Kind::Empty && isUniform(node.children[0]);
@@ -288,16 +337,21 @@ private:
   std::vector<Divergence> stack_;
   std::vector<Jump> jumps_;
   std::map<Span, size_t> depthOf_;
+  std::set<Span> freshCounters_;
 };
 
-Convergence::Convergence(const SourceFacts &sources, const Unit &unit, UnknownNames unknownNames)
-    : unit_(unit), unknownNames_(unknownNames) {
+Convergence::Convergence(const SourceFacts &sources, const Unit &unit, Trust trust) : unit_(unit), trust_(trust) {
   for (const Function &function : unit.functions) {
     if (function.space == Function::Space::Host)
       continue;
     isOneDimensional_ &=
         !holds(function.body, [](const Node &node) { return isThreadIndex(node, "y") || isThreadIndex(node, "z"); });
     const bool isKernel = function.space == Function::Space::Kernel;
+    if (isKernel && trust == Trust::UnknownNames) {
+      const std::vector<CallSite> launches = callsOf(unit, function);
+      hasWholeWarps_ &=
+          !launches.empty() && !hasUnseenCallers(sources, unit, function) && llvm::all_of(launches, launchesWholeWarps);
+    }
     if (isKernel || !callsOf(unit, function).empty())
       called_.insert(&function);
     else

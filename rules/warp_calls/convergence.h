@@ -29,10 +29,14 @@ struct Divergence {
 /// unless it is built from constants, kernel parameters, block indices and votes alone.
 class Convergence {
 public:
-  /// What to take a name for that only a missing header declares.
-  enum class UnknownNames { Uniform, Varying };
+  /// What may be taken for granted, from most to least.
+  enum class Trust {
+    All,
+    UnknownNames, ///< That a name which only a missing header declares is uniform, but not that blocks are whole warps.
+    WholeWarps,   ///< The other way round.
+  };
 
-  Convergence(const SourceFacts &sources, const Unit &unit, UnknownNames unknownNames);
+  Convergence(const SourceFacts &sources, const Unit &unit, Trust trust);
 
   /// For a Call or an Assembly node, outermost first. Empty if the whole warp arrives together.
   std::vector<Divergence> around(const Node &node) const;
@@ -42,7 +46,8 @@ private:
   class Walk;
 
   const Unit &unit_;
-  UnknownNames unknownNames_;
+  Trust trust_;
+  bool hasWholeWarps_ = true; ///< Every block's width is a multiple of the warp's.
   bool isOneDimensional_ = true;
   std::set<Span> varying_; ///< Variables, by their declaration.
   std::set<const Function *> enteredApart_;

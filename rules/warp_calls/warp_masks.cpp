@@ -138,16 +138,19 @@ bool WarpMasks::isCompiledWith(const Function &function, Span call, Span declara
 }
 
 WarpMask WarpMasks::maskFor(const std::vector<WarpCallUse> &uses) {
-  WarpMask mask = maskFor(uses, Convergence::UnknownNames::Uniform);
+  WarpMask mask = maskFor(uses, Convergence::Trust::All);
   const auto lacksHeader = [&](const WarpCallUse &use) { return headersOf(project_, *use.unit).hasUnknown; };
   // Such a name is nearly always a constant, so the full mask stays.
   if (mask.isFull() && std::ranges::any_of(uses, lacksHeader) &&
-      !maskFor(uses, Convergence::UnknownNames::Varying).isFull())
+      !maskFor(uses, Convergence::Trust::WholeWarps).isFull())
     mask.assumption = "the names from headers that could not be read have one value in all lanes";
+  if (mask.isFull() && !maskFor(uses, Convergence::Trust::UnknownNames).isFull())
+    mask.assumption +=
+        std::string(mask.assumption.empty() ? "" : ", and that ") + "the width of a block is a multiple of 32";
   return mask;
 }
 
-WarpMask WarpMasks::maskFor(const std::vector<WarpCallUse> &uses, Convergence::UnknownNames unknownNames) {
+WarpMask WarpMasks::maskFor(const std::vector<WarpCallUse> &uses, Convergence::Trust trust) {
   struct Reading {
     const Function *function = nullptr;
     std::vector<Divergence> around;
@@ -161,8 +164,7 @@ WarpMask WarpMasks::maskFor(const std::vector<WarpCallUse> &uses, Convergence::U
     if (paths.empty() || !function->complete)
       return activeLanes("the code around the call could not be read");
     isInMacro |= !function->span.contains(call->span);
-    const Convergence &convergence =
-        units_.try_emplace({unit, unknownNames}, project_.sources, *unit, unknownNames).first->second;
+    const Convergence &convergence = units_.try_emplace({unit, trust}, project_.sources, *unit, trust).first->second;
     for (const NodePath &path : paths) {
       Reading &reading =
           readings.emplace_back(function, convergence.around(*path.back()), convergence.hasKnownCallers(*function));

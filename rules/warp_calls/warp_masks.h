@@ -36,7 +36,7 @@ public:
   WarpMask maskFor(const std::vector<WarpCallUse> &uses);
 
 private:
-  WarpMask maskFor(const std::vector<WarpCallUse> &uses, Convergence::UnknownNames unknownNames);
+  WarpMask maskFor(const std::vector<WarpCallUse> &uses, Convergence::Trust trust);
   bool isCompiledWith(const Function &function, Span call, Span declaration);
   WarpMask derive(const Function &function, std::span<const Divergence> around);
   std::optional<WarpMask> voteOnCondition(const Function &function, std::span<const Divergence> around);
@@ -44,7 +44,7 @@ private:
   std::string nameFor(const Function &function, Span place, const std::string &value);
 
   const Project &project_;
-  std::map<std::pair<const Unit *, Convergence::UnknownNames>, Convergence> units_;
+  std::map<std::pair<const Unit *, Convergence::Trust>, Convergence> units_;
 
   std::map<std::pair<Span, std::string>, std::string> names_; ///< By place and value.
   std::map<Span, std::set<std::string>> takenNames_;          ///< By function.

@@ -96,6 +96,13 @@ public:
     return addLineBefore(*text, target->declaration, fmt::format("list(APPEND CUDA_NVCC_FLAGS {})", option));
   }
 
+  std::optional<std::string> optionFrom(const Files &, const Step &step, int major,
+                                        const std::string &option) const override {
+    if (!step.command.cmakeTarget || step.command.cmakeTarget->usesFindCuda)
+      return std::nullopt;
+    return fmt::format("$<$<VERSION_GREATER_EQUAL:${{CMAKE_CUDA_COMPILER_VERSION}},{}>:{}>", major, option);
+  }
+
   std::optional<Edit> addLibrary(const Files &files, const Step &step, const std::string &name) const override {
     if (!step.command.cmakeTarget)
       return BuildEditor::addLibrary(files, step, name);

@@ -6,6 +6,8 @@
 #include "knowledge/libraries.h"
 #include "text/lines.h"
 
+#include "builds/edit/toolkit_test.h"
+#include "model/build_facts.h"
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 
@@ -87,6 +89,41 @@ std::optional<Fix> replaceCMakeItem(const BuildText &text, Span item, const Remo
   return Fix{fmt::format("drop {}", text.of(item)), *removeItem(text, item)};
 }
 
+/// The variable that holds the toolkit's version once this command has run. Empty if there is none.
+std::string_view versionSetBy(const Invocation &command) {
+  const auto has = [&](std::string_view word) {
+    return llvm::any_of(command.arguments, [&](const Argument &each) { return each.text.str() == word; });
+  };
+  if ((command.name == "project" || command.name == "enable_language") && has("CUDA"))
+    return "CMAKE_CUDA_COMPILER_VERSION";
+  if (command.name != "find_package")
+    return "";
+  return has("CUDA") ? "CUDA_VERSION" : has("CUDAToolkit") ? "CUDAToolkit_VERSION" : "";
+}
+
+/// The same at a place, which may lie in a file that the top one brings in.
+std::string_view versionKnownAt(const Files &files, Span place, Path topFile) {
+  for (const Invocation &command : invocationsIn(files, place.file))
+    if (!versionSetBy(command).empty())
+      return command.span.offset < place.offset ? versionSetBy(command) : "";
+  const std::string_view name = place.file.name() == "CMakeLists.txt" ? place.file.parent().name() : place.file.stem();
+  for (const Invocation &command :
+       place.file == topFile ? std::span<const Invocation>() : invocationsIn(files, topFile)) {
+    if (!versionSetBy(command).empty())
+      return versionSetBy(command);
+    if ((command.name == "include" || command.name == "add_subdirectory") &&
+        llvm::StringRef(files.text(command.span)).contains(name))
+      break;
+  }
+  return "";
+}
+
+bool isInBlock(std::span<const Invocation> all, Span place) {
+  return llvm::any_of(all, [&](const Invocation &each) {
+    return each.blockEnd && each.span < place && place < all[each.blockEnd].span;
+  });
+}
+
 class Syntax : public BuildSyntax {
 public:
   Syntax() : BuildSyntax({.quotes = "\"", .wordSeparator = ";", .nestsAngles = true}) {}
@@ -128,6 +165,28 @@ public:
     const Span statement = text.contextAt(item.offset).statement;
     const bool isOnlyArgument = matches(R"(^[A-Za-z0-9_]+ *\( *"?[^ ;"]+"? *\)$)", text.of(statement));
     return isOnlyArgument ? std::optional(Edits{removeStatement(text, statement)}) : std::nullopt;
+  }
+
+  std::optional<Edits> chooseByToolkit(const BuildText &text, Span lines, const ToolkitTest &test,
+                                       std::string_view older, std::string_view newer) const override {
+    const Span first = text.between(text.skipBlanks(lines.offset), text.skipBlanks(lines.offset));
+    const Invocation *command = invocationAt(text, first);
+    if (!command || command->blockEnd || command->name == "project" || !text.startsLine(command->span.offset))
+      return std::nullopt;
+    const auto under = [&](std::string_view version) {
+      return Conditional{fmt::format("if({} VERSION_LESS {})", version, test.removed.str()), "else()", "endif()", "  "};
+    };
+    if (const std::string_view version = versionKnownAt(text.files(), first, test.step.command.buildFile);
+        !version.empty())
+      return Edits{asBranches(text, lines, under(version), older, newer)};
+    // Above project() no version is known, so the old value is put back below it.
+    const std::span<const Invocation> all = invocationsIn(text.files(), lines.file);
+    const auto enabling = llvm::find_if(all, [](const Invocation &each) { return !versionSetBy(each).empty(); });
+    if (enabling == all.end() || command->name != "set" || isInBlock(all, first) ||
+        matches("CACHE|\\$", text.of(lines)))
+      return std::nullopt;
+    const Span below = wholeLines(text.files(), enabling->span).atEnd();
+    return Edits{{lines, std::string(newer)}, asBranches(text, below, under(versionSetBy(*enabling)), older, "")};
   }
 
   /// CMake drops a repeated word from a target's options, but not from its plain flags.

@@ -4,6 +4,7 @@
 #include "builds/edit/written_command.h"
 #include "builds/systems.h"
 
+#include "builds/edit/toolkit_test.h"
 #include <fmt/format.h>
 
 namespace culift {
@@ -43,8 +44,10 @@ std::optional<Edit> BuildEditor::addNvccOption(const Files &files, const Step &s
                                    : addAfterOption(files, step, step.codeRequests.back().options.back(), {option});
 }
 
-std::optional<std::string> BuildEditor::optionFrom(const Files &, const Step &, int, const std::string &) const {
-  return std::nullopt;
+std::optional<std::string> BuildEditor::optionFrom(const Files &files, const Step &step, int major,
+                                                   const std::string &option) const {
+  const std::optional<std::string> command = commandThatPrints(files, step, major, option, "${}");
+  return command ? std::optional(fmt::format("$({})", *command)) : std::nullopt;
 }
 
 std::optional<Edit> BuildEditor::addLibrary(const Files &files, const Step &step, const std::string &name) const {

@@ -5,6 +5,7 @@
 #include "builds/edit/statement_edits.h"
 #include "text/shell_quoting.h"
 
+#include "builds/edit/toolkit_test.h"
 #include <llvm/ADT/StringExtras.h>
 
 namespace culift {
@@ -63,6 +64,21 @@ public:
     return BuildSyntax::leaveToolkitToPath(text, root).value_or(Edit{root, "$(abspath $(dir $(shell which nvcc))..)"});
   }
 
+  std::optional<Edits> chooseByToolkit(const BuildText &text, Span lines, const ToolkitTest &test,
+                                       std::string_view older, std::string_view newer) const override {
+    const llvm::StringRef above = text.before(lines.offset);
+    // Inside a define, a conditional is only text.
+    const bool isInDefine = above.rfind("define ") + 1 > above.rfind("endef") + 1 &&
+                            matches("(^|\n)(override +)?define [^\n]*\n", above.substr(above.rfind("endef") + 1));
+    const std::optional<std::string> nvcc = spellNvccAt(text, test.step, lines, "$({})");
+    if (isInDefine || !nvcc || !matches("^(\t|[^:=\n]*(:[^=\n]+)?[:+?]?=)", text.of(lines)) ||
+        opensCondition(llvm::StringRef(text.of(lines)).ltrim()))
+      return std::nullopt;
+    const std::string opening =
+        fmt::format("ifneq ($(findstring sm_{},$(shell {} --list-gpu-code)),)", test.architecture, *nvcc);
+    return Edits{asBranches(text, lines, {opening, "else", "endif", ""}, older, newer)};
+  }
+
   bool isTargetSpecific(const BuildText &text, Span place) const override {
     return matches("^[^=]*:[^=:][^=]*=", text.of(text.contextAt(place.offset).statement));
   }
@@ -81,6 +97,12 @@ public:
     // An item of a list that the options are made from.
     const std::optional<WrittenOption> word = findWrittenPath(files, step, folder.text);
     return word ? std::optional(repeatWithSubfolder(word->text, word->span, name)) : std::nullopt;
+  }
+
+  std::optional<std::string> optionFrom(const Files &files, const Step &step, int major,
+                                        const std::string &option) const override {
+    const std::optional<std::string> command = commandThatPrints(files, step, major, option, "$({})");
+    return command ? std::optional(fmt::format("$(shell {})", *command)) : std::nullopt;
   }
 
   std::string spellSettings(const Condition &condition) const override {

@@ -7,6 +7,7 @@
 #include "program/device_links.h"
 #include "text/lines.h"
 
+#include "builds/edit/toolkit_test.h"
 #include <llvm/ADT/StringExtras.h>
 
 namespace culift::python {
@@ -47,6 +48,24 @@ public:
                      .emptyStatement = "pass",
                      .endsBlocksByIndentation = dialect == Dialect::Python}),
         isPython_(dialect == Dialect::Python) {}
+
+  std::optional<Edits> chooseByToolkit(const BuildText &text, Span lines, const ToolkitTest &test,
+                                       std::string_view older, std::string_view newer) const override {
+    const llvm::StringRef code = llvm::StringRef(text.of(lines)).trim(), above = text.before(lines.offset);
+    const auto isBalanced = [](llvm::StringRef part) {
+      return part.count('(') + part.count('[') + part.count('{') == part.count(')') + part.count(']') + part.count('}');
+    };
+    if (!isPython_ || !isBalanced(above) || !isBalanced(code) ||
+        !matches("^[A-Za-z_][^ (]*( *\\+?=|\\.[a-z]+\\()", code) || !matches("(^|\n)(import|from) torch", above))
+      return std::nullopt;
+    const std::string opening = fmt::format("if int(torch.version.cuda.split(\".\")[0]) < {}:", test.removed.major);
+    Edits edits = {asBranches(text, lines, {opening, "else:", "", "    "}, older, newer)};
+    if (!matches("(^|\n)import torch(\\.[a-z_.]+)?\r?\n", above)) {
+      const size_t line = above.starts_with("from torch") ? 0 : above.find("\nfrom torch") + 1;
+      edits.push_back({text.between(line, line), withLineEndingsAt(text.files(), lines, "import torch\n")});
+    }
+    return edits;
+  }
 
   BuildText::Context contextAt(const BuildText &text, size_t offset) const override {
     const std::span<const Token> tokens = statementAt(text, offset);

@@ -6,6 +6,8 @@
 
 #include <algorithm>
 
+#include "knowledge/embedded.h"
+#include "knowledge/table.h"
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
@@ -79,8 +81,26 @@ void replaceType(const ApiFixer &fixer, Span old, const std::string &type) {
   fixer.propose(fmt::format("use '{}'", type), {{old, type}});
 }
 
+void defineFunctor(const ApiFixer &fixer, std::string_view expression) {
+  const Reference &reference = fixer.use.reference;
+  const std::string name = aliasFor(fixer.use.api.name);
+  fixer.propose(fmt::format("use a functor '{}' that keeps its meaning", name), {{reference.qualified, name}});
+  std::string code = fmt::format(
+      "struct {} {{\n\ttemplate <typename A, typename B>\n"
+      "\t__host__ __device__ typename std::common_type<A, B>::type operator()(const A &a, const B &b) const {{\n"
+      "\t\treturn {};\n\t}}\n}};\n",
+      name, expression);
+  const std::optional<VersionTest> test = versionTest(fixer.use.api.library, *fixer.use.api.removed);
+  if (test)
+    code = eitherVersion(*test, code, fmt::format("using {} = {};\n", name, fixer.use.api.name));
+  fixer.draft.helpers.emplace_back(reference.span, Helper{name, code, test ? std::string(test->header) : ""});
+}
+
 void renameFunctor(const ApiFixer &fixer, const std::string &type) {
   const auto &[unit, reference, api, successor] = fixer.use;
+  for (const Row &row : findRows("functors", api.name))
+    if (fixer.project.settings.from < row.version("same_from") && api.isRemovedIn(fixer.project.settings.to))
+      return defineFunctor(fixer, row["expression"]);
   const std::optional<VersionTest> guard = guardFor(fixer);
   if (!guard) {
     replaceType(fixer, reference.qualified, type);
@@ -105,6 +125,10 @@ void renameTemplate(const ApiFixer &fixer, const std::string &pattern) {
     replaceType(fixer, reference.qualified.through(list->brackets), withArguments(pattern, list->arguments));
   else
     replaceType(fixer, reference.qualified, pattern.substr(0, pattern.find('<')));
+  const std::string name = pattern.substr(0, pattern.find('<'));
+  for (const EmbeddedFile &file : embeddedFiles())
+    if (file.path == fmt::format("rules/api/assets/{}.txt", name))
+      fixer.draft.helpers.emplace_back(reference.span, Helper{name, std::string(file.text)});
   includeHeaders(fixer);
   assumeNewToolkit(fixer);
 }

@@ -1,0 +1,101 @@
+#include "code/block_edits.h"
+#include "code/effects.h"
+#include "knowledge/releases.h"
+#include "rules/architectures/raise_hazards.h"
+#include "rules/rule.h"
+
+namespace culift::rules {
+namespace {
+
+using Kind = Node::Kind;
+
+/// The statement of a block that a lane goes through whether or not it takes part, with the test that decides that.
+struct Step {
+  const Node *statement = nullptr;
+  const Node *guard = nullptr;
+  const Node *assignment = nullptr;
+};
+
+std::optional<Step> stepAround(const NodePath &path) {
+  size_t level = path.size() - 1;
+  while (level > 1 && path[level - 1]->kind != Kind::Block && path[level - 1]->kind != Kind::If)
+    --level;
+  Step step{path[level], nullptr, path[level]};
+  const bool isBraced = level > 2 && path[level - 1]->kind == Kind::Block && path[level - 1]->children.size() == 1;
+  if (const Node *branch = path[level - 1 - isBraced]; branch->kind == Kind::If) {
+    if (branch->children.size() != 2 || path[level] == branch->children.data() ||
+        !isFreeOfEffects(branch->children[0]) || !isWrittenOut(branch->children[0]))
+      return std::nullopt;
+    step = {branch, branch->children.data(), path[level]};
+    level -= 1 + isBraced;
+  }
+  return path[level - 1]->kind == Kind::Block && isWrittenOut(*step.statement) ? std::optional(step) : std::nullopt;
+}
+
+/// Every step reads, waits for all lanes to have read, writes, and waits again.
+std::optional<Fix> withBarriers(const Files &files, const LockstepExchange &exchange) {
+  std::map<const Node *, std::pair<Step, std::vector<const Node *>>> steps;
+
+  for (const NodePath &write : exchange.writes) {
+    const std::optional<Step> step = stepAround(write);
+    if (!step || !assignedBy(*step->assignment))
+      return std::nullopt;
+    auto &[known, reads] = steps.try_emplace(step->statement, *step, std::vector<const Node *>()).first->second;
+    const Node &target = *assignedBy(*write.back());
+    step->assignment->walk([&](const Node &node) {
+      if (node.kind == Kind::Subscript && mentions(node.children[0], *exchange.variable) &&
+          files.text(node.site) != files.text(target.site))
+        reads.push_back(&node);
+    });
+  }
+  Fix fix{"put __syncwarp() between the steps", {}, {"all lanes of the warp that are still running come to each step"}};
+  for (const auto &[step, reads] : llvm::make_second_range(steps)) {
+    const Span statement = withSemicolon(files, step.statement->site);
+    if (reads.empty()) {
+      fix.edits.push_back(insertAfter(files, statement, {"__syncwarp();"}));
+      continue;
+    }
+    if (reads.size() > 1 || !isWrittenOut(*reads.front()))
+      return std::nullopt;
+    const Span read = reads.front()->span;
+    const std::string name = unusedName(files, exchange.function->span, "other");
+    std::string rest(files.text(statement));
+    rest.replace(read.offset - statement.offset, read.length, name);
+    const std::string value = step.guard ? fmt::format("({}) ? {} : {}[0]", files.text(step.guard->span),
+                                                       files.text(read), lastName(exchange.variable->name))
+                                         : std::string(files.text(read));
+    fix.edits.push_back(
+        {statement, fmt::format("{{ const auto {} = {}; __syncwarp(); {} __syncwarp(); }}", name, value, rest)});
+  }
+  llvm::sort(fix.edits);
+  return fix;
+}
+
+std::vector<Finding> check(const Project &project) {
+  std::vector<Finding> findings;
+  for (const Unit &unit : project.sources.units)
+    for (const LockstepExchange &exchange : findLockstepExchanges(project.files, unit)) {
+      const std::string name(lastName(exchange.variable->name));
+      Finding finding{.severity = Severity::Warning,
+                      .span = exchange.reads.front().back()->site,
+                      .subject = name,
+                      .message = fmt::format("lanes read each other's writes to the volatile '{}' with no barrier "
+                                             "between, which needs a warp in lockstep; "
+                                             "from sm_{} on, put __syncwarp() there",
+                                             name, kFirstWithoutLockstep)};
+      for (const NodePath &read : llvm::drop_begin(exchange.reads))
+        finding.related.push_back({read.back()->site, "and here"});
+      finding.fix = withBarriers(project.files, exchange);
+      if (!finding.fix)
+        finding.decline("the steps are not plain statements",
+                        "in each, read into a local, call __syncwarp(), write, and call it again");
+      findings.push_back(finding.under(unit.condition));
+    }
+  return findings;
+}
+
+} // namespace
+
+Rule warpLockstep() { return {check}; }
+
+} // namespace culift::rules
