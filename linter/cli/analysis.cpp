@@ -14,6 +14,7 @@
 #include "source/read_sources.h"
 
 #include "builds/caller_environment.h"
+#include "cli/compiling.h"
 #include "fix/project_writer.h"
 #include "project/ownership.h"
 #include "project/unknown_ground.h"
@@ -101,7 +102,7 @@ void applySuppressions(Analysis &analysis, const Request &request, const Files &
                        const Scope &scope) {
   std::set<std::string_view> active;
   for (const std::string_view rule : ruleNames())
-    if (request.runs(rule))
+    if (request.runs(rule) && (request.compiles || rule != "compiler-error"))
       active.insert(rule);
   Suppressions suppressions(files, ruleNames(), active);
   std::erase_if(analysis.findings, [&](const Finding &finding) {
@@ -156,7 +157,9 @@ Analysis analyze(const Request &request, const Files &files) {
   assumeGeneratedFiles(files, build);
   timings.lap(fmt::format("read build files ({})", counted(build.steps.size(), "command")));
   const Inventory compiled = withCompiledSources(request, files, survey.inventory, build);
-  SourceFacts sources =
+  const auto sharedSources = std::make_shared<SourceFacts>();
+  analysis.sources = sharedSources;
+  SourceFacts &sources = *sharedSources =
       readSources(settings, files, compiled, build, [&](size_t done, size_t total) { bar.update(done, total); });
   llvm::append_range(sources.gaps, survey.gaps);
   markUnknownGround(settings, files, survey.inventory, build, sources);
@@ -174,13 +177,15 @@ Analysis analyze(const Request &request, const Files &files) {
   };
   const Project project{settings, files, build, sources, binaries, buildWith, &survey.inventory};
   analysis.findings = applyRules(request, project, timings);
+  doubtPinnedCccl(project, analysis.findings);
+  Scope scope(request, build);
+  addCompilerFindings(request, project, scope, analysis);
   mergeLinkedSources(settings.root, analysis.findings);
 
   for (Finding &finding : analysis.findings) {
     moveToTemplate(files, build, finding);
     hideEnvironment(finding);
   }
-  Scope scope(request, build);
   scope.widen(files, build, sources);
   applySuppressions(analysis, request, files, survey.inventory, scope);
   std::erase_if(analysis.findings, [&](const Finding &finding) { return !scope.reports(finding); });

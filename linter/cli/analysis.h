@@ -10,9 +10,12 @@
 namespace culift {
 
 struct BuildFacts;
+struct SourceFacts;
 
 struct Analysis {
   std::shared_ptr<const BuildFacts> build;
+  std::shared_ptr<const SourceFacts> sources;
+  std::string whyFailed;         ///< Set if something that was asked for could not be done, such as --compile.
   std::vector<Finding> findings; ///< Those that the request asks for, sorted by place.
   Unlisted unlisted;
   bool foundNothingToRead = false;

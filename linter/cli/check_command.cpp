@@ -31,8 +31,12 @@ llvm::Expected<Outcome> writeBaseline(const Request &request, Path file) {
     return failure("{}, so it is not overwritten", llvm::toString(baseline.takeError()));
   const Files files;
   Analysis analysis = analyze(request, files);
+  if (!analysis.whyFailed.empty())
+    return failure("{}", analysis.whyFailed);
   const Scope scope(request, *analysis.build);
-  baseline->forget([&](Path place, std::string_view rule) { return request.runs(rule) && scope.holds(place); });
+  baseline->forget([&](Path place, std::string_view rule) {
+    return request.runs(rule) && (request.compiles || rule != "compiler-error") && scope.holds(place);
+  });
   std::erase_if(analysis.findings, [&](const Finding &finding) { return !scope.holds(finding.span.file); });
   for (const Finding &finding : analysis.findings)
     baseline->add(files, finding);
@@ -56,6 +60,8 @@ llvm::Expected<Outcome> check(const CheckFlags &flags) {
 
   const Files files;
   Analysis analysis = analyze(*request, files);
+  if (!analysis.whyFailed.empty())
+    return failure("{}", analysis.whyFailed);
   if (analysis.foundNothingToRead)
     llvm::errs() << "culift: found no source or build file in '" << printable(request->settings.root.str()) << "'\n";
   const Outcome outcome = flags.statistics ? printStatistics(*request, files, analysis.findings, analysis.unlisted)

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 
+#include "machine/fetch_toolkit.h"
 #include <llvm/Support/FileSystem.h>
 
 namespace culift {
@@ -99,6 +100,7 @@ void writeAsJson(llvm::raw_ostream &out, const MachineSurvey &survey, const Prob
 struct DoctorFlags {
   ProjectFlags project;
   std::string sysroot = "/";
+  bool removeToolkits = false;
 };
 
 llvm::Expected<Outcome> doctor(const DoctorFlags &flags) {
@@ -110,6 +112,13 @@ llvm::Expected<Outcome> doctor(const DoctorFlags &flags) {
   llvm::Expected<Request> request = makeRequest(flags.project, BaselineUse::Replace);
   if (!request)
     return request.takeError();
+  if (flags.removeToolkits) {
+    llvm::Expected<size_t> count = removeFetchedToolkits(request->settings.cacheDirectory);
+    if (!count)
+      return count.takeError();
+    llvm::outs() << "Removed " << counted(*count, "fetched toolkit") << ".\n";
+    return Outcome::Clean;
+  }
   const Version target = request->settings.to;
   const MachineSurvey survey = surveyMachine(Path(flags.sysroot));
   const Problems problems = diagnose(survey, request->settings);
@@ -132,6 +141,8 @@ Subcommand doctorCommand() {
   options.push_back({"--format", "FORMAT", "text (the default) or json", &flags->project.format});
   options.push_back(
       {"--sysroot", "DIR", "Look for /usr/local/cuda and the other usual folders under DIR", &flags->sysroot});
+  options.push_back(
+      {"--remove-toolkits", "", "Delete what --fetch-toolkit put into the cache", &flags->removeToolkits});
   return {"doctor", "Compare this machine's toolkits, host compiler, driver and GPUs with the target", options,
           [flags] { return doctor(*flags); }};
 }

@@ -12,6 +12,7 @@
 
 #include <algorithm>
 
+#include "builds/edit/build_text.h"
 #include <llvm/ADT/StringExtras.h>
 
 namespace culift {
@@ -91,12 +92,14 @@ void writeCause(llvm::raw_ostream &out, const Explained &explained, Positions &p
   out << '\n';
 }
 
-void writeAsText(llvm::raw_ostream &out, const std::vector<Explained> &all, Positions &positions, Version target) {
+void writeAsText(llvm::raw_ostream &out, const std::vector<Explained> &all, Positions &positions, Version target,
+                 bool hasErrors) {
   for (const Explained &explained : all)
     writeCause(out, explained, positions);
   out << fmt::format("CUDA {}: {}.\n", target.str(),
-                     all.empty() ? "no error in this log is one that culift knows; errors go to standard error, so "
-                                   "use 2>&1"
+                     all.empty() ? std::string("no error in this log is one that culift knows; ") +
+                                       (hasErrors ? "'culift check --compile' ties each to its line"
+                                                  : "errors go to standard error, so use 2>&1")
                                  : counted(all.size(), "cause") + " found");
 }
 
@@ -152,7 +155,10 @@ llvm::Expected<Outcome> explainLog(std::string_view log, const ProjectFlags &fla
     all.push_back({cause, findingsFor(cause, findings)});
 
   Positions positions(files);
-  (request->format == "json" ? writeAsJson : writeAsText)(llvm::outs(), all, positions, target);
+  if (request->format == "json")
+    writeAsJson(llvm::outs(), all, positions, target);
+  else
+    writeAsText(llvm::outs(), all, positions, target, matches("(error|fatal)[ #0-9A-Z-]*:|undefined reference", log));
   return Outcome::Clean;
 }
 

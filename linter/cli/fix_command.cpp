@@ -16,6 +16,7 @@ struct FixFlags {
   bool unsafe = false;
   bool diff = false;
   bool validate = false;
+  std::string accept;
 };
 
 /// Standard output holds the patch alone, so that it can be piped.
@@ -24,6 +25,8 @@ llvm::Expected<Outcome> printPatch(const Request &request, bool unsafe) {
   if (llvm::Error error = checkNoWritePending(root))
     return error;
   const FixedProject project = fixInMemory(request, {.root = root, .unsafe = unsafe, .forPatch = true});
+  if (!project.analysis.whyFailed.empty())
+    return failure("{}", project.analysis.whyFailed);
   const FixResult &result = project.result;
   const Path here(".");
   const bool fromHere = llvm::all_of(result.changes, [&](const FileChange &each) { return each.file.isWithin(here); });
@@ -50,28 +53,34 @@ llvm::Expected<Outcome> writeAndPrint(const Request &request, const ProjectWrite
 }
 
 llvm::Expected<Outcome> writeIfValid(const Request &request, const ProjectWriter &writer, const FixedProject &project,
-                                     const ValidationFlags &flags, const ValidationOptions &options) {
+                                     const FixFlags &flags, const ValidationOptions &options) {
   llvm::Expected<Validation> validation = validateFixes(request, options, project);
   if (!validation)
     return validation.takeError();
-  const bool hasFailed = validation->verdict == Verdict::Failed;
-  llvm::Error error = checkGpuRequirement(flags, *validation);
+  const bool hasUnsafe =
+      llvm::any_of(project.result.fixed, [](const FixedFinding &each) { return !each.finding.fix->isSafe(); });
+  const Verdict needed = !hasUnsafe || flags.accept == "built" ? Verdict::Built
+                         : flags.accept == "ran"               ? Verdict::Ran
+                                                               : Verdict::Verified;
+  const bool hasFailed = validation->verdict > needed;
+  llvm::Error error = checkGpuRequirement(flags.validation, *validation);
   if (!error && !hasFailed)
     error = writer.write(project.result.changes);
   const bool isWritten = !error && !hasFailed;
   const Outcome outcome = printValidation(request, project, *validation, isWritten);
   if (!isWritten && request.format == "text")
     llvm::outs() << "No file was changed.\n";
+  if (hasFailed && validation->verdict != Verdict::Failed)
+    llvm::errs() << fmt::format(
+        "culift: unsafe fixes are written only once they are verified; --accept {} writes them now\n",
+        validation->verdict == Verdict::Ran ? "ran" : "built");
   if (error)
     return error;
   return hasFailed ? Outcome::Problems : outcome;
 }
 
 llvm::Expected<Outcome> fixProject(const Request &request, const FixFlags &flags) {
-  std::optional<ValidationOptions> validation;
-  if (flags.validate)
-    if (llvm::Error error = makeValidationOptions(flags.validation, request).moveInto(validation))
-      return error;
+
   const Path root = request.settings.root;
   const ProjectWriter writer(
       root, [](const std::string &message) { llvm::errs() << "culift: " << printable(message) << '\n'; });
@@ -79,8 +88,15 @@ llvm::Expected<Outcome> fixProject(const Request &request, const FixFlags &flags
     return error;
 
   const FixedProject project = fixInMemory(request, {root, flags.unsafe, /*forWriting=*/true});
-  llvm::Expected<Outcome> outcome = validation ? writeIfValid(request, writer, project, flags.validation, *validation)
-                                               : writeAndPrint(request, writer, project);
+  if (!project.analysis.whyFailed.empty())
+    return failure("{}", project.analysis.whyFailed);
+  std::optional<ValidationOptions> validation;
+  if (flags.validate)
+    if (llvm::Error error =
+            makeValidationOptions(flags.validation, request, *project.analysis.sources).moveInto(validation))
+      return error;
+  llvm::Expected<Outcome> outcome =
+      validation ? writeIfValid(request, writer, project, flags, *validation) : writeAndPrint(request, writer, project);
   if (outcome && !project.result.unwritable.empty())
     return failure("some fixes were left out: {}", fmt::join(project.result.unwritable, "; "));
   return outcome;
@@ -89,7 +105,9 @@ llvm::Expected<Outcome> fixProject(const Request &request, const FixFlags &flags
 llvm::Expected<Outcome> fix(const FixFlags &flags) {
   if (flags.diff && flags.validate)
     return failure("--diff writes nothing, so it does not go with --validate; use 'culift validate'");
-  if (!flags.validate && flags.validation != ValidationFlags())
+  if (!llvm::is_contained({"", "verified", "ran", "built"}, flags.accept))
+    return failure("--accept takes ran or built, not '{}'", flags.accept);
+  if (!flags.validate && (flags.validation != ValidationFlags() || !flags.accept.empty()))
     return failure("--nvcc, --build, --run and the other flags of validation need --validate");
   llvm::Expected<Request> request = makeRequest(flags.project);
   if (!request)
@@ -107,6 +125,7 @@ Subcommand fixCommand() {
   all.push_back({"--unsafe", "", "Also apply the fixes that rest on an assumption", &flags->unsafe});
   all.push_back({"--diff", "", "Print a patch and write nothing", &flags->diff});
   all.push_back({"--validate", "", "Write only if validation passes; the flags below steer it", &flags->validate});
+  all.push_back({"--accept", "VERDICT", "Also write unsafe fixes on this lower verdict: ran or built", &flags->accept});
   llvm::append_range(all, flags->validation.flags());
   return {"fix", "Apply the safe fixes", all, [flags] { return fix(*flags); }};
 }

@@ -30,7 +30,7 @@ void ProgressBar::update(size_t done, size_t total, Clock::time_point now) {
   nextDrawing_ = now + kBetweenDrawings;
   isDrawn_ = true;
   const std::string filled(kCells * std::min(done, total) / total, '=');
-  const std::string line = fmt::format("Parsing [{:<{}}] {}/{} units", filled, kCells, done, total);
+  const std::string line = fmt::format("{} [{:<{}}] {}/{} units", activity, filled, kCells, done, total);
   // A line that wraps could not be wiped.
   out_ << std::string(kWipeLine) + line.substr(0, columns_ - 1);
 }

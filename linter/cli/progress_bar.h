@@ -21,6 +21,8 @@ public:
   /// May be called from any thread.
   void update(size_t done, size_t total, Clock::time_point now = Clock::now());
 
+  std::string_view activity = "Parsing";
+
 private:
   llvm::raw_ostream &out_;
   size_t columns_;

@@ -170,6 +170,12 @@ private:
     settings_.jobs = llvm::hardware_concurrency().compute_thread_count();
     for (const Written &jobs : typed("--jobs", {flags_.jobs}))
       settings_.jobs = values_.jobs(jobs);
+    for (const Written &compile : config_.compile)
+      request_.compiles = values_.oneOf(compile, {"true", "false"}) == "true";
+    request_.compiles |= flags_.compile;
+    request_.mayFetch = flags_.fetchToolkit;
+    request_.showsAll = flags_.all;
+    settings_.exhaustive = flags_.exhaustive;
     if (!flags_.noCache)
       settings_.cacheDirectory = cacheFolder();
   }
@@ -198,6 +204,10 @@ std::vector<Flag> ProjectFlags::flags() {
           {"-I", "DIR", "An extra include folder", &includeDirectories},
           {"-D", "NAME[=VALUE]", "An extra macro", &defines},
           {"-j,--jobs", "N", "Units to parse at once (default: all cores)", &jobs},
+          {"--compile", "", "Also ask the target's nvcc about each unit", &compile},
+          {"--fetch-toolkit", "", "Put NVIDIA's packages into the cache if that nvcc is not installed", &fetchToolkit},
+          {"--all", "", "Show every place of a cause in full", &all},
+          {"--exhaustive", "", "Parse every unit, also those whose text can hold no finding", &exhaustive},
           {"--no-cache", "", "Neither read nor write the cache", &noCache}};
 }
 

@@ -12,7 +12,7 @@ namespace culift {
 struct ProjectFlags {
   std::vector<std::string> paths, select, ignore, exclude, gpus, includeDirectories, defines;
   std::string to, from, format, failOn, baseline, buildDirectory, jobs;
-  bool noCache = false;
+  bool noCache = false, compile = false, fetchToolkit = false, exhaustive = false, all = false;
 
   std::vector<Flag> flags();
 };
@@ -34,6 +34,9 @@ struct Request {
   Path config; ///< Empty if there is none.
   std::string format = "text";
   Severity failOn = Severity::Error;
+  bool compiles = false;
+  bool mayFetch = false;
+  bool showsAll = false; ///< Each place on its own, where text would fold those of one cause.
 
   bool runs(std::string_view rule) const;
 };

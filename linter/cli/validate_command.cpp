@@ -1,5 +1,6 @@
 #include "cli/validating.h"
 #include "fix/project_writer.h"
+#include "model/error.h"
 
 namespace culift {
 namespace {
@@ -14,13 +15,15 @@ llvm::Expected<Outcome> validateProject(const ValidateFlags &flags) {
   llvm::Expected<Request> request = makeRequest(flags.project);
   if (!request)
     return request.takeError();
-  llvm::Expected<ValidationOptions> options = makeValidationOptions(flags.validation, *request);
+  if (llvm::Error error = checkNoWritePending(request->settings.root))
+    return error;
+  const FixedProject project = fixInMemory(*request, {request->settings.root, flags.unsafe});
+  if (!project.analysis.whyFailed.empty())
+    return failure("{}", project.analysis.whyFailed);
+  llvm::Expected<ValidationOptions> options =
+      makeValidationOptions(flags.validation, *request, *project.analysis.sources);
   if (!options)
     return options.takeError();
-  if (llvm::Error error = checkNoWritePending(options->root))
-    return error;
-
-  const FixedProject project = fixInMemory(*request, {options->root, flags.unsafe});
   llvm::Expected<Validation> validation = validateFixes(*request, *options, project);
   if (!validation)
     return validation.takeError();

@@ -1,13 +1,14 @@
 #pragma once
 
 #include "cli/request.h"
+#include "model/source_facts.h"
 #include "validate/validation.h"
 
 namespace culift {
 
 /// The flags that `validate` and `fix --validate` share, as typed.
 struct ValidationFlags {
-  std::string nvcc, build, run, launcher, baselineNvcc, tolerance, ignoreOutput, timeout, scratch;
+  std::string nvcc, build, run, launcher, baselineNvcc, baselineTree, tolerance, ignoreOutput, timeout, scratch;
   bool requireGpu = false;
   bool keep = false;
 
@@ -15,7 +16,8 @@ struct ValidationFlags {
   bool operator==(const ValidationFlags &) const = default;
 };
 
-/// Checks the flags and finds the toolkits, so that a mistake shows before any work is done.
-llvm::Expected<ValidationOptions> makeValidationOptions(const ValidationFlags &flags, const Request &request);
+/// Checks the flags and finds the toolkits.
+llvm::Expected<ValidationOptions> makeValidationOptions(const ValidationFlags &flags, const Request &request,
+                                                        const SourceFacts &sources);
 
 } // namespace culift

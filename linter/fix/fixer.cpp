@@ -40,6 +40,9 @@ public:
 
   /// Returns the topics whose fixes do not make their findings go away. If there are any, the result is worthless.
   std::set<Topic> run(const Analyzer &analyze) {
+    if (options_.start)
+      for (const auto &[file, text] : options_.start->overlaid())
+        result_.files.overlay(file, text);
     for (int round = 0;; ++round) {
       result_.left = analyze(result_.files);
       if (std::set<Topic> stuck = stuckTopics(); !stuck.empty())

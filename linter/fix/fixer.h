@@ -14,6 +14,7 @@ struct FixOptions {
   /// The result is meant for the disk, so a fix that needs a read-only file is left out.
   bool forWriting = false;
   bool forPatch = false;
+  const Files *start = nullptr; ///< Fixes that are laid over the disk already.
 };
 
 struct FixedFinding {

@@ -62,6 +62,12 @@ std::string_view declaringHeader(std::string_view name, Version release) {
   return below ? below->names.at(name)["header"] : "";
 }
 
+std::string_view headerToInclude(std::string_view name, Version release) {
+  static const PatternTable standard("standard-names");
+  const Row *row = standard.find(name);
+  return row ? (*row)["header"] : declaringHeader(name, release);
+}
+
 bool isSurelyUndeclared(std::string_view name, const std::vector<std::string_view> &headers, Version release) {
   return !declaringHeader(name, release).empty() && std::ranges::all_of(headers, [&](std::string_view header) {
     const auto [below, above] = around(release, [&](const Measurement &each) { return each.knows(header); });

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 
+#include "knowledge/declaring_headers.h"
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Demangle/Demangle.h>
@@ -96,6 +97,10 @@ std::optional<std::string> ask(std::string_view question, const std::string &nam
     if (!api || !api->removed)
       return std::nullopt;
     return fmt::format("'{}' is gone from CUDA {} on: {}", name, api->removed->str(), successorOf(*api).advice);
+  }
+  if (question == "@header") {
+    const std::string_view header = headerToInclude(name, releases().back().version);
+    return header.empty() ? std::nullopt : std::optional(fmt::format("'{}' is declared in <{}>", name, header));
   }
   if (question == "@dropped") {
     int number = 0;

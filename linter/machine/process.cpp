@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <mutex>
 
+#include "machine/write_fence.h"
 #include <fcntl.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
@@ -153,6 +154,8 @@ pid_t start(Path program, const Invocation &invocation, const Pipe &output, cons
   }
   ::setpgid(0, 0);
   ::signal(SIGPIPE, SIG_DFL);
+  if (invocation.fence)
+    invocation.fence->enter();
   const int nothing = ::open("/dev/null", O_RDONLY | O_CLOEXEC);
   if (nothing >= 0 && ::dup2(nothing, STDIN_FILENO) >= 0 && ::dup2(output.writing(), STDOUT_FILENO) >= 0 &&
       ::dup2(errors.writing(), STDERR_FILENO) >= 0 && ::chdir(directory) == 0)

@@ -11,6 +11,8 @@
 
 namespace culift {
 
+class WriteFence;
+
 struct Invocation {
   /// The program and its arguments. A program without a slash is looked up in the child's PATH.
   std::vector<std::string> words;
@@ -18,6 +20,7 @@ struct Invocation {
   /// Laid over culift's own environment.
   std::map<std::string, std::string> environment;
   std::chrono::milliseconds timeLimit = std::chrono::seconds(20);
+  const WriteFence *fence = nullptr;
 };
 
 struct ProcessResult {

@@ -58,6 +58,8 @@ std::optional<Version> askRelease(Path nvcc) {
 
 std::string installerOf(Path root) {
   const llvm::StringRef text = root.str();
+  if (text.contains("/culift/downloads/"))
+    return "culift";
   if (text.contains("/site-packages/") || text.contains("/dist-packages/"))
     return "pip";
   if (fs::is_directory((root / "conda-meta").str()))

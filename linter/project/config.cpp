@@ -30,6 +30,7 @@ struct Key {
 constexpr auto kKeys = std::to_array<Key>({{"to", &Config::to, false},
                                            {"from", &Config::from, false},
                                            {"fail-on", &Config::failOn, false},
+                                           {"compile", &Config::compile, false},
                                            {"build-dir", &Config::buildDirectory, false},
                                            {"baseline", &Config::baseline, false},
                                            {"gpus", &Config::gpus, true},

@@ -23,7 +23,7 @@ struct PathIgnores {
 
 /// The keys of .culift.yaml. Each list holds the values in order; a key that takes one value has at most one.
 struct Config {
-  std::vector<Written> to, from, failOn, buildDirectory, baseline;
+  std::vector<Written> to, from, failOn, buildDirectory, baseline, compile;
   std::vector<Written> gpus, select, ignore, exclude, includeDirectories, defines;
   std::vector<PathIgnores> perPathIgnores;
 };

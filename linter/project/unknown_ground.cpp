@@ -5,13 +5,12 @@
 #include "knowledge/api.h"
 #include "knowledge/releases.h"
 #include "model/file_kinds.h"
+#include "program/unit_headers.h"
 #include "project/git_index.h"
 #include "text/lines.h"
 
 namespace culift {
 namespace {
-
-using Submodules = std::map<Path, std::string>;
 
 bool anyBuildFileMatches(const Files &files, const BuildFacts &build, llvm::StringRef word, std::string_view pattern) {
   std::set<Path> seen;
@@ -21,32 +20,6 @@ bool anyBuildFileMatches(const Files &files, const BuildFacts &build, llvm::Stri
         if (line.contains_insensitive(word) && !line.ltrim().starts_with("#") && matches(pattern, line.lower()))
           return true;
   return false;
-}
-
-void doubtPinnedCccl(const Files &files, const BuildFacts &build, const Submodules &submodules, SourceFacts &sources) {
-  std::vector<Path> pinned;
-  for (const auto &[folder, address] : submodules)
-    if (matches("/(cccl|cub|thrust)(\\.git)?/?$", llvm::StringRef(address).lower()) && files.list(folder).empty())
-      pinned.push_back(folder);
-  std::optional<bool> isFetched;
-  const auto takesPinned = [&](size_t index) {
-    const Step &step = build.steps[index];
-    return llvm::any_of(pinned, [&](Path module) {
-      // What add_subdirectory() would add from a submodule that is absent cannot be seen.
-      return step.hasUnknownWords || step.command.cmakeTarget ||
-             llvm::any_of(step.includeFolders, [&](const SearchFolder &each) { return each.folder.isWithin(module); });
-    });
-  };
-  for (Unit &unit : sources.units)
-    for (Reference &reference : unit.references) {
-      const std::optional<Api> api = findApi(reference.name);
-      if (!api || (api->library != "cub" && api->library != "thrust"))
-        continue;
-      if (!isFetched)
-        isFetched = anyBuildFileMatches(files, build, "nvidia/",
-                                        "(github.com/|gh:|github_repository +)nvidia/(cccl|cub|thrust)([^a-z]|$)");
-      reference.isUncertain |= *isFetched || (!pinned.empty() && llvm::all_of(unit.steps, takesPinned));
-    }
 }
 
 /// Asks the build files themselves: what they compile for a release that still had the name, and not for the target.
@@ -104,6 +77,39 @@ void noteAbsentSources(const Settings &settings, const Files &files, const Build
 
 } // namespace
 
+void doubtPinnedCccl(const Project &project, std::vector<Finding> &findings) {
+  const auto isOfCccl = [](const Finding &finding) {
+    const std::optional<Api> api = findApi(finding.subject);
+    return api ? api->library == "cub" || api->library == "thrust"
+               : finding.subject.starts_with("thrust::") || finding.subject.starts_with("cub::");
+  };
+  if (llvm::none_of(findings, isOfCccl))
+    return;
+  std::vector<Path> pinned;
+  for (const auto &[folder, address] : submodulesOf(project.files, project.settings.root))
+    if (matches("/(cccl|cub|thrust)(\\.git)?/?$", llvm::StringRef(address).lower()) &&
+        project.files.list(folder).empty())
+      pinned.push_back(folder);
+  const bool isFetched = anyBuildFileMatches(project.files, project.build, "nvidia/",
+                                             "(github.com/|gh:|github_repository +)nvidia/(cccl|cub|thrust)([^a-z]|$)");
+  const auto takesPinned = [&](size_t index) {
+    const Step &step = project.build.steps[index];
+    // What add_subdirectory() would add from a submodule that is absent cannot be seen.
+    return step.hasUnknownWords || step.command.cmakeTarget ||
+           llvm::any_of(step.includeFolders, [&](const SearchFolder &each) {
+             return llvm::any_of(pinned, [&](Path module) { return each.folder.isWithin(module); });
+           });
+  };
+  std::set<Path> doubtful;
+  for (const Unit &unit : project.sources.units)
+    if (isFetched || (!pinned.empty() && llvm::all_of(unit.steps, takesPinned)))
+      for (const Path file : filesOf(unit))
+        doubtful.insert(file);
+  for (Finding &finding : findings)
+    if (doubtful.contains(finding.span.file) && isOfCccl(finding))
+      finding.doubt("unless the CCCL that the project pins is older");
+}
+
 void assumeGeneratedFiles(const Files &files, const BuildFacts &build) {
   std::map<Path, std::string> texts;
   for (const auto &[file, generated] : build.generated.files)
@@ -129,7 +135,7 @@ void moveToTemplate(const Files &files, const BuildFacts &build, Finding &findin
 
 void markUnknownGround(const Settings &settings, const Files &files, const Inventory &inventory,
                        const BuildFacts &build, SourceFacts &sources) {
-  doubtPinnedCccl(files, build, submodulesOf(files, settings.root), sources);
+
   doubtModulesOfOlderToolkits(settings, files, inventory, build, sources);
   noteAbsentSources(settings, files, build, sources.gaps);
 }

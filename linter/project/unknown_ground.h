@@ -4,6 +4,7 @@
 #include "model/files.h"
 #include "model/settings.h"
 #include "model/source_facts.h"
+#include "program/project.h"
 
 namespace culift {
 
@@ -12,9 +13,11 @@ void assumeGeneratedFiles(const Files &files, const BuildFacts &build);
 /// A place in such a file becomes the line of its template.
 void moveToTemplate(const Files &files, const BuildFacts &build, Finding &finding);
 
-/// Marks what must not become an error because the target may never see it as written: uses of a CCCL that the
-/// project pins, and sources that the build compiles only with older toolkits. Also notes what the build needs and the
-/// tree lacks.
+/// What the toolkit's Thrust and CUB lost says nothing of a copy that the project pins, and that is not there to read.
+void doubtPinnedCccl(const Project &project, std::vector<Finding> &findings);
+
+/// Marks the sources that the build compiles only with older toolkits, and notes those that it needs and the tree
+/// lacks.
 void markUnknownGround(const Settings &settings, const Files &files, const Inventory &inventory,
                        const BuildFacts &build, SourceFacts &sources);
 

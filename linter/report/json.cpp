@@ -70,6 +70,8 @@ llvm::json::Object summaryOf(const Report &report) {
   summary["build_files_read"] = report.unlisted.buildFiles;
   if (!report.unlisted.config.empty())
     summary["config"] = validUtf8(report.unlisted.config.shown());
+  if (!report.unlisted.remarks.empty())
+    summary["remarks"] = llvm::json::Array(llvm::map_range(report.unlisted.remarks, validUtf8));
   summary["suppressed"] = report.unlisted.suppressed;
   summary["in_baseline"] = report.unlisted.baselined;
   return summary;

@@ -2,24 +2,38 @@
 
 #include "source/parse_unit.h"
 #include "source/plan/unit_plan.h"
-#include "source/run/fact_cache.h"
+
 #include "source/run/serialization.h"
 #include "source/run/worker_pool.h"
 
+#include "text/disk_cache.h"
+#include "text/file_index.h"
 #include <algorithm>
 
 namespace culift {
 namespace {
 
+/// Empty where the files that the unit reads cannot be told beforehand.
+std::string keyOf(const DiskCache &cache, const PlannedUnit &unit, const Files &files) {
+  std::string inputs = serialize(unit.job);
+  for (const Path file : unit.closure) {
+    const FileIndex &index = indexOf(files, file);
+    if (index.hasComputedInclude)
+      return "";
+    inputs += fmt::format("{} {:x}\n", file.str(), index.contentHash);
+  }
+  return cache.keyOf(inputs);
+}
+
 std::vector<ParseResult> parseAll(const std::vector<PlannedUnit> &units, const Settings &settings, const Files &files,
                                   const Progress &progress) {
-  const FactCache cache(settings.cacheDirectory);
+  const DiskCache cache(settings.cacheDirectory, "facts");
   std::vector<ParseResult> results(units.size());
   std::vector<std::string> keys;
   std::map<Path, Batch> missed;
   size_t done = 0;
   for (size_t index = 0; index < units.size(); ++index) {
-    const std::optional<std::string> bytes = cache.load(keys.emplace_back(cache.keyOf(units[index], files)));
+    const std::optional<std::string> bytes = cache.load(keys.emplace_back(keyOf(cache, units[index], files)));
     if (std::optional<ParseResult> cached = bytes ? deserialize(*bytes) : std::nullopt) {
       results[index] = std::move(*cached);
       ++done;

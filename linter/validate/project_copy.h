@@ -29,20 +29,30 @@ public:
   /// In the original's terms.
   const std::vector<Path> &leftOut() const { return leftOut_; }
   const std::vector<Path> &unreadable() const { return unreadable_; }
+  /// The original, and all that its links lead to, without links.
+  const std::set<Path> &sources() const { return sources_; }
+  /// A home folder in which the way to the project leads to the copy. Empty if the project lies elsewhere.
+  Path makeHome(Path home) const;
+  /// From now on only later changes are new.
+  void mark() { timesWhenFilled_ = fileTimes(); }
+  /// For a tree that is built already, and must stay so.
+  bool keepsBuild = false;
+
   /// The files that were made or changed since fill(), sorted.
   std::vector<Path> newFiles() const;
 
 private:
   using Times = std::map<Path, std::filesystem::file_time_type>;
 
-  llvm::Error copyFolder(Path folder, const std::set<Path> &remade);
-  llvm::Error copyFile(Path file);
-  llvm::Error copyLink(Path link) const;
+  llvm::Error copyFolder(Path folder, Path copy, const std::set<Path> &remade);
+  llvm::Error copyFile(Path file, Path copy);
+  llvm::Error copyLink(Path link, Path copy);
   Times fileTimes() const;
 
   Path original_;
   Path realOriginal_;
   Path copy_;
+  std::set<Path> sources_;
   std::vector<Path> leftOut_;
   std::vector<Path> unreadable_;
   Times timesWhenFilled_;

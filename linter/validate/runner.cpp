@@ -49,7 +49,7 @@ ProcessResult Runner::run(std::string_view activity, const std::string &command,
     return result;
   progress_(current_, activity);
   log(fmt::format("$ cd {}\n$ {}\n", shellQuoted(folder.str()), command));
-  Invocation invocation{{"/bin/sh", "-c", command}, folder, environment, timeLimit_};
+  Invocation invocation{{"/bin/sh", "-c", command}, folder, environment, timeLimit_, fence_.get()};
   invocation.environment["PWD"] = folder.str();
   if (llvm::Error error = runProcess(invocation).moveInto(result))
     abandon(std::move(error));
@@ -60,8 +60,14 @@ ProcessResult Runner::run(std::string_view activity, const std::string &command,
 
 ProcessResult Runner::runOnGpu(std::string_view activity, const std::string &command, Path folder,
                                const Environment &environment) {
-  return run(activity, launcher_.empty() ? command : fmt::format("{} sh -c {}", launcher_, shellQuoted(command)),
-             folder, environment);
+  if (launcher_.empty())
+    return run(activity, command, folder, environment);
+  // A launcher may need privileges, which a process behind the fence cannot gain.
+  std::unique_ptr<WriteFence> fence = std::move(fence_);
+  ProcessResult result =
+      run(activity, fmt::format("{} sh -c {}", launcher_, shellQuoted(command)), folder, environment);
+  fence_ = std::move(fence);
+  return result;
 }
 
 std::string Runner::ending(const ProcessResult &result) const {

@@ -3,6 +3,7 @@
 #include "machine/process.h"
 #include "validate/step.h"
 
+#include "machine/write_fence.h"
 #include <functional>
 
 namespace culift {
@@ -20,6 +21,9 @@ public:
   bool step(std::string_view name, const std::function<ValidationStep()> &work);
   /// The same, unless `obstacle` gives a reason to skip it.
   bool stepUnless(std::string_view obstacle, std::string_view name, const std::function<ValidationStep()> &work);
+
+  /// From now on no command can write under these paths.
+  void fence(const std::set<Path> &paths) { fence_ = std::make_unique<WriteFence>(paths); }
 
   /// `activity` is for the user who waits.
   ProcessResult run(std::string_view activity, const std::string &command, Path folder, const Environment &environment);
@@ -40,6 +44,7 @@ private:
   std::chrono::seconds timeLimit_;
   std::string launcher_;
   Progress progress_;
+  std::unique_ptr<WriteFence> fence_;
   std::string current_;
   Path currentLog_;
   std::string whyAbandoned_;

@@ -44,7 +44,8 @@ llvm::Expected<Toolkit> chooseToolkit(std::string_view nvcc, Version release) {
       return toolkit;
     others.insert(toolkit.release.str());
   }
-  return failure("found no nvcc {}{}; install it, or name it with --nvcc", release.str(),
+  return failure("found no nvcc {}{}; install it, name it with --nvcc, or let culift fetch it with --fetch-toolkit",
+                 release.str(),
                  others.empty() ? "" : fmt::format(" (only {}, which --to can choose)", fmt::join(others, ", ")));
 }
 
@@ -66,6 +67,13 @@ llvm::Expected<Environment> environmentFor(const Toolkit &toolkit, const Project
       environment[name.str()] = std::move(moved);
   }
 
+  if (const Path home = environmentValue("HOME").empty() ? Path() : copy.makeHome(Path(environmentValue("HOME")));
+      !home.empty())
+    environment["HOME"] = home.str();
+  // The fence closes the usual one if the project lies in it.
+  const Path temporary = copy.root().parent().parent() / "tmp";
+  std::ignore = fs::create_directories(temporary.str());
+  environment["TMPDIR"] = temporary.str();
   Path programs = toolkit.nvcc.parent();
   if (toolkit.nvcc.name() != "nvcc") {
     programs = copy.root().parent().parent() / fmt::format("nvcc-{}", toolkit.release.str());

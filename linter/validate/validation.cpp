@@ -9,6 +9,16 @@
 #include "validate/toolkit_use.h"
 #include "validate/workspace.h"
 
+#include "binary/binary_file.h"
+#include "builds/edit/build_editor.h"
+#include "builds/edit/build_text.h"
+#include "builds/systems.h"
+#include "model/file_kinds.h"
+#include "text/file_index.h"
+#include "text/shell_quoting.h"
+#include "text/tokens.h"
+#include "validate/relocation.h"
+#include "validate/run_comparison.h"
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 
@@ -25,8 +35,7 @@ struct Side {
   const Toolkit &toolkit;
   ProjectCopy copy;
   Environment environment;
-  std::string output; ///< Of `--run`.
-  bool isOutputCut = false;
+  std::vector<Observation> runs;
 };
 
 class Validator {
@@ -57,32 +66,125 @@ public:
     runner_.stepUnless(obstacle.empty() && !hasReferences ? "they did not build" : obstacle, "reference-run",
                        [&] { return references.run(); });
 
-    if (options_.run.empty())
-      obstacle = "no --run CMD was given";
+    command_ = options_.run.empty() ? ownTests(fixed) : options_.run;
+    if (command_.empty())
+      obstacle = whyNotVerified = nothingToRun(built, fixed);
+    runner_.stepUnless(obstacle, "watch", [&] {
+      return watch_.build(runner_, fixed.toolkit, workspace_.top / "watch", fixed.environment);
+    });
     if (!runner_.stepUnless(obstacle, "run", [&] { return run(fixed); }) && obstacle.empty())
       obstacle = "the run failed";
-    if (options_.baseline)
+    if (obstacle.empty() && watch_.isReady() && fixed.runs.front().gpu.launches == 0 && options_.launcher.empty())
+      whyNotVerified = "the command launched no kernel; give --run one that does";
+    if (options_.baseline || !options_.baselineTree.empty())
       compareWithBaseline(fixed, obstacle);
+    runner_.stepUnless(obstacle, "memcheck", [&] { return checkMemory(fixed); });
   }
 
+  std::string whyNotVerified;
+
 private:
-  void compareWithBaseline(const Side &fixed, std::string obstacle) {
-    Side baseline = makeSide("baseline", *options_.baseline);
+  /// The command for the tests that the build declares. Empty if there are none.
+  std::string ownTests(const Side &side) const {
+    const Files disk;
+    const Path folder = side.copy.counterpartOf(options_.folder);
+    Path tests;
+    bool hasTest = false;
+    for (const Path file : side.copy.newFiles())
+      if (file.name() == "CTestTestfile.cmake") {
+        tests = tests.empty() || tests.isWithin(file.parent()) ? file.parent() : tests;
+        hasTest |= disk.text(file).find("add_test(") != std::string_view::npos;
+      }
+    if (hasTest)
+      return fmt::format("cd {} && ctest --output-on-failure", shellQuotedPath(tests.relativeTo(folder)));
+    for (const char *goal : {"check", "test"})
+      for (const char *name : {"GNUmakefile", "makefile", "Makefile"})
+        // A rule that makes a program called "test" runs nothing.
+        if (matches(fmt::format("(^|\n){} *:([^=]|$)", goal), disk.text(folder / name)) && !disk.isFile(folder / goal))
+          return fmt::format("make -s{} {}", systemOf(folder / name)->editor().spellSettings(plan_.condition), goal);
+    return "";
+  }
+
+  std::string nothingToRun(const BuiltFiles &built, const Side &side) const {
+    std::vector<std::string> programs;
+    for (const auto &[path, file] : built)
+      if (file.kind == BinaryKind::Executable)
+        programs.push_back("./" + path.relativeTo(side.copy.counterpartOf(options_.folder)));
+    if (programs.empty())
+      return "the build has no tests and made no program; name a command with --run CMD";
+    return fmt::format("the build has no tests; it made {}, so add --run {}", listOfNames(programs),
+                       shellQuoted(programs.front()));
+  }
+
+  void compareWithBaseline(Side &fixed, std::string obstacle) {
+    const bool isBuilt = !options_.baselineTree.empty();
+    Side baseline = makeSide("baseline", options_.baseline ? *options_.baseline : options_.toolkit);
+    if (isBuilt) {
+      baseline.copy = ProjectCopy(options_.baselineTree, baseline.copy.root());
+      baseline.copy.keepsBuild = true;
+    }
     const auto take = [&](std::string_view name, const std::function<ValidationStep()> &work) {
-      if (!runner_.stepUnless(obstacle, name, work) && obstacle.empty())
+      const auto attempt = [&] {
+        ValidationStep step = work();
+        if (step.status == ValidationStep::Status::Failed && !options_.isBaselineNamed)
+          step.status = ValidationStep::Status::Skipped;
+        return step;
+      };
+      if (!runner_.stepUnless(obstacle, name, attempt) && obstacle.empty())
         obstacle = "the baseline failed";
     };
     take("baseline-build", [&] {
       copy(baseline, {});
-      return build(baseline, {});
+      return isBuilt ? ValidationStep::passed("copied " + options_.baselineTree.shown()) : build(baseline, {});
     });
-    take("baseline-run", [&] { return run(baseline); });
-    take("compare", [&] {
-      if (baseline.isOutputCut || fixed.isOutputCut)
-        return ValidationStep::failed(
-            "the output is too long to be kept whole; make --run print a summary or a checksum");
-      return compareOutputs(baseline.output, fixed.output, options_.leeway);
+    take("baseline-run", [&] {
+      const ValidationStep first = run(baseline);
+      return first.status == ValidationStep::Status::Passed ? run(baseline) : first;
     });
+    runner_.stepUnless(obstacle, "compare", [&] {
+      Difference difference = compareResults(baseline.runs[0], baseline.runs[1], fixed.runs[0], options_.leeway);
+      llvm::append_range(difference.step.details, fixesNear(difference.kernel));
+      return difference.step;
+    });
+    runner_.stepUnless(obstacle, "time", [&] {
+      // The first run of a program may compile its PTX.
+      if (compareTimes(baseline.runs, fixed.runs).status == ValidationStep::Status::Failed)
+        run(fixed);
+      return compareTimes(baseline.runs, fixed.runs);
+    });
+  }
+
+  std::vector<std::string> fixesNear(const std::string &kernel) const {
+    constexpr size_t kMostShown = 5;
+    std::vector<std::string> lines;
+    for (const auto &[finding, line] : fixes_.fixed)
+      if (const Path file = finding.span.file; !kernel.empty() && lines.size() < kMostShown && isSourceFile(file) &&
+                                               indexOf(fixes_.files, file).mentions(kernel))
+        lines.push_back(
+            fmt::format("a fix in that kernel's file: {}:{}: {}", file.shown(), line, describe(*finding.fix)));
+    return lines;
+  }
+
+  ValidationStep checkMemory(const Side &side) {
+    const Path beside = side.toolkit.nvcc.parent() / "compute-sanitizer";
+    const Path sanitizer = Files().isFile(beside) ? beside : findProgram("compute-sanitizer");
+    const auto isDeviceCode = [&](const FileChange &change) {
+      return isSourceFile(change.file) && indexOf(fixes_.files, change.file).hasCudaSyntax;
+    };
+    if (sanitizer.empty())
+      return ValidationStep::skipped("compute-sanitizer is not installed");
+    if (!fixes_.changes.empty() && llvm::none_of(fixes_.changes, isDeviceCode))
+      return ValidationStep::skipped("no fix touched device code");
+    const std::string command = fmt::format("{} --target-processes all --report-api-errors no sh -c {}",
+                                            shellQuoted(sanitizer.str()), shellQuoted(side.copy.inward(command_)));
+    const std::string output = side.copy.outward(
+        runner_.runOnGpu("memcheck", command, side.copy.counterpartOf(options_.folder), side.environment).output);
+    if (std::vector<std::string> groups;
+        matches("========= ((Invalid|Misaligned|Device-side|Launch)[^\n]*)\n=+ *([^\n]*)", output, &groups))
+      return ValidationStep::failed(groups[1], {groups[3]});
+    return llvm::StringRef(output).contains("ERROR SUMMARY: 0 errors")
+               ? ValidationStep::passed("no invalid access")
+               : ValidationStep::skipped("compute-sanitizer gave no verdict");
   }
 
   /// The copy keeps the folder's name, which some builds rely on.
@@ -121,8 +223,10 @@ private:
   }
 
   ValidationStep copy(Side &side, std::span<const FileChange> changes) {
-    if (llvm::Error error = side.copy.fill(plan_.remade, changes))
+    if (llvm::Error error = side.copy.fill(side.copy.keepsBuild ? std::set<Path>() : plan_.remade, changes))
       return runner_.abandon(std::move(error));
+    fenced_.insert(side.copy.sources().begin(), side.copy.sources().end());
+    runner_.fence(fenced_);
     if (llvm::Error error = environmentFor(side.toolkit, side.copy).moveInto(side.environment))
       return runner_.abandon(std::move(error));
     ValidationStep step = ValidationStep::passed("made a scratch copy with the fixes");
@@ -167,15 +271,29 @@ private:
   }
 
   ValidationStep run(Side &side) {
-    const std::string title = titleOf({options_.run, options_.folder});
-    const ProcessResult result = runner_.runOnGpu(title, side.copy.inward(options_.run),
-                                                  side.copy.counterpartOf(options_.folder), side.environment);
-    side.output = side.copy.outward(result.standardOutput);
-    side.isOutputCut = result.isStandardOutputCut;
+    const std::string title = titleOf({command_, options_.folder});
+    side.copy.mark();
+    const auto start = std::chrono::steady_clock::now();
+    // A tree that was built elsewhere lies like the project.
+    const Path folder = side.copy.root() / options_.folder.relativeTo(options_.root);
+    const ProcessResult result = runner_.runOnGpu(title, relocate(command_, options_.root, side.copy.root()), folder,
+                                                  watch_.begin(side.environment));
+    const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+    Observation &seen =
+        side.runs.emplace_back(Observation{relocate(result.standardOutput, side.copy.root(), options_.root),
+                                           result.isStandardOutputCut,
+                                           {},
+                                           watch_.end(),
+                                           time.count()});
+    for (const Path file : side.copy.newFiles())
+      if (file.str().find("/Testing/") == std::string::npos && readBinaryFile(file).objects.empty())
+        seen.files[file.relativeTo(side.copy.root())] = relocate(Files().text(file), side.copy.root(), options_.root);
     const std::string summary = fmt::format("{} {}", title, runner_.ending(result));
     const std::string output = side.copy.outward(result.output);
     if (!result.succeeded())
       return ValidationStep::failed(summary, diagnose(output, side.toolkit.release));
+    if (!seen.gpu.fault.empty())
+      return ValidationStep::failed(summary + ", but a kernel failed", {seen.gpu.fault});
     // Many programs print a CUDA error and carry on.
     if (showsKernelsDidNotRun(output, side.toolkit.release))
       return ValidationStep::failed(summary + ", but printed a CUDA error", namedCauses(output, side.toolkit.release));
@@ -188,6 +306,9 @@ private:
   const BuildPlan &plan_;
   const Workspace &workspace_;
   Runner &runner_;
+  std::string command_;
+  GpuWatch watch_;
+  std::set<Path> fenced_;
 };
 
 void giveVerdict(Validation &validation) {
@@ -195,9 +316,11 @@ void giveVerdict(Validation &validation) {
   const auto hasPassed = [&](std::string_view name) {
     return std::ranges::find(validation.steps, name, &ValidationStep::name)->status == Status::Passed;
   };
-  validation.ranProject = hasPassed("run");
+  validation.ranProject = hasPassed("run") && validation.whyNotVerified.empty();
   if (std::ranges::count(validation.steps, Status::Failed, &ValidationStep::status) == 0)
-    validation.verdict = hasPassed("reference-run") ? Verdict::Verified : Verdict::Built;
+    validation.verdict = !hasPassed("reference-run") ? Verdict::Built
+                         : validation.ranProject     ? Verdict::Verified
+                                                     : Verdict::Ran;
 }
 
 } // namespace
@@ -212,8 +335,9 @@ llvm::Expected<Validation> validate(const ValidationOptions &options, const FixR
     return workspace.takeError();
 
   Runner runner(workspace->logs(), options.timeLimit, options.launcher, progress);
-  Validator(options, fixes, build, *plan, *workspace, runner).takeSteps(migrate);
-  Validation validation{.workspace = workspace->top};
+  Validator validator(options, fixes, build, *plan, *workspace, runner);
+  validator.takeSteps(migrate);
+  Validation validation{.whyNotVerified = validator.whyNotVerified, .workspace = workspace->top};
   llvm::Error error = runner.finish().moveInto(validation.steps);
   if (!error)
     giveVerdict(validation);

@@ -10,20 +10,24 @@ struct ValidationOptions {
   Path folder; ///< What to build, and where `build` and `run` start.
   Toolkit toolkit;
   std::optional<Toolkit> baseline;
-  std::string build; ///< Shell commands, each of which may be empty.
+  Path baselineTree;            ///< Built already, in place of `baseline`.
+  bool isBaselineNamed = false; ///< Otherwise one that does not work is only left out.
+  std::string build;            ///< Shell commands, each of which may be empty.
   std::string run;
   std::string launcher;
   Leeway leeway;
   std::chrono::seconds timeLimit{};
   Path scratch; ///< Where the workspace is made.
   bool keep = false;
+
   unsigned jobs = 1;
   Severity failOn = Severity::Error;
 };
 
 enum class Verdict {
-  Verified, ///< Every step that could be taken passed, on a GPU.
-  Built,    ///< The same, without a GPU.
+  Verified, ///< The project's own code ran on a GPU, and its tests, the user's command or the old program judged it.
+  Ran,      ///< Only the reference programs ran there.
+  Built,    ///< There is no GPU.
   Failed,
 };
 
@@ -31,6 +35,7 @@ struct Validation {
   Verdict verdict = Verdict::Failed;
   bool ranProject = false; ///< As opposed to only the reference programs.
   std::vector<ValidationStep> steps;
+  std::string whyNotVerified; ///< For the verdict Ran, with the remedy.
   Path workspace;
   bool isWorkspaceKept = false; ///< The logs in it always are.
 };

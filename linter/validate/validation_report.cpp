@@ -22,16 +22,23 @@ Styled nameOf(Status status) {
 Styled nameOf(Verdict verdict) {
   if (verdict == Verdict::Built)
     return {kBoldYellow, "built"};
+  if (verdict == Verdict::Ran)
+    return {kBoldYellow, "ran"};
   return verdict == Verdict::Verified ? Styled{kBoldGreen, "verified"} : Styled{kBoldRed, "failed"};
 }
 
 std::string meaningOf(const Validation &validation) {
   if (validation.verdict == Verdict::Built)
     return "The project builds, but nothing was run, since there is no GPU.";
+  if (validation.verdict == Verdict::Ran)
+    return fmt::format("Only the reference programs ran on the GPU, since {}.", validation.whyNotVerified);
+  const bool isCompared = llvm::any_of(validation.steps, [](const ValidationStep &step) {
+    return step.name == "compare" && step.status == Status::Passed;
+  });
   if (validation.verdict == Verdict::Verified)
-    return validation.ranProject
-               ? "The project's own command and the reference programs ran on the GPU."
-               : "Only the reference programs ran on the GPU; add --run CMD to run the project's own code.";
+    return isCompared ? "The project ran on the GPU, and gave the old program's results."
+                      : "The project's own command passed on the GPU. Its results were not compared with the old "
+                        "program's, which --baseline-nvcc or --baseline-tree would do.";
   std::vector<std::string_view> failed;
   for (const ValidationStep &step : validation.steps)
     if (step.status == Status::Failed)

@@ -6,7 +6,7 @@ namespace culift {
 namespace {
 
 bool areEqual(std::string_view baseline, std::string_view upgraded, double tolerance, const std::string &ignored = "") {
-  return compareOutputs(baseline, upgraded, {tolerance, ignored}).status == ValidationStep::Status::Passed;
+  return compareOutputs(baseline, baseline, upgraded, {tolerance, ignored}).status == ValidationStep::Status::Passed;
 }
 
 TEST(Comparison, IsExactWithoutATolerance) {

@@ -1,6 +1,4 @@
-#include "source/run/fact_cache.h"
-
-#include "source/run/serialization.h"
+#include "text/disk_cache.h"
 
 #include <link.h>
 #include <unistd.h>
@@ -19,11 +17,6 @@ constexpr uint64_t kLargestCache = uint64_t{512} << 20;
 constexpr size_t kDigestLength = 32;
 /// LLVM's pruner touches only files with this prefix.
 constexpr std::string_view kEntryPrefix = "/llvmcache-";
-
-std::string digestOf(llvm::StringRef bytes) {
-  const llvm::XXH128_hash_t hash = llvm::xxh3_128bits({bytes.bytes_begin(), bytes.bytes_end()});
-  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
-}
 
 /// The program's ELF notes, among which the linker puts a hash of the whole binary.
 std::string buildId() {
@@ -44,25 +37,22 @@ std::string buildId() {
 
 } // namespace
 
-FactCache::FactCache(Path folder) : buildId_(buildId()) {
-  if (!folder.empty() && !llvm::sys::fs::create_directories((folder / "facts").str()))
-    folder_ = (folder / "facts").str();
+std::string digestOf(std::string_view bytes) {
+  const llvm::XXH128_hash_t hash = llvm::xxh3_128bits(llvm::arrayRefFromStringRef(bytes));
+  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 
-std::string FactCache::keyOf(const PlannedUnit &unit, const Files &files) const {
-  if (folder_.empty())
-    return "";
-  std::string inputs = buildId_ + serialize(unit.job);
-  for (const Path file : unit.closure) {
-    const FileIndex &summary = indexOf(files, file);
-    if (summary.hasComputedInclude)
-      return "";
-    inputs += fmt::format("{} {:x}\n", file.str(), summary.contentHash);
-  }
-  return digestOf(inputs);
+DiskCache::DiskCache(Path top, std::string_view kind) {
+  if (!top.empty() && !llvm::sys::fs::create_directories((top / kind).str()))
+    folder_ = (top / kind).str();
 }
 
-std::optional<std::string> FactCache::load(const std::string &key) const {
+std::string DiskCache::keyOf(std::string_view inputs) const {
+  static const std::string build = buildId();
+  return folder_.empty() ? "" : digestOf(build + digestOf(inputs));
+}
+
+std::optional<std::string> DiskCache::load(const std::string &key) const {
   if (key.empty())
     return std::nullopt;
   const auto buffer = llvm::MemoryBuffer::getFile(fmt::format("{}{}{}", folder_, kEntryPrefix, key), /*IsText=*/false,
@@ -75,7 +65,7 @@ std::optional<std::string> FactCache::load(const std::string &key) const {
   return bytes.str();
 }
 
-void FactCache::store(const std::string &key, std::string_view bytes) const {
+void DiskCache::store(const std::string &key, std::string_view bytes) const {
   if (key.empty())
     return;
   // Renamed into place, so that another run sees all of an entry or none. LLVM's TempFile is not used, because it keeps
@@ -93,7 +83,7 @@ void FactCache::store(const std::string &key, std::string_view bytes) const {
   out.clear_error();
 }
 
-void FactCache::prune() const {
+void DiskCache::prune() const {
   llvm::CachePruningPolicy policy;
   policy.Expiration = std::chrono::days(30);
   policy.MaxSizeBytes = kLargestCache;
