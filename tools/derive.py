@@ -28,6 +28,7 @@ PUBLIC = re.compile(
 )
 # Their removal depends on the side or the architecture that calls them, which a lookup of the name does not show.
 CONDITIONAL = re.compile(r"cudaDeviceSynchronize|__CUDACC_VER__|(__)?(shfl\w*|all|any|ballot)")
+INTERNAL = re.compile(r"(thrust|cub)/(system/cuda/|iterator/|device/)?(detail|agent|dispatch)/\w+\.(h|cuh)")
 INTEROP = re.compile(r".*(GL|Egl|VDPAU|_gl_|_egl_|_vdpau_).*")
 
 
@@ -255,10 +256,54 @@ def update_includes(includes: Table, toolkit: Toolkit, scan: Scan) -> None:
                 header for header, files in reached.items() if files & declaration.files
             )
             groups[home, through].append(name)
+    limits = [x for x, files in reached.items() if files & {"cfloat", "float.h"}]
+    groups["cfloat", ",".join(limits)].append("FLT_MAX")
     includes.rows = [row for row in includes.rows if row["release"] != toolkit.release]
     includes.add(release=toolkit.release, header="*", through=",".join(toolkit.headers))
     for (home, through), names in groups.items():
         includes.add(release=toolkit.release, header=home, names=",".join(names), through=through)
+
+
+def update_internal_headers(api: Table, old: Toolkit, new: Toolkit) -> None:
+    """Libraries built on Thrust and CUB include these, although they are not public."""
+    known = {row["name"] for row in api.rows}
+    for header in sorted(old.files - new.files - known):
+        if INTERNAL.fullmatch(header):
+            api.add(name=header, library=header.split("/")[0], kind="header", last_seen=old.release, removed=new.release)
+
+
+def add_release(tables: Path, toolkit: Toolkit) -> None:
+    """Adds what the compiler itself can say, and prints what a person must look up."""
+    releases = Table(tables / "releases.tsv")
+    if any(row["release"] == toolkit.release for row in releases.rows):
+        return
+    last = releases.rows[-1]
+    limits = next(path for top in toolkit.folders if (path := top / "crt/host_config.h").exists()).read_text()
+    usage = toolkit.run("--help").stdout
+    cells = {
+        **last,
+        "release": toolkit.release,
+        "driver": "",
+        "newest_gcc": str(max(map(int, re.findall(r"__GNUC__ > (\d+)", limits)))),
+        "newest_clang": str(max(map(int, re.findall(r"__clang_major__ >= (\d+)", limits))) - 1),
+        "dialects": ",".join(sorted(set(re.findall(r"'(c\+\+\d\d)'", usage)))),
+        "cccl": str(toolkit.thrust_version()),
+    }
+    append(releases, cells)
+    architectures = Table(tables / "architectures.tsv")
+    known = {row["number"] + row["suffix"] for row in architectures.rows}
+    for number, suffix in sorted(set(re.findall(r"'sm_(\d+)([af]?)'", usage))):
+        if number + suffix not in known:
+            append(architectures, {"number": number, "suffix": suffix, "first": toolkit.release, "tegra": "no", "family": "unnamed"})
+            print(f"look up: the family of sm_{number}{suffix}, and its place in architectures.tsv")
+    ptx = toolkit.compile([], "", "-ptx", "-o", "/dev/stdout").stdout
+    append(Table(tables / "code-versions.tsv"), {"release": toolkit.release, "ptx": re.findall(r"\.version (\S+)", ptx)[0]})
+    print(f"look up for {toolkit.release}: its driver, its rows of library-versions.tsv, and removed options")
+
+
+def append(table: Table, cells: Row) -> None:
+    with table.path.open("a") as file:
+        file.write("\t".join(cells.get(column, "") for column in table.columns).rstrip("\t") + "\n")
 
 
 def update(tables: Path, toolkits: list[Toolkit]) -> None:
@@ -269,9 +314,14 @@ def update(tables: Path, toolkits: list[Toolkit]) -> None:
         (toolkit, toolkit.scan())
         for toolkit in sorted(toolkits, key=lambda each: order(each.release))
     ]
+    newest = max(order(row["release"]) for row in includes.rows)
     for toolkit, scan in scans:
+        add_release(tables, toolkit)
         update_includes(includes, toolkit, scan)
     for (old, before), (new, after) in pairwise(scans):
+        update_internal_headers(api, old, new)
+        if order(new.release) <= newest:
+            continue
         update_names(api, old, before, new, after)
         update_deprecations(api, before, new, after)
         update_signatures(signatures, before, new, after)

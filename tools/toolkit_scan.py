@@ -86,7 +86,8 @@ class Toolkit:
             raise ToolkitError(f"{nvcc} names no include folder")
         self.folders = sorted(folders, reverse=True)  # include/cccl before include.
         self.files = {self.header_name(path) for top in self.folders for path in top.rglob("*.*")}
-        self.headers = sorted(header for header in self.files if library_of(header))
+        # cuda_tile.h needs C++20.
+        self.headers = sorted(header for header in self.files if library_of(header) and "cuda_tile" not in header)
         self.libraries = {library_of(header) for header in self.headers}
 
     def thrust_version(self) -> int:
@@ -143,7 +144,8 @@ class Toolkit:
         result = self.compile(self.headers, "", "-E", "-Xcompiler", "-dI,-dD")
         if result.returncode:
             raise ToolkitError(
-                f"the headers of {self.release} do not preprocess:\n{result.stderr[-2000:]}"
+                f"the headers of {self.release} do not preprocess:\n"
+                + "\n".join(line for line in result.stderr.splitlines() if "error" in line)[:2000]
             )
         scan = Scan()
         Parser(scan).read(self.tokens(result.stdout, scan))
