@@ -40,9 +40,10 @@ void writeSurvey(llvm::raw_ostream &out, const MachineSurvey &survey, const Rele
             : fmt::format("{} {} ({}, from {}); CUDA {} takes {}", compiler.family, compiler.version,
                           compiler.program.str(), compiler.selectedBy, target.version.str(), compiler.rangeOf(target)));
   heading("Driver and GPUs");
-  row(survey.driver.version.empty() ? "none"
-                                    : fmt::format("driver {}; CUDA {} comes with {}", survey.driver.version,
-                                                  target.version.str(), target.driver));
+  row(survey.driver.version.empty()
+          ? "none"
+          : fmt::format("driver {}; CUDA {} comes with {}", survey.driver.version, target.version.str(),
+                        target.driver.empty() ? "one that culift does not know" : target.driver));
   for (const Gpu &gpu : survey.driver.gpus)
     row(gpu.architecture == 0 ? gpu.name : fmt::format("{} (sm_{})", gpu.name, gpu.architecture));
 }

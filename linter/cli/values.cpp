@@ -10,6 +10,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Regex.h>
+#include <llvm/Support/raw_ostream.h>
 
 namespace culift {
 
@@ -28,8 +29,9 @@ std::optional<Version> ValueReader::release(const Written &value) {
   if (!version) {
     complain(value, fmt::format("'{}' is not a CUDA version such as {}", value.text, newest.str()));
   } else if (*version > newest) {
-    complain(value, fmt::format("CUDA {} is newer than culift {} knows; the newest is {}", version->str(),
-                                productVersion(), newest.str()));
+    llvm::errs() << fmt::format("culift: note: CUDA {} is newer than culift {} knows, and is checked as {}\n",
+                                version->str(), productVersion(), newest.str());
+    return newest;
   } else if (*version > releases().front().version && !findRelease(*version)) {
     const auto next = std::ranges::lower_bound(releases(), *version, {}, &Release::version);
     complain(value, fmt::format("there is no CUDA {}; did you mean {} or {}?", version->str(),

@@ -4,6 +4,7 @@
 #include "model/files.h"
 #include "model/settings.h"
 #include "text/file_index.h"
+#include "text/placeholders.h"
 
 #include <llvm/ADT/StringSet.h>
 
@@ -22,13 +23,27 @@ void addWords(llvm::StringRef text, llvm::StringSet<> &words) {
 
 SupportHeader::SupportHeader(const Project &project, std::string_view asset)
     : project_(project), name_(asset.substr(asset.rfind('/') + 1)), sections_(1) {
+  std::vector<Placeholders> variants;
   for (llvm::StringRef line : llvm::split(llvm::StringRef(embeddedFile(asset)).rtrim(), '\n')) {
-    if (line == "// always")
+    if (line == "// always") {
       sections_.emplace_back();
-    else if (line.consume_front("// if "))
-      llvm::append_range(sections_.emplace_back().words, llvm::split(line, ' '));
-    else
+    } else if (line.consume_front("// if ")) {
+      for (Section &section = sections_.emplace_back(); const llvm::StringRef word : llvm::split(line, ' '))
+        section.words.push_back(word.str());
+    } else if (line.consume_front("// with ")) {
+      for (Placeholders &values = variants.emplace_back(); const llvm::StringRef value : llvm::split(line, ' '))
+        values[value.split('=').first.str()] = value.split('=').second;
+    } else {
       sections_.back().text += line.str() + "\n";
+    }
+  }
+  for (const Section &section : std::exchange(sections_, {})) {
+    const bool isRepeated = !section.words.empty() && llvm::is_contained(section.words.front(), '$');
+    for (const Placeholders &values : isRepeated ? variants : std::vector<Placeholders>(1)) {
+      Section &filled = sections_.emplace_back(Section{{}, fillPlaceholders(section.text, values)});
+      for (const std::string &word : section.words)
+        filled.words.push_back(fillPlaceholders(word, values));
+    }
   }
   const llvm::StringRef firstLine = llvm::StringRef(sections_.front().text).split('\n').first;
   const auto overlaid = llvm::make_first_range(project.files.overlaid());
@@ -61,6 +76,8 @@ void SupportHeader::supply(std::span<Finding> findings, const std::set<Path> &so
     }
   if (existing_.empty() && folder.empty())
     return;
+  for (const Finding &finding : findings)
+    words.insert(finding.subject);
   const Path header = existing_.empty() ? folder / name_ : existing_;
   const llvm::StringRef old = project_.files.text(header);
   const auto isThere = [&](const Section &section) { return old.contains(section.text); };

@@ -8,7 +8,8 @@ namespace culift {
 /// Gives a project one copy of a header that culift ships, holding only what the project uses.
 ///
 /// In the shipped text, a line "// if a b" opens a section that is needed where one of those words is, and
-/// "// always" one that always is.
+/// "// always" one that always is. A section with a $ among its words is repeated for each line such as
+/// "// with T=float", which gives the values.
 class SupportHeader {
 public:
   /// `asset` is the path of an embedded file.
@@ -18,12 +19,12 @@ public:
   /// The project's copy. Empty if it has none.
   Path existing() const { return existing_; }
   /// Turns each `#include <name>` that the fixes add into a path to the copy, and has them write or extend that.
-  /// `sources` are files whose words count as uses too.
+  /// The findings' subjects count as uses, and so do the words of `sources`.
   void supply(std::span<Finding> findings, const std::set<Path> &sources = {}) const;
 
 private:
   struct Section {
-    std::vector<llvm::StringRef> words;
+    std::vector<std::string> words;
     std::string text;
   };
   std::string textFor(llvm::function_ref<bool(const Section &)> isWanted) const;

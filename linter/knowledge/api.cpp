@@ -17,7 +17,7 @@ namespace {
 constexpr auto kKinds = std::to_array<std::string_view>({"function", "type", "constant", "field", "macro", "header"});
 constexpr auto kFixes =
     std::to_array<std::string_view>({"", "rename", "call", "define", "case", "idle", "wrapper", "attribute", "member",
-                                     "base", "identity", "context", "retype", "header", "sketch"});
+                                     "base", "identity", "context", "retype", "header", "sketch", "support"});
 
 /// `spellings` is in the order of the enumerators.
 template <typename Enum, size_t Count>

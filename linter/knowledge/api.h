@@ -58,7 +58,8 @@ struct Successor {
     Context,
     Retype,
     Header,
-    Sketch
+    Sketch,
+    Support
   };
 
   std::string_view rule; ///< Set if the name has a rule of its own, such as "legacy-launch".

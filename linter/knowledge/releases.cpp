@@ -25,6 +25,8 @@ const Release *findRelease(Version version) {
   return found == releases().end() ? nullptr : &*found;
 }
 
+Version asKnownRelease(Version version) { return std::min(version, releases().back().version); }
+
 std::string Architecture::name() const { return fmt::format("sm_{}{}", number, suffix); }
 
 const std::vector<Architecture> &architectures() {

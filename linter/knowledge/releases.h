@@ -14,7 +14,7 @@ struct Release {
   Version version;
   bool isTarget = false; ///< Whether the tables know enough for it to be `--to`.
   int defaultArchitecture = 0;
-  std::string_view driver;           ///< The Linux driver that it shipped with.
+  std::string_view driver;           ///< The Linux driver that it shipped with, if that is known.
   std::string_view compatibleDriver; ///< The oldest that runs its machine code; empty before 11.0.
   std::string_view oldestGcc, newestGcc, oldestClang, newestClang;
   std::vector<std::string_view> dialects;
@@ -24,6 +24,8 @@ struct Release {
 /// Oldest first.
 const std::vector<Release> &releases();
 const Release *findRelease(Version version);
+/// A release that is later than any known is taken for the newest.
+Version asKnownRelease(Version version);
 
 struct Architecture {
   int number = 0;

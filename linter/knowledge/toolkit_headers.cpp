@@ -58,11 +58,13 @@ int toolkitMacroValue(std::string_view macro, Version release) {
   if (rows.empty())
     return 1;
   const Version version = componentVersion(rows[0]["component"], release);
-  return version.major * rows[0].number("per_major") + version.minor * rows[0].number("per_minor");
+  const bool isRescaled = !rows[0]["from_major"].empty() && version.major >= rows[0].number("from_major");
+  return version.major * rows[0].number(isRescaled ? "later_per_major" : "per_major") +
+         version.minor * rows[0].number("per_minor");
 }
 
 bool isToolkitVersionMacro(std::string_view macro) {
-  return macro.starts_with("__CUDACC_VER_M") || !findRows("macro-values", macro).empty();
+  return llvm::any_of(findRows("macro-values", macro), [](const Row &row) { return row["component"] == "cuda"; });
 }
 
 bool isNamedLikeToolkitHeader(Path file) {

@@ -22,7 +22,7 @@ const HeaderInfo &describeHeader(std::string_view name);
 /// The value of one of the toolkit's macros in that release; 1 for a mere flag.
 int toolkitMacroValue(std::string_view macro, Version release);
 
-/// Whether its value follows the release of CUDA.
+/// Whether it spells the release of CUDA itself, and not the version of a library that may be replaced.
 bool isToolkitVersionMacro(std::string_view macro);
 /// As cuda_fp16.hpp is, wherever it lies.
 bool isNamedLikeToolkitHeader(Path file);

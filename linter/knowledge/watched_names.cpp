@@ -11,7 +11,7 @@
 namespace culift {
 namespace {
 
-constexpr auto kTables = std::to_array<std::string_view>({"api", "signatures", "watched"});
+constexpr auto kTables = std::to_array<std::string_view>({"api", "behaviour-changes", "signatures", "watched"});
 /// Any of their names may need a header that is no longer included along with another.
 constexpr auto kNamespaces = std::to_array<std::string_view>({"cub", "thrust"});
 

@@ -19,7 +19,7 @@ public:
       : survey_(survey), settings_(settings), release_(*findRelease(settings.to)), target_(settings.to.str()) {
     // Of two copies of the target, one that is whole is the one to recommend.
     for (const InstalledToolkit &each : survey.toolkits)
-      if (each.toolkit.release == settings.to && !each.toolkit.nvcc.empty() &&
+      if (asKnownRelease(each.toolkit.release) == settings.to && !each.toolkit.nvcc.empty() &&
           (!wanted_ || (!wanted_->oddParts.empty() && each.oddParts.empty())))
         wanted_ = &each;
   }
@@ -91,7 +91,8 @@ private:
       return;
     }
     const bool isPath = selection.means == Means::SearchPath;
-    if (selection.release == settings_.to || (selection.path.empty() && !isPath))
+    if ((selection.release && asKnownRelease(*selection.release) == settings_.to) ||
+        (selection.path.empty() && !isPath))
       return;
     const std::string message =
         selection.release ? fmt::format("{} selects CUDA {}, not {}", selection.name, selection.release->str(), target_)
@@ -126,7 +127,9 @@ private:
 
   void checkDriver() {
     const GpuDriver &driver = survey_.driver;
-    const std::string remedy = fmt::format("install NVIDIA driver {} or newer", release_.driver);
+    const std::string remedy = release_.driver.empty()
+                                   ? fmt::format("install the NVIDIA driver of CUDA {}", target_)
+                                   : fmt::format("install NVIDIA driver {} or newer", release_.driver);
     const std::string_view minimum = release_.compatibleDriver.empty() ? release_.driver : release_.compatibleDriver;
     if (!survey_.stubFolder.empty())
       add(Severity::Error, "driver", "LD_LIBRARY_PATH leads to the toolkit's stub of libcuda, which hides the driver",
@@ -142,6 +145,11 @@ private:
       add(Severity::Error, "driver",
           fmt::format("driver {} cannot run programs of CUDA {}, which need {}", driver.version, target_, minimum),
           remedy);
+    else if (release_.driver.empty())
+      add(Severity::Note, "driver",
+          fmt::format("driver {} runs machine code of CUDA {}; whether it compiles its PTX is not known",
+                      driver.version, target_),
+          "build machine code for each GPU");
     else if (compareDotted(driver.version, release_.driver) < 0)
       add(Severity::Warning, "driver",
           fmt::format("driver {} runs machine code of CUDA {}, but cannot compile its PTX", driver.version, target_),

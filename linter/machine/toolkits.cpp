@@ -2,6 +2,7 @@
 
 #include "binary/release_text.h"
 #include "binary/toolkit.h"
+#include "knowledge/releases.h"
 #include "knowledge/table.h"
 #include "machine/process.h"
 #include "model/files.h"
@@ -126,7 +127,8 @@ std::vector<Toolkit> findBareRuntimes(Path sysroot) {
 
 std::optional<Toolkit> findToolkit(Version release) {
   const std::vector<Toolkit> toolkits = findToolkits();
-  const auto found = std::ranges::find(toolkits, release, &Toolkit::release);
+  const auto found =
+      std::ranges::find(toolkits, release, [](const Toolkit &each) { return asKnownRelease(each.release); });
   return found == toolkits.end() ? std::nullopt : std::optional(*found);
 }
 

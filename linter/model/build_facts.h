@@ -129,7 +129,7 @@ struct Generated {
   std::map<std::string, Condition> macros;
 };
 
-/// Where a makefile or script stops the build because of the toolkit's version.
+/// Where a makefile stops the build because of what it found on the machine, such as the toolkit's version.
 struct BuildRefusal {
   Span span;
   Condition condition;

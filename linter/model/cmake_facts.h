@@ -38,6 +38,7 @@ struct CMakeFacts {
     /// What to delete from a find_package() so that it takes newer releases: EXACT, or the end of a range.
     Span upperBound;
     Condition condition;
+    std::string missingFile; ///< Set for a required search of something that has left the toolkit.
   };
 
   Path topFile;
@@ -45,6 +46,8 @@ struct CMakeFacts {
   TracedText minimumVersion;
   std::vector<FindCudaCall> findCudaCalls;
   std::vector<Refusal> refusals;
+  /// Where FindCUDA is asked for the machine's own GPUs.
+  std::vector<Refusal> gpuDetections;
 };
 
 } // namespace culift

@@ -1,5 +1,6 @@
 #include "validate/toolkit_use.h"
 
+#include "knowledge/releases.h"
 #include "model/error.h"
 #include "text/shell_quoting.h"
 #include "validate/workspace.h"
@@ -33,14 +34,14 @@ llvm::Expected<Toolkit> namedToolkit(std::string_view nvcc) {
 llvm::Expected<Toolkit> chooseToolkit(std::string_view nvcc, Version release) {
   if (!nvcc.empty()) {
     llvm::Expected<Toolkit> toolkit = namedToolkit(nvcc);
-    if (toolkit && toolkit->release != release)
+    if (toolkit && asKnownRelease(toolkit->release) != release)
       return failure("{0} is nvcc {1}, but the target is {2}; name the nvcc of {2}, or pass --to {1}", nvcc,
                      toolkit->release.str(), release.str());
     return toolkit;
   }
   std::set<std::string> others;
   for (const Toolkit &toolkit : findToolkits()) {
-    if (toolkit.release == release)
+    if (asKnownRelease(toolkit.release) == release)
       return toolkit;
     others.insert(toolkit.release.str());
   }

@@ -1,3 +1,4 @@
+#include "knowledge/build_changes.h"
 #include "knowledge/toolkit_headers.h"
 #include "model/source_facts.h"
 #include "program/unit_headers.h"
@@ -17,6 +18,8 @@ namespace {
 /// cublas.h has refused to follow cublas_v2.h since the first, and cublas_v2.h to follow cublas.h since the second.
 constexpr Version kLegacySecondRefused = {11, 8};
 constexpr Version kLegacyFirstRefused = {12, 0};
+constexpr Version kFirstMeasured = {12,
+                                    8}; ///< In cuda-only-headers.tsv, whose headers are those with CUB's algorithms.
 
 /// A call that only the legacy interface takes: one of its own helpers, or a routine with no handle in front.
 Span legacyCallIn(const Project &project, const Unit &unit) {
@@ -52,9 +55,36 @@ void proposeFix(const Project &project, const Unit &unit, const Include &legacy,
   finding.fix = {"keep only cublas_v2.h", {edit}, {"every cuBLAS call passes a handle"}};
 }
 
+/// For some releases CUB's algorithms included NVTX 3, which refuses to follow NVTX 2.
+void checkNvtxOrder(const Project &project, const Unit &unit, std::vector<Finding> &findings) {
+  const Version target = project.settings.to, since = releaseThatBrought("nvtx3-in-thrust");
+  if (target < since || target >= releaseThatBrought("nvtx3-optional") || !unit.isCuda ||
+      unit.defines("NVTX_DISABLE") || unit.defines("CCCL_DISABLE_NVTX"))
+    return;
+  const auto old = std::ranges::find_if(
+      unit.includes, [](const Include &each) { return each.resolved.empty() && each.name.starts_with("nvToolsExt"); });
+  const auto algorithm = std::ranges::find_if(unit.includes, [&](const Include &each) {
+    return each.resolved.empty() && (each.name == "cub/cub.cuh" || each.name.starts_with("cub/device/") ||
+                                     cudaOnlySince(each.name, std::max(target, kFirstMeasured)));
+  });
+  if (algorithm == unit.includes.end() || algorithm < old)
+    return;
+  Finding finding{.span = old->span,
+                  .subject = old->name,
+                  .message =
+                      fmt::format("<{}> brings NVTX 3 as of CUDA {}, which cannot follow <{}>; include <nvtx3/{}>",
+                                  algorithm->name, since.str(), old->name, old->name),
+                  .since = since,
+                  .related = {{algorithm->span, "included here"}}};
+  if (project.files.text(old->span) == old->name)
+    finding.fix = Fix{"include NVTX 3", {{old->span, "nvtx3/" + old->name}}};
+  findings.push_back(finding.under(unit.condition));
+}
+
 std::vector<Finding> check(const Project &project) {
   std::vector<Finding> findings;
   for (const Unit &unit : project.sources.units) {
+    checkNvtxOrder(project, unit, findings);
     const auto firstDefining = [&](std::string_view macro) {
       return std::ranges::find_if(unit.includes, [&](const Include &each) {
         return each.resolved.empty() && llvm::is_contained(describeHeader(each.name).macros, macro);

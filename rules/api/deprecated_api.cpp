@@ -2,6 +2,7 @@
 #include "rules/api/api_uses.h"
 #include "rules/api/fixes/fixer.h"
 #include "rules/api/fixes/headers.h"
+#include "rules/api/warnings_as_errors.h"
 #include "rules/rule.h"
 
 #include <algorithm>
@@ -42,6 +43,7 @@ Draft retype(const Project &project, const ApiUse &first) {
   const VectorPlaces places = placesOf(project, type);
   Draft draft = {deprecationFinding(first.api, first.successor)};
   draft.finding.span = first.reference.span;
+  weighWarningsAsErrors(project, first.unit, draft.finding);
   draft.finding.under(first.unit.condition);
   Fix fix = {fmt::format("use '{}' throughout", successor), {}, {std::string(first.successor.assumption)}};
   const std::optional<VersionTest> test = versionTest(first.api.library, *first.successor.since);
@@ -86,6 +88,7 @@ std::vector<Finding> check(const Project &project) {
     Draft draft = {deprecationFinding(use.api, use.successor)};
     draft.finding.span = use.reference.span;
     proposeFix({project, tokens, use, draft});
+    weighWarningsAsErrors(project, use.unit, draft.finding);
     draft.finding.under(use.unit.condition);
     drafts.push_back(std::move(draft));
   }

@@ -2,6 +2,7 @@
 #include "program/unit_headers.h"
 #include "rules/api/api_uses.h"
 #include "rules/api/fixes/fixer.h"
+#include "rules/api/fixes/support_headers.h"
 #include "rules/rule.h"
 #include "text/file_index.h"
 
@@ -71,7 +72,9 @@ std::vector<Finding> check(const Project &project) {
   reportTestedMacros(project, drafts);
   for (const Unit &unit : project.sources.units)
     reportCublasOnDevice(project, unit, drafts);
-  return addPrerequisites(project, std::move(drafts));
+  std::vector<Finding> findings = addPrerequisites(project, std::move(drafts));
+  supplySupportHeaders(project, findings);
+  return findings;
 }
 
 } // namespace

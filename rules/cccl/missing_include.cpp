@@ -5,6 +5,7 @@
 #include "program/unit_headers.h"
 #include "rules/api/api_uses.h"
 #include "rules/rule.h"
+#include "text/file_index.h"
 
 #include <algorithm>
 #include <map>
@@ -85,6 +86,43 @@ void checkUnit(const Project &project, const Unit &unit, std::vector<Draft> &dra
   }
 }
 
+/// FLT_MAX and its kin used to come along with CUB's headers.
+void checkFloatLimits(const Project &project, const Unit &unit, std::vector<Draft> &drafts) {
+  static constexpr std::array<std::string_view, 6> kLimits = {"FLT_MAX", "FLT_MIN", "FLT_EPSILON",
+                                                              "DBL_MAX", "DBL_MIN", "DBL_EPSILON"};
+  const std::vector<std::string_view> cccl = judgedHeaders(project, unit);
+  const std::vector<std::string_view> all = headersOf(project, unit).toolkit;
+  const auto bringsLimits = [](const Include &each) {
+    return each.name == "cfloat" || each.name == "float.h" || each.name == "values.h" || each.name.starts_with("bits/");
+  };
+  const auto broughtThem = [&](const Release &release) {
+    return release.version < project.settings.to &&
+           llvm::any_of(
+               cccl, [&](std::string_view header) { return isSurelyDeclared(kLimits[0], header, release.version); });
+  };
+  if (cccl.empty() || llvm::any_of(unit.includes, bringsLimits) ||
+      !isSurelyUndeclared(kLimits[0], all, project.settings.to) || llvm::none_of(releases(), broughtThem))
+    return;
+  for (const Path file : filesOf(unit)) {
+    if (llvm::none_of(kLimits, [&](std::string_view name) { return indexOf(project.files, file).mentions(name); }))
+      continue;
+    for (const Token &token : tokensOutsideConditions(project.files, file)) {
+      if (!llvm::is_contained(kLimits, token.text) || unit.defines(token.text))
+        continue;
+      const Version since = missingSince(kLimits[0], all, project.settings.to);
+      Finding finding{.span = token.span,
+                      .subject = "cfloat",
+                      .message = fmt::format(
+                          "'{}' needs <cfloat>, which the other headers do not include as of CUDA {}; include it",
+                          token.text, since.str()),
+                      .since = since,
+                      .fix = Fix{"include <cfloat>"}};
+      drafts.push_back({finding.under(unit.condition), {{token.span, "cfloat"}}});
+      break;
+    }
+  }
+}
+
 /// Each fix adds all that its file lacks. One header alone might happen to bring another, until the next release.
 void shareIncludes(std::vector<Draft> &drafts) {
   std::map<Path, std::set<std::pair<std::string, Span>>> byFile;
@@ -100,8 +138,10 @@ void shareIncludes(std::vector<Draft> &drafts) {
 
 std::vector<Finding> check(const Project &project) {
   std::vector<Draft> drafts;
-  for (const Unit &unit : project.sources.units)
+  for (const Unit &unit : project.sources.units) {
     checkUnit(project, unit, drafts);
+    checkFloatLimits(project, unit, drafts);
+  }
   shareIncludes(drafts);
   return addPrerequisites(project, std::move(drafts));
 }

@@ -1,4 +1,5 @@
 #include "builds/edit/command_edits.h"
+#include "knowledge/binary_interface.h"
 #include "knowledge/libraries.h"
 #include "model/cmake_facts.h"
 #include "program/link_graph.h"
@@ -110,6 +111,28 @@ void propose(Finding &finding, const Project &project, const Link &link, const I
   }
 }
 
+/// As in -l:libcudart.so.12.
+std::optional<Finding> checkSoname(const Project &project, const Step &step, const Input &input) {
+  const std::string &text = input.text.str();
+  const size_t version = text.rfind(".so.");
+  if (version == std::string::npos)
+    return std::nullopt;
+  const std::string soname = text.substr(text.find_last_of("/:") + 1);
+  const std::optional<Lifetime> lifetime = lifetimeOfSoname(soname);
+  if (!lifetime || !lifetime->isGoneBy(project.settings.to))
+    return std::nullopt;
+  Finding finding{.span = placeOf(step, input.text),
+                  .subject = soname,
+                  .message = fmt::format("CUDA {} has no {}; link the library without its version",
+                                         project.settings.to.str(), soname),
+                  .since = lifetime->goneIn};
+  if (const std::optional<Edit> edit =
+          replaceValue(project.files, step, input.text.substr(version + std::string_view(".so").size()), ""))
+    finding.fix =
+        Fix{"drop the version", {*edit}, {"the toolkit has the name without a version, which pip's packages lack"}};
+  return finding.under(step.command.condition);
+}
+
 std::vector<Finding> check(const Project &project) {
   std::vector<Finding> findings;
   const LinkGraph &graph = linkGraphOf(project);
@@ -121,6 +144,8 @@ std::vector<Finding> check(const Project &project) {
       if (item.namedBy != link.step || item.madeBy ||
           (project.files.isFile(item.file) && item.file.isWithin(project.settings.root)))
         continue;
+      if (std::optional<Finding> finding = checkSoname(project, *link.step, *item.input))
+        findings.push_back(std::move(*finding));
       const std::string name = linkNameOf(*item.input);
       const std::optional<RemovedLibrary> library = findRemovedLibrary(name, project.settings.to);
       if (!library)

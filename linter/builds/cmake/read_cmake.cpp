@@ -113,6 +113,7 @@ private:
       facts_ = {facts.topFile, facts.minimumVersion};
     keepNew(facts_.findCudaCalls, facts.findCudaCalls, condition);
     keepNew(facts_.refusals, facts.refusals, condition);
+    keepNew(facts_.gpuDetections, facts.gpuDetections, condition);
   }
 
   /// The outcome of the configuration that this one adds a switch or an assumption to.

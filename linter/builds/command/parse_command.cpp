@@ -291,10 +291,25 @@ private:
   size_t responseFiles_ = 0, responseText_ = 0;
 };
 
+/// Of a tool that nvcc otherwise runs itself, only what a release can refuse is kept.
+Step parseToolCommand(Command command, size_t programWord) {
+  Step step{.command = std::move(command), .programWord = programWord, .hasUnknownWords = true};
+  for (Option &option : parseOptions(OptionSyntax::Nvcc, step.command.words, programWord + 1)) {
+    if (option.name == "gpu-name")
+      option.name = "gpu-architecture";
+    if (isOneOf(option.name, {"gpu-architecture", "image"}))
+      step.options.push_back(std::move(option));
+  }
+  step.codeRequests = codeRequestsOf(step.options);
+  return step;
+}
+
 } // namespace
 
 std::optional<Step> parseCommand(Command command, const Files &files, std::vector<Gap> &gaps) {
   const size_t programWord = findProgramWord(command.words);
+  if (programWord < command.words.size() && isInnerTool(command.words[programWord].str()))
+    return parseToolCommand(std::move(command), programWord);
   const std::optional<Driver> driver = driverOf(std::span(command.words).subspan(programWord));
   if (!driver)
     return std::nullopt;

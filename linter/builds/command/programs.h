@@ -16,6 +16,11 @@ bool isEnvironmentSetting(std::string_view word);
 size_t findProgramWord(std::span<const TracedText> words);
 /// What `words[0]` is. Nothing for any other program, which includes CUDA compilers other than nvcc.
 std::optional<Driver> driverOf(std::span<const TracedText> words);
+/// Whether the program is one that nvcc otherwise runs itself.
+inline bool isInnerTool(std::string_view word) {
+  return programName(word) == "ptxas" || programName(word) == "fatbinary";
+}
+
 /// Whether the program of a whole command line is nvcc.
 inline bool runsNvcc(std::span<const TracedText> words) {
   return driverOf(words.subspan(findProgramWord(words))) == Driver::Nvcc;

@@ -220,6 +220,8 @@ void Evaluator::assign(const Assignment &assignment, VariableTable &table) {
 void Evaluator::stop(const TracedText &message, Span call) {
   if (isFinished_ || isSpeculative())
     return;
+  if (dependsOnMachine())
+    machineStops.push_back(call);
   isRejected_ |= !conditionals_.empty() && conditionals_.back().testsOwnSwitch;
   if (configuration_.switches.empty() && message.isKnown())
     gaps.push_back(

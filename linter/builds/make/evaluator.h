@@ -26,6 +26,7 @@ public:
   Branches branches();
 
   std::vector<Gap> gaps;
+  std::vector<Span> machineStops; ///< Each $(error) that is reached through a question about the machine.
   std::set<Path> filesRead;
 
 private:

@@ -151,8 +151,11 @@ public:
           {Span::whole(invocation_.makefiles[0]),
            fmt::format("this makefile comes near the limit of {} MiB of expansions, beyond which it is not followed",
                        Expander::kMostWork >> 20)});
-    if (!condition_.speculative && !evaluator_.isRejected())
+    if (!condition_.speculative && !evaluator_.isRejected()) {
       llvm::append_range(build_.reading_.gaps, evaluator_.gaps);
+      for (const Span stop : evaluator_.machineStops)
+        build_.reading_.refusals.push_back({stop, condition_});
+    }
     build_.reading_.filesRead[build_.buildFile_].insert(evaluator_.filesRead.begin(), evaluator_.filesRead.end());
     if (configuration_.switches.empty() && !condition_.speculative)
       for (const Target &target : evaluator_.rules().targets)

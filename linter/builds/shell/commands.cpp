@@ -327,7 +327,7 @@ Interpreter::Status Interpreter::program(std::span<const TracedText> words, Span
   const ToolResult result = tool ? tool({context_, state_.directory, name, words.subspan(1), input_}) : std::nullopt;
   const bool isProbe = isAsking_ || (isTesting_ && isSilenced_) || (mayFail_ && result && result->status != 0);
   const bool isMake = name == "make" || name == "gmake";
-  const bool builds = !isProbe && (isMake || driverOf(words));
+  const bool builds = !isProbe && (isMake || driverOf(words) || isInnerTool(words.front().str()));
   if (builds)
     noteCall(words, origin, isMake);
   const auto exported = [&](const std::string &variableName) {

@@ -31,7 +31,8 @@ Need lookUpNeed(std::string_view name) {
           .Case("device-code", Need::DeviceCode)
           .Case("everything", Need::Everything)
           .Default(Need::Nothing);
-  const bool isOnlyForIncludes = !api && others.empty() && findRows("signatures", name).empty();
+  const bool isOnlyForIncludes =
+      !api && others.empty() && findRows("signatures", name).empty() && findRows("behaviour-changes", name).empty();
   return isOnlyForIncludes ? Need::Nothing : Need::Function;
 }
 

@@ -3,6 +3,7 @@
 #include "code/token_brackets.h"
 #include "rules/api/fixes/call_wrappers.h"
 #include "rules/api/fixes/sketches.h"
+#include "rules/api/fixes/support_headers.h"
 #include "text/lines.h"
 
 #include <fmt/format.h>
@@ -71,7 +72,10 @@ void ApiFixer::propose(std::string summary, std::vector<Edit> edits) const {
 void proposeFix(const ApiFixer &fixer) {
   using Kind = Successor::Fix;
   const Kind kind = fixer.use.successor.fix;
-  if (fixer.use.reference.isPasted && kind != Kind::None && kind != Kind::Define && kind != Kind::Sketch)
+  if (fixer.use.reference.isPasted && kind == Kind::Rename && !fixer.use.api.alias.empty())
+    return fixByDefining(fixer);
+  if (fixer.use.reference.isPasted &&
+      !llvm::is_contained({Kind::None, Kind::Define, Kind::Sketch, Kind::Support}, kind))
     return fixer.decline("the name is made with ##, so change the macro that makes it");
   if (isUsingDeclaration(fixer.tokens, fixer.use.reference))
     return fixUsingDeclaration(fixer);
@@ -94,6 +98,8 @@ void proposeFix(const ApiFixer &fixer) {
     return fixByReadingMember(fixer);
   case Kind::Base:
     return fixBaseClass(fixer);
+  case Kind::Support:
+    return fixBySupportHeader(fixer);
   case Kind::Idle:
     return fixIdleCall(fixer);
   case Kind::Wrapper:

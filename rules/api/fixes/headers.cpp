@@ -1,8 +1,9 @@
 #include "rules/api/fixes/headers.h"
 
+#include "builds/edit/build_text.h"
+#include "builds/edit/command_edits.h"
 #include "code/version_guard.h"
 #include "model/build_facts.h"
-#include "rules/api/fixes/sketches.h"
 #include "text/lines.h"
 
 #include <algorithm>
@@ -29,6 +30,20 @@ bool isOnIncludePath(const Project &project, const HeaderUse &use) {
                              [&](Path folder) { return supplies(folder.str(), folder); });
 }
 
+/// Where the unit is given the samples folder that toolkits used to hold.
+Span samplesFolderOf(const Project &project, const Unit &unit) {
+  for (const size_t index : unit.steps)
+    for (const SearchFolder &folder : project.build.steps[index].includeFolders)
+      if (matches("/cuda[-0-9.]*/+samples/common/inc", folder.text.str()))
+        return placeOf(project.build.steps[index], folder.text.substr(folder.text.str().rfind("samples")));
+  return {};
+}
+
+/// The samples are still published, so their helpers may come from anywhere else.
+bool mayComeFromSamples(const Project &project, const HeaderUse &use) {
+  return use.api.name.starts_with("helper_") && !samplesFolderOf(project, use.unit);
+}
+
 /// Whether the file has the successor without this include: from nvcc, or from a line above that is or becomes it.
 bool isRedundant(const HeaderUse &use) {
   const std::string &successor = use.successor.replacement;
@@ -43,6 +58,16 @@ bool isRedundant(const HeaderUse &use) {
   });
 }
 
+void includeSupportHeader(const Project &project, const HeaderUse &use, Finding &finding) {
+  const Span name = use.include.span;
+  const Edit edit = isRedundant(use) ? Edit{removalOf(project.files, use.include.directive), ""}
+                                     : Edit{Span::between(name.file, name.offset - 1, name.end() + 1),
+                                            fmt::format("<{}>", use.successor.replacement)};
+  finding.fix = Fix{
+      fmt::format("include {}, which gets the helpers that the project uses", use.successor.replacement),
+      {edit}}.assume(use.successor.assumption);
+}
+
 } // namespace
 
 std::vector<HeaderUse> headerUses(const Project &project, llvm::function_ref<bool(const Api &)> wanted) {
@@ -52,7 +77,8 @@ std::vector<HeaderUse> headerUses(const Project &project, llvm::function_ref<boo
       const std::optional<Api> api = include.resolved.empty() ? findApi(include.name) : std::nullopt;
       if (!api || api->kind != Api::Kind::Header || !wanted(*api))
         continue;
-      if (HeaderUse use = {unit, include, *api, successorOf(*api)}; !isOnIncludePath(project, use))
+      if (HeaderUse use = {unit, include, *api, successorOf(*api)};
+          !isOnIncludePath(project, use) && !mayComeFromSamples(project, use))
         uses.push_back(std::move(use));
     }
   return uses;
@@ -62,8 +88,10 @@ Finding withHeaderFix(const Project &project, const HeaderUse &use, Finding find
   const Successor &successor = use.successor;
   finding.span = use.include.span;
   finding.under(use.unit.condition);
-  if (successor.fix == Successor::Fix::Sketch)
-    finding.manual = sketchFor(successor.replacement, use.api.name, {});
+  if (const Span folder = use.api.library == "samples" ? samplesFolderOf(project, use.unit) : Span())
+    finding.related.push_back({folder, "the toolkit no longer has this folder"});
+  if (successor.fix == Successor::Fix::Support && project.files.text(use.include.span) == use.include.name)
+    includeSupportHeader(project, use, finding);
   if (successor.fix != Successor::Fix::Header || project.files.text(use.include.span) != use.include.name)
     return finding;
 

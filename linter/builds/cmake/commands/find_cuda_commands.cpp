@@ -195,6 +195,8 @@ void selectArchitectureFlags(Interpreter &cmake, Values arguments) {
   cmake.set(arguments[0].str(),
             joinList(gencodeForCapabilities(list.empty() ? TracedText("Auto") : list, /*namesBringPtx=*/false)));
   cmake.setUnknown(arguments[0].str() + "_readable");
+  if ((list.empty() || list.str() == "Auto") && cmake.branch() == 0)
+    cmake.project.facts.gpuDetections.push_back({cmake.here()});
 }
 
 void addLibraryToTarget(Interpreter &cmake, Values arguments) {

@@ -108,6 +108,16 @@ struct Search {
     llvm::append_range(folders, keywords["PATHS"]);
     suffixes = keywords["PATH_SUFFIXES"];
     suffixes.emplace_back(".");
+    isRequired = keywords.has("REQUIRED");
+    looksElsewhere = !keywords.has("NO_DEFAULT_PATH");
+  }
+
+  bool isSureToMiss(Interpreter &cmake, const std::string &file) const {
+    return !looksElsewhere && !folders.empty() && llvm::all_of(folders, [&](const TracedText &folder) {
+      return folder.str().starts_with(kToolkitFolder) && llvm::all_of(suffixes, [&](const TracedText &suffix) {
+               return presenceOf(cmake.context(), Path(folder.str()) / suffix.str() / file) == Presence::Missing;
+             });
+    });
   }
 
   /// The folder of the project that holds the file.
@@ -123,6 +133,8 @@ struct Search {
   Words names;
   Words folders;
   Words suffixes;
+  bool isRequired = false;
+  bool looksElsewhere = true;
 };
 
 /// Empty if the name is sure not to be found.
@@ -149,13 +161,16 @@ TracedText library(Interpreter &cmake, const Search &search, const TracedText &n
 TracedText folderOfFile(Interpreter &cmake, const Search &search, const TracedText &name) {
   if (const Path folder = search.folderInProject(cmake, name.str()); !folder.empty())
     return TracedText(folder.str(), name.origin());
+  if (search.isSureToMiss(cmake, name.str()))
+    return {};
   const Path headers = Path(kToolkitFolder) / "include";
   return presenceOf(cmake.context(), headers / name.str()) == Presence::File ? TracedText(headers.str())
                                                                              : TracedText("/") + cmake.unknown();
 }
 
 TracedText wholeFile(Interpreter &cmake, const Search &search, const TracedText &name) {
-  return folderOfFile(cmake, search, name) + TracedText("/") + name;
+  const TracedText folder = folderOfFile(cmake, search, name);
+  return folder.empty() ? folder : folder + TracedText("/") + name;
 }
 
 TracedText program(Interpreter &, const Search &, const TracedText &name) {
@@ -177,8 +192,11 @@ void findFirst(Interpreter &cmake, Values arguments) {
     if (TracedText found = find(cmake, search, name); !found.empty())
       return cmake.cache(variable, std::move(found));
   cmake.cache(variable, TracedText(variable + "-NOTFOUND"));
-  if (!search.names.empty())
-    cmake.project.missingLibraries[variable] = search.names.front();
+  if (search.names.empty())
+    return;
+  cmake.project.missingLibraries[variable] = search.names.front();
+  if (search.isRequired && cmake.branch() == 0 && !namesOtherVendor(search.names.front().str()))
+    cmake.project.facts.refusals.push_back({.span = cmake.here(), .missingFile = search.names.front().str()});
 }
 
 void findCudaLibrary(Interpreter &cmake, Values arguments) { findFirst<library>(cmake, arguments.first(2)); }
