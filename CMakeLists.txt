@@ -5,7 +5,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-Os -DNDEBUG -fno-exceptions" CACHE STRING "")
 set(CMAKE_CXX_FLAGS_SANITIZE
     "-O1 -gline-tables-only -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -fno-exceptions"
     CACHE STRING "")
-project(culift VERSION 0.1.0 LANGUAGES C CXX)
+project(culift VERSION 0.2.0 LANGUAGES C CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -5,6 +5,7 @@ find_package(LLVM 22.1 REQUIRED CONFIG PATHS ${CULIFT_LLVM_ROOT} NO_DEFAULT_PATH
 find_package(Threads REQUIRED)
 find_path(CULIFT_FMT_INCLUDE fmt/format-inl.h REQUIRED)
 find_path(CULIFT_CLI11_INCLUDE CLI/CLI.hpp REQUIRED)
+find_path(CULIFT_TOML_INCLUDE toml++/toml.h REQUIRED)
 
 # The archives are named directly: the packages' own targets pull in the shared libLLVM, libxml2 and Z3.
 set(clang_parts Tooling Frontend Driver Options Parse Serialization Sema APINotes Analysis AnalysisLifetimeSafety
@@ -25,6 +26,6 @@ endforeach()
 
 add_library(culift_dependencies INTERFACE)
 target_include_directories(culift_dependencies SYSTEM INTERFACE
-                           ${LLVM_INCLUDE_DIRS} ${CULIFT_FMT_INCLUDE} ${CULIFT_CLI11_INCLUDE})
+                           ${LLVM_INCLUDE_DIRS} ${CULIFT_FMT_INCLUDE} ${CULIFT_CLI11_INCLUDE} ${CULIFT_TOML_INCLUDE})
 target_link_libraries(culift_dependencies INTERFACE ${archives} Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(culift_dependencies INTERFACE -fuse-ld=lld -static-libstdc++ -static-libgcc LINKER:--gc-sections)

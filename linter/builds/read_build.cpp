@@ -36,6 +36,16 @@ void noteUnreadableFiles(const BuildContext &context, std::vector<Gap> &gaps) {
       gaps.push_back(Gap::total(file, llvm::toString(std::move(error))));
 }
 
+/// A job may stay on an older toolkit beside one for the target. With none beside it, it is what will be moved.
+void setAsideOlderToolkits(const Settings &settings, const std::vector<Pin> &pins, std::vector<Command> &commands) {
+  if (llvm::any_of(pins, [&](const Pin &pin) {
+        return pin.gives != Pin::Gives::Library && pin.release.major >= settings.to.major;
+      }))
+    std::erase_if(commands, std::mem_fn(&Command::hasOlderToolkit));
+  for (Command &command : commands)
+    command.condition.speculative |= command.hasOlderToolkit;
+}
+
 Reading readAllSystems(const Settings &settings, const Files &files, const Inventory &inventory,
                        CallerEnvironment &caller) {
   Reading reading;
@@ -86,7 +96,11 @@ BuildFacts readBuild(const Settings &settings, const Files &files, const Invento
                    .gaps = std::move(reading.gaps),
                    .filesRead = std::move(reading.filesRead),
                    .generated = std::move(reading.generated),
-                   .refusals = std::move(reading.refusals)};
+                   .refusals = std::move(reading.refusals),
+                   .pins = std::move(reading.pins)};
+  std::ranges::sort(facts.pins, {}, [](const Pin &pin) { return std::tie(pin.span, pin); });
+  facts.pins.erase(llvm::unique(facts.pins), facts.pins.end());
+  setAsideOlderToolkits(settings, facts.pins, reading.commands);
   std::ranges::stable_partition(reading.commands, [](const Command &each) { return each.condition == Condition(); });
   addSteps(reading.commands, files, facts);
   dropCoveredDatabaseSteps(settings, facts.steps);

@@ -12,6 +12,7 @@ void Reading::append(Reading more) {
   llvm::append_range(cmake, more.cmake);
   llvm::append_range(gaps, more.gaps);
   llvm::append_range(refusals, more.refusals);
+  llvm::append_range(pins, more.pins);
   generated.files.merge(more.generated.files);
   generated.macros.merge(more.generated.macros);
   for (auto &[buildFile, files] : more.filesRead)

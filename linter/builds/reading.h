@@ -32,6 +32,7 @@ struct Reading {
 
   Generated generated;
   std::vector<BuildRefusal> refusals;
+  std::vector<Pin> pins;
 
   void append(Reading more);
 };

@@ -14,7 +14,11 @@
 #include "builds/target_machine.h"
 #include "model/file_kinds.h"
 
+#include "builds/conda/read_conda.h"
+#include "builds/packages/read_packages.h"
+#include "builds/python/kernel_strings.h"
 #include "builds/unread/read_literal_flags.h"
+#include "builds/workflows/read_workflows.h"
 #include <llvm/Support/FileSystem.h>
 
 namespace culift {
@@ -37,7 +41,12 @@ std::span<const BuildSystem> buildSystems() {
       {"cmake", {"CMakeLists.txt"}, {"*.cmake"}, {"*.cmake.in", "cmake*presets.json"},
        readCMake, cmake::syntaxOf, cmakeEditor},
       {"setuptools", {"setup.py"}, {}, {"*.py"}, readSetupPy, pythonSyntax, extensionEditor},
-      {"docker", {}, {}, {"*dockerfile*", "pyproject.toml"}, readDocker, shellSyntax, plainEditor},
+      {"kernel strings", {}, {}, {"*.pyx", "*.pxd", "*.pxi"}, readKernelStrings, nullptr, plainEditor},
+      {"docker", {}, {}, {"*dockerfile*", "*containerfile*"}, readDocker, shellSyntax, plainEditor},
+      {"workflows", {}, {}, {"*.yml", "*.yaml"}, readWorkflows, nullptr, plainEditor},
+      {"conda", {}, {}, {"meta.yaml"}, readConda, nullptr, plainEditor},
+      {"packages", {}, {}, {"*requirements*.txt", "*requirements*.in", "constraints*.txt", "pyproject.toml",
+                            "pixi.toml"}, readPackages, shellSyntax, plainEditor},
       {"meson", {"meson.build"}, {}, {"meson_options.txt", "meson.options"}, readMeson, mesonSyntax, mesonEditor},
       {"autoconf", {"configure.ac"}, {"*.ac"}, {"configure", "configure.in", "*.m4"},
        readAutoconf, shellSyntax, plainEditor},

@@ -17,7 +17,9 @@
 #include "cli/compiling.h"
 #include "fix/project_writer.h"
 #include "project/ownership.h"
+#include "project/release_in_use.h"
 #include "project/unknown_ground.h"
+#include "report/positions.h"
 #include <fmt/format.h>
 
 namespace culift {
@@ -88,6 +90,20 @@ void countRead(const Project &project, const Inventory &inventory, Unlisted &cou
   counts.buildFiles = buildFiles.size();
 }
 
+void markUnbuilt(const Project &project, std::vector<Finding> &findings) {
+  std::unordered_set<Path> built;
+  for (const Unit &unit : project.sources.units)
+    if (!unit.steps.empty()) {
+      built.insert(unit.file);
+      for (const Include &include : unit.includes)
+        built.insert(include.resolved);
+    }
+  // Where a build file was not fully read, it may compile anything.
+  if (!built.empty() && project.build.gaps.empty())
+    for (Finding &finding : findings)
+      finding.isUnbuilt = isSourceFile(finding.span.file) && !built.contains(finding.span.file);
+}
+
 size_t countPartlyRead(const Project &project, const Scope &scope) {
   std::set<Path> partlyRead;
   for (const std::vector<Gap> *gaps : {&project.build.gaps, &project.sources.gaps, &project.binaries.gaps})
@@ -136,7 +152,7 @@ void withdrawExcludedFix(Finding &finding, const Patterns &excluded) {
 } // namespace
 
 Analysis analyze(const Request &request, const Files &files) {
-  const Settings &settings = request.settings;
+  Settings settings = request.settings;
   Analysis analysis;
   Timings &timings = analysis.timings;
   ProgressBar bar(llvm::errs(), terminalColumns());
@@ -155,6 +171,13 @@ Analysis analyze(const Request &request, const Files &files) {
   analysis.build = std::make_shared<const BuildFacts>(readBuild(settings, files, survey.inventory));
   const BuildFacts &build = *analysis.build;
   assumeGeneratedFiles(files, build);
+  analysis.unlisted.pins = build.pins;
+  if (const std::optional<Pin> inUse = settings.from ? std::nullopt : releaseInUse(settings, build)) {
+    settings.from = analysis.unlisted.inferredFrom = inUse->release;
+    analysis.unlisted.remarks.push_back(
+        fmt::format("Took CUDA {} for the release being left, from {}; --from names another.", inUse->release.str(),
+                    Positions(files).place(inUse->span)));
+  }
   timings.lap(fmt::format("read build files ({})", counted(build.steps.size(), "command")));
   const Inventory compiled = withCompiledSources(request, files, survey.inventory, build);
   const auto sharedSources = std::make_shared<SourceFacts>();
@@ -198,6 +221,7 @@ Analysis analyze(const Request &request, const Files &files) {
     withdrawExcludedFix(finding, request.excluded);
     ownership.withdrawForeignFix(finding);
   }
+  markUnbuilt(project, analysis.findings);
   countRead(project, compiled, analysis.unlisted);
   analysis.unlisted.config = request.config;
   analysis.unlisted.partlyRead = countPartlyRead(project, scope);

@@ -9,7 +9,7 @@
 
 namespace culift {
 
-std::vector<std::string_view> formatNames() { return {"text", "json", "sarif", "github", "html"}; }
+std::vector<std::string_view> formatNames() { return {"text", "concise", "json", "sarif", "github", "gitlab", "html"}; }
 
 std::vector<std::string_view> failureLevels() { return {"error", "warning"}; }
 

@@ -98,8 +98,8 @@ llvm::Expected<Outcome> runSubcommand(const Subcommand &command, int argc, const
 } // namespace
 
 std::vector<Subcommand> allCommands() {
-  return {checkCommand(),  fixCommand(),     validateCommand(), inspectCommand(),
-          doctorCommand(), explainCommand(), generateCommand()};
+  return {initCommand(),    checkCommand(),  fixCommand(),     validateCommand(),
+          inspectCommand(), doctorCommand(), explainCommand(), generateCommand()};
 }
 
 llvm::Expected<Outcome> runCommandLine(int argc, const char *const *argv, const std::vector<Subcommand> &commands) {

@@ -43,8 +43,12 @@ llvm::json::Array fixesAsJson(const FixResult &result) {
 
 FixedProject fixInMemory(const Request &request, const FixOptions &options) {
   FixedProject project;
+  Request steady = request;
   project.result = fixUntilStable(options, [&](const Files &files) {
-    project.analysis = analyze(request, files);
+    project.analysis = analyze(steady, files);
+    // A fix may remove what the release was inferred from, which must not make other fixes look safe.
+    if (!steady.settings.from)
+      steady.settings.from = project.analysis.unlisted.inferredFrom;
     return std::exchange(project.analysis.findings, {});
   });
   return project;

@@ -21,11 +21,13 @@ Outcome outcomeOf(const Request &request, const std::vector<Finding> &findings) 
 
 Outcome printFindings(const Request &request, const Files &files, const std::vector<Finding> &findings,
                       llvm::json::Object extra, const Unlisted &unlisted) {
-  Report report{request.settings, files, findings, {}, unlisted, std::move(extra)};
+  Report report{request.settings, files, findings, {}, unlisted, std::move(extra), request.showsAll, request.arguments};
   for (const Rule &rule : allRules())
     if (request.runs(rule.info.name))
       report.rules.push_back(rule.info);
   const auto write = llvm::StringSwitch<decltype(&writeText)>(request.format)
+                         .Case("concise", writeConcise)
+                         .Case("gitlab", writeGitLab)
                          .Case("json", writeJson)
                          .Case("sarif", writeSarif)
                          .Case("github", writeGitHub)
@@ -40,7 +42,8 @@ Outcome printStatistics(const Request &request, const Files &files, const std::v
   if (request.format != "text")
     return printFindings(request, files, findings, llvm::json::Object{{"statistics", statisticsAsJson(findings)}},
                          unlisted);
-  writeStatistics(llvm::outs(), {request.settings, files, findings, {}, unlisted});
+  writeStatistics(llvm::outs(),
+                  {request.settings, files, findings, {}, unlisted, {}, request.showsAll, request.arguments});
   return outcomeOf(request, findings);
 }
 

@@ -9,6 +9,7 @@
 
 #include <unistd.h>
 
+#include "text/shell_quoting.h"
 #include <llvm/ADT/SmallString.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
@@ -95,6 +96,29 @@ std::string asPattern(const Written &pattern, Path root) {
   return text.drop_front(text.starts_with("./") ? 1 : 0).str();
 }
 
+std::string argumentsOf(const ProjectFlags &flags) {
+  // A hook names every file of a commit.
+  constexpr size_t kMostPaths = 3;
+  std::string arguments;
+  const auto add = [&](std::string_view flag, const std::vector<std::string> &values) {
+    for (const Written &value : typed(flag, values))
+      arguments += fmt::format("{} {}", flag, shellQuoted(value.text));
+  };
+  add(" --to", {flags.to});
+  add(" --from", {flags.from});
+  add(" --gpus", flags.gpus);
+  add(" --select", flags.select);
+  add(" --ignore", flags.ignore);
+  add(" --exclude", flags.exclude);
+  add(" --baseline", {flags.baseline});
+  add(" -p", {flags.buildDirectory});
+  add(" -I", flags.includeDirectories);
+  add(" -D", flags.defines);
+  if (flags.paths.size() <= kMostPaths)
+    add("", flags.paths);
+  return arguments + (flags.compile ? " --compile" : "");
+}
+
 class RequestMaker {
 public:
   RequestMaker(Request &request, const ProjectFlags &flags, const Config &config)
@@ -175,6 +199,7 @@ private:
     request_.compiles |= flags_.compile;
     request_.mayFetch = flags_.fetchToolkit;
     request_.showsAll = flags_.all;
+    request_.arguments = argumentsOf(flags_);
     settings_.exhaustive = flags_.exhaustive;
     if (!flags_.noCache)
       settings_.cacheDirectory = cacheFolder();
@@ -194,7 +219,7 @@ std::vector<Flag> ProjectFlags::flags() {
           {"--to", "X.Y", "The CUDA release to move to (default: the newest known)", &to},
           {"--from", "X.Y", "The release being left; safe fixes still build with it", &from},
           {"--gpus", "sm_NN,...", "GPUs that must keep working", &gpus},
-          {"--format", "FORMAT", "text (the default), json, sarif, github or html", &format},
+          {"--format", "FORMAT", "text (the default), concise, json, sarif, github, gitlab or html", &format},
           {"--select", "RULE,...", "Run only these rules", &select},
           {"--ignore", "RULE,...", "Leave out these rules", &ignore},
           {"--exclude", "PATTERN", "Leave out these files, written as in .gitignore", &exclude},

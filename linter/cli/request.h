@@ -36,6 +36,7 @@ struct Request {
   Severity failOn = Severity::Error;
   bool compiles = false;
   bool mayFetch = false;
+  std::string arguments; ///< The flags and paths that say what the project is, quoted, each after a blank.
   bool showsAll = false; ///< Each place on its own, where text would fold those of one cause.
 
   bool runs(std::string_view rule) const;

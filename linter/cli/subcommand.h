@@ -29,6 +29,7 @@ struct Subcommand {
   std::function<llvm::Expected<Outcome>()> run;
 };
 
+Subcommand initCommand();
 Subcommand checkCommand();
 Subcommand fixCommand();
 Subcommand validateCommand();

@@ -26,11 +26,20 @@ struct Topic {
   auto operator<=>(const Topic &) const = default;
 };
 
+std::vector<uint32_t> newlinesOf(const Files &files, Path file) {
+  std::vector<uint32_t> offsets;
+  const std::string_view text = files.text(file);
+  const char newline = newlineOf(text);
+  for (size_t at = text.find(newline); at != std::string_view::npos; at = text.find(newline, at + 1))
+    offsets.push_back(at);
+  return offsets;
+}
+
 size_t lineOf(const Files &files, Span span) {
   if (!span || !span.hasLine())
     return 0;
-  const std::string_view text = files.text(span.file);
-  return 1 + llvm::count(text.substr(0, span.offset), newlineOf(text));
+  const std::vector<uint32_t> &newlines = files.derived(span.file, newlinesOf);
+  return 1 + (std::ranges::lower_bound(newlines, span.offset) - newlines.begin());
 }
 
 /// One attempt, from the text on the disk.
@@ -84,15 +93,17 @@ private:
   bool applyRound() {
     EditBatch batch;
     bool hasChanged = false;
+    std::map<Question, int> declinedEarlier = declined_;
     for (Finding &finding : result_.left) {
-      if (!finding.fix || (!finding.fix->isSafe() && !options_.unsafe))
+      if (!finding.fix || (!finding.fix->isSafe() && !options_.unsafe && !options_.approve))
         continue;
       llvm::Expected<Fix> fix = resolve(finding);
       if (fix && isStale(*finding.fix, *fix)) {
         hasChanged = true;
       } else if (llvm::Error error = fix ? check(*fix) : fix.takeError()) {
         finding.decline(llvm::toString(std::move(error)), describe(*finding.fix));
-      } else if (batch.add(fix->edits)) {
+      } else if (batch.admits(fix->edits) && isApproved(finding, batch.holds(fix->edits), declinedEarlier)) {
+        batch.add(fix->edits);
         result_.fixed.push_back({finding, lineOf(result_.files, finding.span)});
         countsWhenFixed_[Topic(finding)] = counts_[Topic(finding)];
         hasChanged = true;
@@ -102,6 +113,21 @@ private:
       result_.files.overlay(file, std::move(text));
     showThroughLinks();
     return hasChanged;
+  }
+
+  /// A finding is told from the others of its topic by the text of its line, and among equal lines by their order.
+  using Question = std::pair<Topic, std::string>;
+
+  bool isApproved(const Finding &finding, bool isAppliedAnyway, std::map<Question, int> &declinedEarlier) {
+    if (finding.fix->isSafe() || !options_.approve || isAppliedAnyway)
+      return true;
+    const Question question{Topic(finding),
+                            finding.span.hasLine() ? result_.files.text(lineAround(result_.files, finding.span)) : ""};
+    if (declinedEarlier[question]-- > 0)
+      return false;
+    const bool isAccepted = options_.approve(result_.files, finding);
+    declined_[question] += isAccepted ? 0 : 1;
+    return isAccepted;
   }
 
   /// The fix with each file under its own name, so that a file is edited once however many links lead to it.
@@ -136,13 +162,19 @@ private:
   }
 
   llvm::Error check(const Fix &fix) {
-    auto texts = editedTexts(result_.files, fix);
-    if (!texts)
-      return texts.takeError();
-    for (const Path file : llvm::make_first_range(*texts))
+    if (llvm::Error error = checkEdits(result_.files, fix.edits))
+      return error;
+    std::set<Path> edited;
+    for (const Edit &edit : fix.edits)
+      edited.insert(edit.span.file);
+    for (const Path file : edited) {
+      if (soundFiles_.contains(file))
+        continue;
       if (llvm::Error error = checkFile(file))
         return error;
-    if (llvm::all_of(*texts, [&](const auto &entry) { return result_.files.text(entry.first) == entry.second; }))
+      soundFiles_.insert(file);
+    }
+    if (llvm::all_of(fix.edits, [&](const Edit &edit) { return result_.files.text(edit.span) == edit.text; }))
       return failure("the automatic fix changes nothing");
     return llvm::Error::success();
   }
@@ -168,9 +200,11 @@ private:
   FixResult result_;
   std::map<Path, std::set<Path>> names_; ///< For each file that a fix named, the paths that it used.
   std::set<std::string> unwritable_;
+  std::set<Path> soundFiles_;
   std::map<Topic, int> countsWhenFixed_;
   std::map<Topic, int> counts_;
   std::map<Topic, int> idleRounds_;
+  std::map<Question, int> declined_;
 };
 
 } // namespace

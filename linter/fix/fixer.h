@@ -15,6 +15,8 @@ struct FixOptions {
   bool forWriting = false;
   bool forPatch = false;
   const Files *start = nullptr; ///< Fixes that are laid over the disk already.
+  /// If set, it decides on each unsafe fix.
+  std::function<bool(const Files &, const Finding &)> approve;
 };
 
 struct FixedFinding {

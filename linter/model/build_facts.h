@@ -3,6 +3,7 @@
 #include "model/finding.h"
 #include "model/traced_text.h"
 
+#include "model/pin.h"
 #include <map>
 #include <memory>
 #include <optional>
@@ -39,7 +40,8 @@ struct Command {
   std::vector<TracedText> words;
   std::optional<MakeRule> makeRule;
   std::shared_ptr<const CMakeTarget> cmakeTarget;
-  bool makesExtension = false; ///< setuptools links a Python module with it.
+  bool makesExtension = false;  ///< setuptools links a Python module with it.
+  bool hasOlderToolkit = false; ///< Its image or job has a CUDA of an earlier major release than the target.
 };
 
 enum class Driver { Nvcc, HostC, HostCxx, Archiver, Linker };
@@ -120,6 +122,7 @@ struct Step {
 struct GeneratedFile {
   Path source; ///< Its template, line for line. Empty if it has none.
   std::string text;
+  bool isInString = false; ///< It is never written: a program compiles it as it runs.
 };
 
 /// What configuring would write.
@@ -145,6 +148,7 @@ struct BuildFacts {
   std::map<Path, std::set<Path>> filesRead;
   Generated generated;
   std::vector<BuildRefusal> refusals;
+  std::vector<Pin> pins; ///< Sorted.
 };
 
 } // namespace culift

@@ -63,6 +63,7 @@ struct Finding {
   bool curedByCleanBuild = false;
   /// It says that a file could not be read at all, so the run cannot pass.
   bool isUnread = false;
+  bool isUnbuilt = false; ///< The project has a build, and it never compiles this file.
   std::string rule;
 
   /// Records the switch, and lowers the finding to a note if nothing can turn that switch on.

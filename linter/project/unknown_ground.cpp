@@ -128,6 +128,9 @@ void moveToTemplate(const Files &files, const BuildFacts &build, Finding &findin
       offset = std::min(text.find('\n', offset), text.size() - 1) + 1;
     span = span.hasLine() ? lineAround(files, Span::between(source, offset, offset)) : Span::whole(source);
   };
+  if (const auto generated = build.generated.files.find(finding.span.file);
+      finding.fix && generated != build.generated.files.end() && generated->second.isInString)
+    finding.decline("the kernel stands in a string", finding.fix->summary);
   move(finding.span);
   for (RelatedPlace &place : finding.related)
     move(place.span);

@@ -5,6 +5,7 @@
 #include "report/report.h"
 #include "report/upgrade_path.h"
 
+#include "report/causes.h"
 #include <llvm/ADT/StringExtras.h>
 
 // The page is drawn by report.js from one block of JSON. The script sets only text, never markup, so nothing in a
@@ -26,11 +27,15 @@ public:
 
   void write() {
     const Settings &settings = report_.settings;
+    const std::optional<Version> from = settings.from ? settings.from : report_.unlisted.inferredFrom;
+    for (const auto &[number, cause] : llvm::enumerate(causesOf(report_.findings)))
+      for (const Finding *finding : cause)
+        causes_[finding] = number;
     json_.object([&] {
       json_.text("version", productVersion());
       json_.text("project", printable(settings.root.name()));
       json_.text("to", settings.to.str());
-      json_.textIfAny("from", settings.from ? settings.from->str() : "");
+      json_.textIfAny("from", from ? from->str() : "");
       json_.attribute("partlyRead", report_.unlisted.partlyRead);
       json_.attribute("suppressed", report_.unlisted.suppressed);
       json_.attribute("baselined", report_.unlisted.baselined);
@@ -40,6 +45,14 @@ public:
       });
       json_.objects("stops", upgradePath(settings, report_.findings), [&](const Stop &stop) { writeStop(stop); });
       json_.objects("lostGpus", lostGpus(settings, report_.findings), [&](const LostGpu &gpu) { writeGpu(gpu); });
+      json_.objects("pins", report_.unlisted.pins, [&](const Pin &pin) {
+        writePlace(pin.span, pin.text);
+        json_.text("kind", pin.kind);
+        json_.text("release", pin.releaseName());
+      });
+      if (report_.extra.get("verdict"))
+        for (const char *key : {"verdict", "steps"})
+          json_.attribute(key, *report_.extra.get(key));
       json_.objects("findings", report_.findings, [&](const Finding &finding) { writeFinding(finding); });
     });
   }
@@ -71,6 +84,7 @@ private:
 
   void writeFinding(const Finding &finding) {
     json_.text("rule", finding.rule);
+    json_.attribute("cause", causes_[&finding]);
     json_.text("severity", severityName(finding.severity));
     writePlace(finding.span, finding.message);
     if (const std::optional<Version> stop = stopOf(report_.settings, finding))
@@ -99,6 +113,7 @@ private:
   JsonWriter json_;
   Positions positions_;
   const Report &report_;
+  std::map<const Finding *, size_t> causes_;
 };
 
 /// Without a "<", nothing can end the script element that holds it.

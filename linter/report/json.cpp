@@ -51,6 +51,8 @@ void writeFinding(JsonWriter &json, Positions &positions, const Finding &finding
   if (finding.fix)
     json.attributeObject("fix", [&] { writeFix(json, positions.files(), *finding.fix); });
   json.textIfAny("manual", finding.manual);
+  if (finding.isUnbuilt)
+    json.attribute("unbuilt", true);
   if (!finding.lostGpus.empty())
     json.texts("lost_gpus", finding.lostGpus);
 }
@@ -95,9 +97,15 @@ void writeJson(llvm::raw_ostream &out, const Report &report) {
   json.object([&] {
     json.attribute("schema", kSchema);
     json.text("to", report.settings.to.str());
-    if (report.settings.from)
-      json.text("from", report.settings.from->str());
+    if (const std::optional<Version> from = report.settings.from ? report.settings.from : report.unlisted.inferredFrom)
+      json.text("from", from->str());
     json.objects("findings", report.findings, [&](const Finding &finding) { writeFinding(json, positions, finding); });
+    json.objects("inventory", report.unlisted.pins, [&](const Pin &pin) {
+      writePlace(json, positions, pin.span);
+      json.text("kind", pin.kind);
+      json.text("text", pin.text);
+      json.text("release", pin.releaseName());
+    });
     for (const auto *member : llvm::json::sortedElements(report.extra))
       json.attribute(member->first, member->second);
     json.attribute("summary", summaryOf(report));

@@ -8,6 +8,7 @@
 
 #include <span>
 
+#include "model/pin.h"
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/raw_ostream.h>
 
@@ -21,6 +22,8 @@ struct Unlisted {
   size_t sources = 0, buildFiles = 0; ///< That were read.
   Path config;
   std::vector<std::string> remarks; ///< Sentences on how the run went.
+  std::vector<Pin> pins;
+  std::optional<Version> inferredFrom;
 };
 
 /// A finished run, as the formats see it.
@@ -31,6 +34,8 @@ struct Report {
   std::vector<RuleInfo> rules;
   Unlisted unlisted;
   llvm::json::Object extra; ///< More members for the JSON document.
+  bool showsAll = false;
+  std::string arguments; ///< What the commands that are advised need, to see the project as this run did.
 };
 
 struct Counts {
@@ -52,12 +57,16 @@ std::string counted(size_t number, std::string_view noun);
 
 /// Those for people are in colour if `out` has colours enabled.
 void writeText(llvm::raw_ostream &out, const Report &report);
+void writeConcise(llvm::raw_ostream &out, const Report &report);
+/// With all that its fix changes, for a person to decide on.
+void writeForReview(llvm::raw_ostream &out, const Files &files, const Finding &finding);
 void writeSummary(llvm::raw_ostream &out, const Report &report);
 void writeStatistics(llvm::raw_ostream &out, const Report &report);
 llvm::json::Array statisticsAsJson(std::span<const Finding> findings);
 void writeJson(llvm::raw_ostream &out, const Report &report);
 void writeSarif(llvm::raw_ostream &out, const Report &report);
 void writeGitHub(llvm::raw_ostream &out, const Report &report);
+void writeGitLab(llvm::raw_ostream &out, const Report &report);
 void writeHtml(llvm::raw_ostream &out, const Report &report);
 
 } // namespace culift

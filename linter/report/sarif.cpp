@@ -13,6 +13,21 @@ namespace {
 constexpr std::string_view kSchema =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 constexpr std::string_view kBase = "SRCROOT";
+// GitHub refuses a file with more.
+constexpr size_t kMostResults = 25'000, kMostRelatedPlaces = 999, kLongestDescription = 1024;
+
+/// Notes are the first to go.
+std::vector<const Finding *> resultsAmong(std::span<const Finding> findings) {
+  const auto all = llvm::make_pointer_range(findings);
+  std::vector<const Finding *> results(all.begin(), all.end());
+  if (results.size() > kMostResults) {
+    std::ranges::stable_sort(results, std::greater(), &Finding::severity);
+    results.resize(kMostResults);
+    llvm::errs() << fmt::format("culift: SARIF holds the {} most severe of {} findings; --format json has all\n",
+                                kMostResults, findings.size());
+  }
+  return results;
+}
 
 std::string uriOf(std::string_view path) {
   std::string uri;
@@ -75,7 +90,7 @@ private:
     });
     json_.text("defaultEncoding", "utf-8");
     json_.text("columnKind", "unicodeCodePoints");
-    json_.objects("results", report_.findings, [&](const Finding &finding) { writeResult(finding); });
+    json_.objects("results", resultsAmong(report_.findings), [&](const Finding *finding) { writeResult(*finding); });
     json_.attributeObject("properties", [&] {
       json_.text("to", report_.settings.to.str());
       json_.attribute("notFullyRead", report_.unlisted.partlyRead);
@@ -89,7 +104,7 @@ private:
   void writeRule(const RuleInfo &rule) {
     json_.text("id", rule.name);
     writeMessage("shortDescription", rule.summary);
-    writeMessage("fullDescription", llvm::StringRef(rule.why).split("\n\n").first);
+    writeMessage("fullDescription", llvm::StringRef(rule.why).split("\n\n").first.take_front(kLongestDescription));
     json_.attributeObject("help", [&] {
       const std::string help = helpOf(rule);
       json_.text("text", help);
@@ -106,11 +121,12 @@ private:
     json_.objects("locations", std::array{finding.span}, [&](Span span) { writeLocation(span); });
     int id = 0;
     if (!finding.related.empty())
-      json_.objects("relatedLocations", finding.related, [&](const RelatedPlace &place) {
-        json_.attribute("id", ++id);
-        writeLocation(place.span);
-        writeMessage("message", place.message);
-      });
+      json_.objects("relatedLocations", llvm::ArrayRef(finding.related).take_front(kMostRelatedPlaces),
+                    [&](const RelatedPlace &place) {
+                      json_.attribute("id", ++id);
+                      writeLocation(place.span);
+                      writeMessage("message", place.message);
+                    });
     if (finding.fix && !finding.fix->edits.empty())
       json_.attributeArray("fixes", [&] { json_.object([&] { writeFix(*finding.fix); }); });
     json_.attributeObject("properties", [&] {

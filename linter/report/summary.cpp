@@ -27,13 +27,43 @@ void writeCounts(llvm::raw_ostream &out, const Report &report, const Counts &cou
   out << " in " << counted(files.size(), "file");
 }
 
-void writeFixAdvice(llvm::raw_ostream &out, const Counts &counts) {
-  if (counts.safeFixes && counts.unsafeFixes)
-    out << fmt::format("'culift fix' repairs {}, and {} more with --unsafe.\n", counts.safeFixes, counts.unsafeFixes);
-  else if (counts.safeFixes)
-    out << fmt::format("'culift fix' repairs {}.\n", counts.safeFixes);
-  else if (counts.unsafeFixes)
-    out << fmt::format("'culift fix --unsafe' repairs {}.\n", counts.unsafeFixes);
+std::string firstFew(const std::set<std::string> &names) {
+  constexpr size_t kMost = 3;
+  const std::vector<std::string> shown(names.begin(),
+                                       std::next(names.begin(), static_cast<int>(std::min(kMost, names.size()))));
+  return printable(fmt::format("{}{}", fmt::join(shown, ", "), names.size() > kMost ? ", ..." : ""));
+}
+
+void writePlan(llvm::raw_ostream &out, const Report &report, const Counts &counts) {
+  size_t manual = 0, unbuilt = 0;
+  std::set<std::string> manualRules, unbuiltFiles;
+  for (const Finding &finding : report.findings) {
+    if (finding.severity == Severity::Error && finding.isUnbuilt) {
+      ++unbuilt;
+      unbuiltFiles.insert(finding.span.file.shown());
+    }
+    if (finding.severity != Severity::Note && !finding.fix) {
+      ++manual;
+      manualRules.insert(finding.rule);
+    }
+  }
+  int number = 0;
+  const auto step = [&](std::string_view what, const std::string &command) {
+    out << (number == 0 ? "Next:\n" : "") << fmt::format("  {}. {}: ", number + 1, what)
+        << Styled{kBold, printable("culift " + command)} << '\n';
+    ++number;
+  };
+  if (counts.safeFixes)
+    step(fmt::format("Repair {} automatically", counts.safeFixes), "fix" + report.arguments);
+  if (counts.unsafeFixes)
+    step(fmt::format("Review {} with an unsafe fix", counts.unsafeFixes), "fix --interactive" + report.arguments);
+  if (manual)
+    step(fmt::format("Mend {} by hand ({})", manual, firstFew(manualRules)), "check --all" + report.arguments);
+  if (counts.errors && !report.extra.get("verdict"))
+    step("Build and run the result", "validate" + report.arguments);
+  if (unbuilt)
+    out << fmt::format("No build compiles the files with {} of the errors; --exclude leaves them out: {}\n", unbuilt,
+                       firstFew(unbuiltFiles));
 }
 
 } // namespace
@@ -49,7 +79,7 @@ void writeSummary(llvm::raw_ostream &out, const Report &report) {
   if (report.unlisted.baselined)
     out << "; " << report.unlisted.baselined << " in the baseline";
   out << ".\n";
-  writeFixAdvice(out, counts);
+
   const Unlisted &run = report.unlisted;
   out << Styled{kFaint,
                 fmt::format("Read {} and {}{}.", counted(run.sources, "source"), counted(run.buildFiles, "build file"),
@@ -57,6 +87,7 @@ void writeSummary(llvm::raw_ostream &out, const Report &report) {
       << '\n';
   for (const std::string &remark : run.remarks)
     out << printable(remark) << '\n';
+  writePlan(out, report, counts);
 }
 
 void writeStatistics(llvm::raw_ostream &out, const Report &report) {

@@ -3,8 +3,11 @@
 #include "report/style.h"
 #include "text/characters.h"
 
+#include "report/causes.h"
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
+
+#include <llvm/ADT/SetVector.h>
 
 namespace culift {
 namespace {
@@ -13,6 +16,10 @@ namespace {
 constexpr size_t kMostRelatedSnippets = 3;
 constexpr size_t kMostRelatedPlaces = 20;
 constexpr size_t kMostChangedLines = 8;
+/// A longer report is written more briefly.
+constexpr size_t kMostLines = 45;
+constexpr size_t kMostFurtherPlaces = 3;
+constexpr size_t kMostNames = 6;
 
 size_t linesIn(llvm::ArrayRef<Change> changes) {
   size_t lines = 0;
@@ -25,9 +32,9 @@ class TextWriter {
 public:
   TextWriter(llvm::raw_ostream &out, const Files &files) : out_(out), positions_(files) {}
 
-  void write(const Finding &finding) {
-    writeHeading(finding.span, finding.severity);
-    out_ << Styled{kBold, printable(finding.message)} << ' ' << Styled{kFaint, "[" + finding.rule + "]"} << '\n';
+  void write(const Cause &cause) {
+    const Finding &finding = *cause.front();
+    writeTitle(finding);
     writeSnippet(finding.span, styleOf(finding.severity));
     writeRelated(finding.related);
     if (!finding.when.isDefault())
@@ -36,10 +43,63 @@ public:
       writeFix(*finding.fix, finding.span);
     if (!finding.manual.empty())
       writeRemark("manual", kBold, finding.manual);
+    writeFurtherPlaces(cause);
     out_ << '\n';
   }
 
+  void writeBriefly(const Cause &cause) {
+    const Finding &finding = *cause.front();
+    writeTitle(finding);
+    if (finding.fix && finding.severity != Severity::Note)
+      writeRemark(fmt::format("fix ({})", safetyName(*finding.fix)), finding.fix->isSafe() ? kBoldGreen : kBoldYellow,
+                  finding.fix->summary);
+    else if (!finding.manual.empty() && finding.severity != Severity::Note)
+      writeRemark("manual", kBold, llvm::StringRef(finding.manual).split('\n').first);
+    writeFurtherPlaces(cause);
+  }
+
+  void writeTitle(const Finding &finding) {
+    writeHeading(finding.span, finding.severity);
+    out_ << Styled{kBold, printable(finding.message)} << ' ' << Styled{kFaint, "[" + finding.rule + "]"} << '\n';
+  }
+
+  void writeForReview(const Finding &finding) {
+    writeTitle(finding);
+    writeRemark("fix (unsafe)", kBoldYellow, finding.fix->summary);
+    for (const std::string &assumption : finding.fix->assumptions)
+      writeRemark("assumes that", kBold, assumption);
+    for (const Change &change : changesOf(positions_, *finding.fix)) {
+      if (!positions_.files().isFile(change.file)) {
+        writeRemark("new file", kBold,
+                    fmt::format("{}, {}", change.file.shown(), counted(change.added.size(), "line")));
+        continue;
+      }
+      out_ << "  " << Styled{kFaint, "in " + printable(change.file.shown())} << '\n';
+      writeLines(change.line, '-', kRed, change.removed);
+      writeLines(change.line, '+', kGreen, change.added);
+    }
+  }
+
 private:
+  void writeFurtherPlaces(const Cause &cause) {
+    if (cause.size() == 1)
+      return;
+    std::vector<std::string> places;
+    for (const Finding *other : llvm::ArrayRef(cause).drop_front().take_front(kMostFurtherPlaces))
+      places.push_back(positions_.place(other->span));
+    if (cause.size() > places.size() + 1)
+      places.emplace_back("...");
+    llvm::SetVector<llvm::StringRef> names;
+    for (const Finding *each : cause)
+      if (!each->subject.empty() && each->subject != cause.front()->subject && !llvm::is_contained(each->subject, ' '))
+        names.insert(each->subject);
+    const std::string named =
+        names.empty() ? ""
+                      : fmt::format(" (also for {}{})", llvm::join(names.getArrayRef().take_front(kMostNames), ", "),
+                                    names.size() > kMostNames ? ", ..." : "");
+    writeRemark(counted(cause.size() - 1, "more place"), kBold, llvm::join(places, ", ") + named);
+  }
+
   void writeHeading(Span span, Severity severity) {
     out_ << Styled{kBold, printable(positions_.place(span)) + ":"} << ' '
          << Styled{styleOf(severity), fmt::format("{}:", severityName(severity))} << ' ';
@@ -114,10 +174,41 @@ private:
 } // namespace
 
 void writeText(llvm::raw_ostream &out, const Report &report) {
+  const auto fits = [&](const std::vector<Cause> &causes, void (TextWriter::*write)(const Cause &)) {
+    std::string text;
+    llvm::raw_string_ostream trial(text);
+    TextWriter writer(trial, report.files);
+    for (const Cause &cause : llvm::ArrayRef(causes).take_front(kMostLines))
+      (writer.*write)(cause);
+    return causes.size() <= 1 || std::cmp_less(llvm::count(text, '\n'), kMostLines);
+  };
+  TextWriter writer(out, report.files);
+  std::vector<Cause> causes = causesOf(report.findings);
+  if (report.showsAll) {
+    for (const Finding &finding : report.findings)
+      writer.write({&finding});
+  } else if (fits(causes, &TextWriter::write)) {
+    for (const Cause &cause : causes)
+      writer.write(cause);
+  } else {
+    if (!fits(causes, &TextWriter::writeBriefly))
+      causes = causesOf(report.findings, Grouping::ByRule);
+    std::ranges::stable_sort(causes, std::greater(), [](const Cause &cause) { return cause.front()->severity; });
+    for (const Cause &cause : causes)
+      writer.writeBriefly(cause);
+    out << Styled{kFaint, "(--all shows each place with its code and its fix)"} << "\n\n";
+  }
+  writeSummary(out, report);
+}
+
+void writeConcise(llvm::raw_ostream &out, const Report &report) {
   TextWriter writer(out, report.files);
   for (const Finding &finding : report.findings)
-    writer.write(finding);
-  writeSummary(out, report);
+    writer.writeTitle(finding);
+}
+
+void writeForReview(llvm::raw_ostream &out, const Files &files, const Finding &finding) {
+  TextWriter(out, files).writeForReview(finding);
 }
 
 } // namespace culift

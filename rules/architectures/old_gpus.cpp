@@ -118,6 +118,8 @@ private:
                                          finding->subject, left_.str()));
       return;
     }
+    for (Finding *finding : kept)
+      finding->lostGpus.clear();
     // One edit now stands for them all, so each rests on what any of them assumes.
     Fix shared;
     for (const Finding *finding : region.findings)

@@ -1,8 +1,8 @@
 #include "builds/cmake/presets.h"
 
+#include "builds/data/traced_json.h"
 #include "builds/switches.h"
 #include "builds/target_machine.h"
-#include "builds/traced_json.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
@@ -11,23 +11,23 @@ namespace culift::cmake {
 
 namespace {
 
-using Kind = TracedJson::Kind;
+using Kind = TracedData::Kind;
 
 /// Of included files, and of the presets that one inherits from.
 constexpr size_t kMostFollowed = 64;
 
-TracedText stringOf(const TracedJson &object, std::string_view key) {
-  const TracedJson *member = object.member(key, Kind::String);
+TracedText stringOf(const TracedData &object, std::string_view key) {
+  const TracedData *member = object.member(key, Kind::String);
   return member ? member->text : TracedText();
 }
 
-std::span<const TracedJson> itemsOf(const TracedJson &object, std::string_view key, Kind kind) {
-  const TracedJson *member = object.member(key, kind);
-  return member ? std::span(member->items) : std::span<const TracedJson>();
+std::span<const TracedData> itemsOf(const TracedData &object, std::string_view key, Kind kind) {
+  const TracedData *member = object.member(key, kind);
+  return member ? std::span(member->items) : std::span<const TracedData>();
 }
 
-bool isForAnotherSystem(const TracedJson &preset) {
-  const TracedJson *condition = preset.member("condition", Kind::Object);
+bool isForAnotherSystem(const TracedData &preset) {
+  const TracedData *condition = preset.member("condition", Kind::Object);
   if (!condition || stringOf(*condition, "lhs").str() != "${hostSystemName}")
     return false;
   return (stringOf(*condition, "rhs").str() == "Linux") != (stringOf(*condition, "type").str() == "equals");
@@ -47,9 +47,9 @@ public:
     const ParsedJson json = parseTracedJson(files_.text(file), file);
     if (json.error)
       gaps_.push_back({*json.error, "this is not valid JSON, so the presets from here on are not checked"});
-    for (const TracedJson &included : itemsOf(json.value, "include", Kind::Array))
+    for (const TracedData &included : itemsOf(json.value, "include", Kind::Array))
       read(file.parent() / included.text.str());
-    for (const TracedJson &preset : itemsOf(json.value, "configurePresets", Kind::Array))
+    for (const TracedData &preset : itemsOf(json.value, "configurePresets", Kind::Array))
       presets_[stringOf(preset, "name").str()] = preset;
   }
 
@@ -60,7 +60,7 @@ public:
     Presets all;
     for (const auto &[name, preset] : presets_) {
       Settings settings;
-      const TracedJson *hidden = preset.member("hidden", Kind::Other);
+      const TracedData *hidden = preset.member("hidden", Kind::Other);
       if (name.empty() || (hidden && files_.text(hidden->span) == "true") || !inherit(name, settings))
         continue;
       if (std::map<std::string, TracedText> cache = cacheOf(settings); llvm::none_of(cache, choosesOtherVendor))
@@ -77,8 +77,8 @@ private:
     std::set<std::string> visited;
   };
 
-  TracedText valueOf(const TracedJson &given) const {
-    for (const TracedJson &member : given.items)
+  TracedText valueOf(const TracedData &given) const {
+    for (const TracedData &member : given.items)
       if (member.key == "value")
         return valueOf(member);
     if (given.kind == Kind::String)
@@ -112,7 +112,7 @@ private:
     const auto found = presets_.find(name);
     if (found == presets_.end() || !settings.visited.insert(name).second)
       return true;
-    const TracedJson &preset = found->second;
+    const TracedData &preset = found->second;
     if (settings.visited.size() > kMostFollowed) {
       gaps_.push_back(
           {preset.span,
@@ -120,23 +120,23 @@ private:
                        kMostFollowed)});
       return false;
     }
-    for (const TracedJson &variable : itemsOf(preset, "cacheVariables", Kind::Object))
+    for (const TracedData &variable : itemsOf(preset, "cacheVariables", Kind::Object))
       settings.cache.try_emplace(variable.key, valueOf(variable));
-    if (const TracedJson *toolchain = preset.member("toolchainFile", Kind::String))
+    if (const TracedData *toolchain = preset.member("toolchainFile", Kind::String))
       settings.cache.try_emplace("CMAKE_TOOLCHAIN_FILE", valueOf(*toolchain));
-    for (const TracedJson &variable : itemsOf(preset, "environment", Kind::Object))
+    for (const TracedData &variable : itemsOf(preset, "environment", Kind::Object))
       settings.environment.try_emplace(variable.key, valueOf(variable));
-    const TracedJson *single = preset.member("inherits", Kind::String);
+    const TracedData *single = preset.member("inherits", Kind::String);
     return !isForAnotherSystem(preset) &&
            llvm::all_of(single ? std::span(single, 1) : itemsOf(preset, "inherits", Kind::Array),
-                        [&](const TracedJson &parent) { return inherit(parent.text.str(), settings); });
+                        [&](const TracedData &parent) { return inherit(parent.text.str(), settings); });
   }
 
   const Files &files_;
   Path folder_;
   std::vector<Gap> &gaps_;
   std::set<Path> read_;
-  std::map<std::string, TracedJson> presets_;
+  std::map<std::string, TracedData> presets_;
 };
 
 } // namespace

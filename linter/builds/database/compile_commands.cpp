@@ -1,7 +1,7 @@
 #include "builds/database/compile_commands.h"
 
+#include "builds/data/traced_json.h"
 #include "builds/systems.h"
-#include "builds/traced_json.h"
 
 #include <unordered_set>
 
@@ -63,9 +63,9 @@ public:
                        ParsedJson::kMostValues));
     else if (parsed.error)
       note(*parsed.error, "this is not valid JSON, so the commands from here on are not checked");
-    else if (parsed.value.kind != TracedJson::Kind::Array)
+    else if (parsed.value.kind != TracedData::Kind::Array)
       return note(Span::whole(database_), "a compilation database is a JSON array, so this file is not checked");
-    for (const TracedJson &entry : parsed.value.items)
+    for (const TracedData &entry : parsed.value.items)
       readEntry(entry);
     if (!malformed_.empty())
       note(malformed_[0], fmt::format("entries without a \"file\" or a command are not checked ({} of {})",
@@ -104,11 +104,11 @@ private:
                                                     : inner;
   }
 
-  void readEntry(const TracedJson &entry) {
-    const TracedJson *folder = entry.member("directory", TracedJson::Kind::String);
-    const TracedJson *file = entry.member("file", TracedJson::Kind::String);
-    const TracedJson *arguments = entry.member("arguments", TracedJson::Kind::Array);
-    const TracedJson *line = entry.member("command", TracedJson::Kind::String);
+  void readEntry(const TracedData &entry) {
+    const TracedData *folder = entry.member("directory", TracedData::Kind::String);
+    const TracedData *file = entry.member("file", TracedData::Kind::String);
+    const TracedData *arguments = entry.member("arguments", TracedData::Kind::Array);
+    const TracedData *line = entry.member("command", TracedData::Kind::String);
     if (!file || (!arguments && !line))
       return malformed_.push_back(entry.span);
     const bool isFromWindows = folder && folder->text.str().find(':') == 1;
@@ -121,7 +121,7 @@ private:
       return stale_.push_back(file->span);
     Command command{nullptr, database_, directory(), {}, (arguments ? arguments : line)->span};
     if (arguments)
-      for (const TracedJson &argument : arguments->items)
+      for (const TracedData &argument : arguments->items)
         command.words.push_back(native(argument.text));
     else
       command.words = splitShellWords(native(line->text));

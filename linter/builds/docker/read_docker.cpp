@@ -1,53 +1,147 @@
 #include "builds/docker/read_docker.h"
 
-#include "builds/capabilities.h"
+#include "builds/setups/pins.h"
+#include "builds/setups/setup.h"
+
 #include "builds/systems.h"
 
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
 namespace culift {
-
 namespace {
 
-/// The value of NAME in `NAME=a;b`, `NAME = "a b"` or Docker's `ENV NAME a b`. Empty if it is computed.
-TracedText valueOf(const TracedText &line, llvm::StringRef name) {
-  const auto [before, after] = llvm::StringRef(line.str()).split(name);
-  llvm::StringRef rest = after.ltrim(" \t");
-  const bool takesRest = !rest.consume_front("=");
-  const bool isWholeName =
-      before.empty() || before.ends_with("-D") || (!llvm::isAlnum(before.back()) && before.back() != '_');
-  if (!isWholeName || before.contains('#') || (takesRest && before.trim() != "ENV"))
-    return {};
-  rest = rest.ltrim(" \t");
-  const bool isQuoted = rest.consume_front("\"") || rest.consume_front("'");
-  const llvm::StringRef value = rest.take_front(rest.find_first_of(isQuoted || takesRest ? "\"'" : "\"' \t\\"));
-  const bool isPlain = value.find_first_of("$`{[") == llvm::StringRef::npos;
-  return isPlain ? line.substr(line.size() - rest.size(), value.size()) : TracedText();
+/// Continued lines are joined, and a RUN takes the here-document that is its script.
+Words instructionsOf(const Files &files, Path file) {
+  Words instructions;
+  bool continues = false;
+  std::string terminator;
+  for (const TracedText &written : splitAt(writtenLines(files.text(file), file), "\n")) {
+    const TracedText line = trim(written);
+    const llvm::StringRef text = line.str();
+    if (!terminator.empty()) {
+      instructions.back() += TracedText("\n") + line;
+      if (text == terminator)
+        terminator.clear();
+    } else if (!text.empty() && !text.starts_with("#")) {
+      (continues ? instructions.back() : instructions.emplace_back()) +=
+          text.ends_with("\\") ? line.substr(0, line.size() - 1) + TracedText(" ") : line;
+      continues = text.ends_with("\\");
+      if (!continues && !text.contains("<<<"))
+        terminator =
+            text.split("<<").second.ltrim("-\"'").take_while([](char c) { return llvm::isAlnum(c) || c == '_'; });
+    }
+  }
+  return instructions;
 }
 
-std::vector<Command> readArchitectureLists(const Files &files, Path file) {
-  std::vector<Command> commands;
-  for (const TracedText &line : splitAt(writtenLines(files.text(file), file), "\n"))
-    for (const llvm::StringRef name : {"TORCH_CUDA_ARCH_LIST", "CMAKE_CUDA_ARCHITECTURES", "CUDAARCHS"}) {
-      const TracedText list = valueOf(line, name);
-      if (list.empty())
-        continue;
-      Words words{TracedText("nvcc"), TracedText("-c"), TracedText::unknown(), TracedText("-o"), TracedText::unknown()};
-      llvm::append_range(words, name.starts_with("TORCH") ? gencodeForCapabilities(list) : architectureFlags(list));
-      commands.push_back({nullptr, file, file.parent(), {}, line.origin(), std::move(words)});
+class DockerfileReader {
+public:
+  DockerfileReader(SetupReader &reader, Path file)
+      : reader_(reader), file_(file),
+        source_(startsBuild(file.parent()) ? file.parent() : reader.context.settings.root) {}
+
+  void read() {
+    for (const TracedText &instruction : instructionsOf(reader_.context.files, file_)) {
+      const size_t blank = std::min(instruction.str().find_first_of(kBlanks), instruction.size());
+      TracedText rest = trim(instruction.substr(blank));
+      while (rest.str().starts_with("--"))
+        rest = trim(rest.substr(std::min(rest.str().find_first_of(kBlanks), rest.size())));
+      obey(llvm::StringRef(instruction.str()).take_front(blank).upper(), rest);
     }
-  return commands;
-}
+    for (const Stage &stage : stages_)
+      stage.setup.finish("image");
+  }
+
+private:
+  struct Stage {
+    Setup setup;
+    std::string name;
+    std::string projectFolder; ///< Where the project is copied to.
+    Path workingFolder{"/"};
+  };
+
+  TracedText expanded(const TracedText &word) const {
+    return expandVariables(reader_.context, word, isInStage_ ? stages_.back().setup.variables() : arguments_);
+  }
+
+  void startStage(const Words &words) {
+    isInStage_ = false;
+    const TracedText image = expanded(words[0]);
+    const auto base = std::ranges::find(stages_, image.str(), &Stage::name);
+    Stage stage = base != stages_.end() && !image.empty() ? *base : Stage{Setup(reader_, file_)};
+    stage.name = words.size() > 2 ? words[2].str() : "";
+    stage.setup.name("image", image);
+    stages_.push_back(std::move(stage));
+    isInStage_ = true;
+  }
+
+  void declare(const TracedText &word) {
+    const size_t equals = word.str().find('=');
+    const std::string key = word.str().substr(0, equals);
+    const auto outer = arguments_.find(key);
+    const TracedText value = equals != std::string::npos ? expanded(word.substr(equals + 1))
+                             : outer != arguments_.end() ? outer->second
+                                                         : TracedText::unknown();
+    if (isInStage_)
+      stages_.back().setup.exportVariable(key, value);
+    else
+      arguments_[key] = value;
+  }
+
+  void run(Stage &stage, TracedText script) const {
+    const llvm::StringRef text = script.str();
+    if (text.starts_with("<<"))
+      script = script.substr(std::min(text.find('\n'), text.size()));
+    else if (text.starts_with("[\""))
+      script = replaceAll(trim(script, "[]"), "\",", TracedText("\" "));
+    Path folder = source_;
+    if (stage.projectFolder.size() > 1) {
+      script = replaceAll(script, " " + stage.projectFolder, TracedText(" " + source_.str()));
+      if (const Path project(stage.projectFolder); stage.workingFolder.isWithin(project))
+        folder = source_ / stage.workingFolder.relativeTo(project);
+    }
+    stage.setup.run(script, folder);
+  }
+
+  void obey(std::string_view keyword, const TracedText &rest) {
+    const Words words = splitShellWords(rest);
+    if (words.empty())
+      return;
+    if (keyword == "FROM") {
+      startStage(words);
+      return;
+    }
+    // A fragment that another file includes.
+    if (!isInStage_ && keyword != "ARG")
+      startStage({TracedText("scratch")});
+    if (keyword == "ENV" && words[0].str().find('=') == std::string::npos)
+      declare(words[0] + TracedText("=") + join(std::span(words).subspan(1)));
+    else if (keyword == "ARG" || keyword == "ENV")
+      llvm::for_each(words, [&](const TracedText &word) { declare(word); });
+    else if (keyword == "WORKDIR")
+      stages_.back().workingFolder = stages_.back().workingFolder / expanded(words[0]).str();
+    else if (isOneOf(keyword, {"COPY", "ADD"}) && isOneOf(words[0].str(), {".", "./"}))
+      stages_.back().projectFolder = (stages_.back().workingFolder / expanded(words.back()).str()).str();
+    else if (keyword == "RUN")
+      run(stages_.back(), rest);
+  }
+
+  SetupReader &reader_;
+  Path file_, source_;
+  Environment arguments_; ///< Those before the first FROM.
+  std::vector<Stage> stages_;
+  bool isInStage_ = false;
+};
 
 } // namespace
 
 Reading readDocker(const BuildContext &context) {
-  Reading reading;
+  SetupReader reader(context);
   for (const Path file : context.inventory.files)
-    if (systemOf(file) == &buildSystem("docker"))
-      llvm::append_range(reading.commands, readArchitectureLists(context.files, file));
-  return reading;
+    if (systemOf(file) == &buildSystem("docker") && !isOneOf(file.extension(), {".md", ".rst", ".dockerignore"}) &&
+        mayNameRelease(context.files.text(file)))
+      DockerfileReader(reader, file).read();
+  return std::move(reader.reading);
 }
 
 } // namespace culift

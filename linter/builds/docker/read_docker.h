@@ -4,7 +4,7 @@
 
 namespace culift {
 
-/// A command for each list of architectures that a Dockerfile or a pyproject.toml hands to PyTorch or CMake.
+/// Reads each stage of each Dockerfile, with the defaults of its arguments.
 Reading readDocker(const BuildContext &context);
 
 } // namespace culift

@@ -207,6 +207,8 @@ bool isBuildScript(Path file, const Files &files) {
   const llvm::StringRef text = files.text(file);
   if (file.name().find("setup") != std::string_view::npos || file.name() == "build.py")
     return text.contains_insensitive("cuda") || text.contains("nvcc");
+  if (text.contains("nvcc") && (text.contains("subprocess") || text.contains("os.system") || text.contains("os.popen")))
+    return true;
   return text.contains("cpp_extension") && (text.contains("extra_cuda_cflags") || text.contains("CUDAExtension(") ||
                                             text.contains("TORCH_CUDA_ARCH_LIST"));
 }

@@ -113,6 +113,8 @@ Interpreter::Status Interpreter::simple(const Node &node) {
 Interpreter::Status Interpreter::dispatch(const Words &words, Span origin) {
   if (words.empty())
     return {};
+  if (observer_ && !isAsking_)
+    observer_(words, isInDoubt_ || mayHaveLeft_ || mayFail_ || isTesting_);
   const bool isLookup = words[0].str() == "command" && words.size() > 1 && words[1].str().starts_with('-');
   const size_t first = isLookup ? 0 : findProgramWord(words);
   if (first > 0) {

@@ -320,6 +320,7 @@ Interpreter::Status Interpreter::subshell(Branch body) {
 }
 
 Interpreter::Status Interpreter::eitherBranch(Span cause, Branch first, Branch second) {
+  const llvm::SaveAndRestore doubted(isInDoubt_, true);
   const SaveAndRestore speculative(isSpeculative_, true);
   State other = state_;
   Status status, otherStatus;

@@ -7,6 +7,7 @@
 
 #include <deque>
 
+#include <functional>
 #include <llvm/ADT/STLFunctionalExtras.h>
 
 // A shell that runs no program. It answers the questions that build files usually ask, and notes the compilers and
@@ -45,6 +46,8 @@ public:
 
   /// The variable keeps this value whatever the script assigns. "$1" is its first argument.
   void pin(const Switch &setting);
+  /// Shows each command to `observer`, with whether it lies in a branch that may not be taken.
+  void observe(std::function<void(const Words &, bool isInDoubt)> observer) { observer_ = std::move(observer); }
   void run(const TracedText &script);
   void runFile(Path script);
   /// As a command substitution: compilers that it starts are only probes, and are not noted.
@@ -147,6 +150,8 @@ private:
   bool mayHaveLeft_ = false; ///< An undecided branch breaks, continues or returns.
   bool isSpeculative_ = false, isAsking_ = false, isTesting_ = false, isSilenced_ = false;
   bool mayFail_ = false; ///< The script has another way if the target refuses this command.
+  std::function<void(const Words &, bool)> observer_;
+  bool isInDoubt_ = false;
   size_t commands_ = 0;
   int depth_ = 0;
 };

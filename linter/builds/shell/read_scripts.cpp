@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 
+#include "builds/setups/pins.h"
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 
@@ -17,11 +18,11 @@ bool mayBuildCuda(const Files &files, Path file) {
   const std::string name = llvm::StringRef(file.name()).lower();
   const bool isNamedForBuilding = llvm::any_of(std::array{"build", "compil", "make"},
                                                [&](const char *word) { return name.find(word) != std::string::npos; });
-  if ((file.extension().empty() && !isNamedForBuilding) || !shell::isShellScript(files, file))
+  const bool isBatchJob = isOneOf(file.extension(), {".sbatch", ".slurm", ".pbs"});
+  if (!isBatchJob && ((file.extension().empty() && !isNamedForBuilding) || !shell::isShellScript(files, file)))
     return false;
   const llvm::StringRef text = files.text(file);
-  return text.contains_insensitive("nvcc") || text.contains_insensitive("cuda") || text.contains(".cu") ||
-         text.contains("make") || text.contains(".sh");
+  return mayNameRelease(text) || text.contains(".cu") || text.contains("make") || text.contains(".sh");
 }
 
 class ScriptReader {
@@ -47,6 +48,9 @@ private:
     shell::Interpreter interpreter(context_, directory, nothingExported, Span::whole(script_));
     for (const Switch &setting : configuration.switches)
       interpreter.pin(setting);
+    interpreter.observe([&](const Words &words, bool) {
+      llvm::append_range(reading_.pins, pinsOfCommand(words, context_.settings.to));
+    });
     interpreter.runFile(script_);
     commands_ += interpreter.commandCount();
     return std::move(interpreter.record());
@@ -71,24 +75,10 @@ private:
     return script_.parent();
   }
 
-  /// The makefile is read by itself as well, so a make counts here only if the script gives it something.
-  void followMake(const shell::Call &call, const Condition &condition) {
-    std::optional<make::Invocation> invocation = make::parseInvocation(call, context_.files);
-    if (!invocation)
-      return;
-    const bool namesOwnFile = invocation->makefiles[0].extension() == ".mk";
-    if (invocation->overrides.empty() && invocation->environment.empty() && !namesOwnFile)
-      return;
-    invocation->condition = condition;
-    Reading inner = make::MakeBuild(context_, makefiles_, script_).follow(*invocation);
+  void follow(const shell::Call &call, const Condition &condition) {
+    Reading inner = followMake(context_, makefiles_, script_, call, condition);
     commands_ += 100 + inner.commands.size();
-    const auto hasWordOfScript = [&](const Command &command) {
-      return llvm::any_of(join(command.words).pieces(), [&](const TracedText::Piece &piece) {
-        return piece.origin && !inner.filesRead[script_].contains(piece.origin.file);
-      });
-    };
-    if (namesOwnFile || !invocation->overrides.empty() || llvm::any_of(inner.commands, hasWordOfScript))
-      reading_.append(std::move(inner));
+    reading_.append(std::move(inner));
   }
 
   Branches evaluate(const Configuration &configuration) {
@@ -102,7 +92,7 @@ private:
       if (!call.isMake)
         reading_.commands.push_back({nullptr, script_, call.directory, condition, call.origin, std::move(call.words)});
       else if (commands_ <= shell::Interpreter::kMostCommands)
-        followMake(call, condition);
+        follow(call, condition);
     }
     for (Command &command : reading_.commands)
       configuration.hideChosenArchitectures(command.words);
@@ -124,6 +114,25 @@ private:
 
 } // namespace
 
+Reading followMake(const BuildContext &context, make::Makefiles &makefiles, Path script, const shell::Call &call,
+                   const Condition &condition) {
+  std::optional<make::Invocation> invocation = make::parseInvocation(call, context.files);
+  if (!invocation)
+    return {};
+  const bool namesOwnFile = invocation->makefiles[0].extension() == ".mk";
+  if (invocation->overrides.empty() && invocation->environment.empty() && !namesOwnFile)
+    return {};
+  invocation->condition = condition;
+  Reading inner = make::MakeBuild(context, makefiles, script).follow(*invocation);
+  const auto hasWordOfScript = [&](const Command &command) {
+    return llvm::any_of(join(command.words).pieces(), [&](const TracedText::Piece &piece) {
+      return piece.origin && !inner.filesRead[script].contains(piece.origin.file);
+    });
+  };
+  return namesOwnFile || !invocation->overrides.empty() || llvm::any_of(inner.commands, hasWordOfScript) ? inner
+                                                                                                         : Reading();
+}
+
 Reading readScripts(const BuildContext &context) {
   Reading all;
   std::set<Path> reached;
@@ -142,7 +151,7 @@ Reading readScripts(const BuildContext &context) {
     readings[script] = std::move(reading);
   }
   for (auto &[script, reading] : readings)
-    if (!reading.commands.empty() || !reading.gaps.empty())
+    if (!reading.commands.empty() || !reading.gaps.empty() || !reading.pins.empty())
       all.append(std::move(reading));
   return all;
 }

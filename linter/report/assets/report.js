@@ -176,6 +176,22 @@ function rowOf(finding) {
   return row;
 }
 
+function causeOf([, findings]) {
+  const [first] = findings;
+  if (findings.length === 1) return rowOf(first);
+  const row = element("details", first.severity, element("summary", "",
+    element("span", "place", `${counted(findings.length, "place")}, from ${placeOf(first)}`),
+    element("span", "tags", element("span", "", first.rule), element("span", "", WORK[first.work]), element("span", "toned", first.severity)),
+    element("span", "", first.message)));
+  row.addEventListener("toggle", () => row.append(...findings.map(rowOf)), { once: true });
+  return row;
+}
+
+function drawCard(id, title, lines) {
+  document.getElementById(id).hidden = !lines.length;
+  fill(id, element("h2", "", title), element("ul", "", ...lines.map((parts) => element("li", "", ...parts))));
+}
+
 function matchesFilters(finding) {
   const text = filters.elements.text.value.toLowerCase();
   return [...filters.querySelectorAll("select")].every(({ name, value }) => !value || finding[name] === value)
@@ -184,12 +200,13 @@ function matchesFilters(finding) {
 
 function drawList() {
   const matching = SEVERITIES.flatMap((severity) => withSeverity(data.findings, severity)).filter(matchesFilters);
+  const causes = groupBy(matching, "cause");
   const list = document.getElementById("list");
   const more = document.getElementById("more");
   more.onclick = () => {
-    list.append(...matching.slice(list.children.length, list.children.length + PAGE).map(rowOf));
-    more.hidden = list.children.length === matching.length;
-    more.textContent = `Show more (${matching.length - list.children.length} left)`;
+    list.append(...causes.slice(list.children.length, list.children.length + PAGE).map(causeOf));
+    more.hidden = list.children.length === causes.length;
+    more.textContent = `Show more (${causes.length - list.children.length} left)`;
   };
   fill("shown", matching.length < data.findings.length && `${matching.length} of `, counted(data.findings.length, "finding"));
   list.replaceChildren();
@@ -223,6 +240,8 @@ drawStops();
 drawChart("by-rule", "rule");
 drawChart("by-folder", "folder");
 drawGpus();
+drawCard("validation", `Validation: ${data.verdict}`, (data.steps ?? []).map((step) => [element("b", "", step.name), ` ${step.status}. `, step.detail]));
+drawCard("pins", "Where the project names a release", data.pins.map((pin) => [element("b", "", pin.release), ` ${pin.kind} `, element("code", "", pin.message), ` in ${placeOf(pin)}`]));
 drawFilters();
 drawList();
 fill("footer", `Made by culift ${data.version}.`,

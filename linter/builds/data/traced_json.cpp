@@ -1,4 +1,4 @@
-#include "builds/traced_json.h"
+#include "builds/data/traced_json.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -67,9 +67,9 @@ private:
     return false;
   }
 
-  bool readItems(TracedJson &value, char close, int depth) {
+  bool readItems(TracedData &value, char close, int depth) {
     while (!accept(close)) {
-      TracedJson item;
+      TracedData item;
       TracedText key;
       if ((close == '}' && !(readString(key) && accept(':'))) || !readValue(item, depth + 1))
         return false;
@@ -81,17 +81,17 @@ private:
     return true;
   }
 
-  bool readValue(TracedJson &value, int depth) {
+  bool readValue(TracedData &value, int depth) {
     if (++values_ > ParsedJson::kMostValues)
       return false;
     const char first = next();
     const size_t start = at_;
     bool isValid = false;
     if (first == '"') {
-      value.kind = TracedJson::Kind::String;
+      value.kind = TracedData::Kind::String;
       isValid = readString(value.text);
     } else if (depth < kDeepestNesting && (accept('[') || accept('{'))) {
-      value.kind = first == '[' ? TracedJson::Kind::Array : TracedJson::Kind::Object;
+      value.kind = first == '[' ? TracedData::Kind::Array : TracedData::Kind::Object;
       isValid = readItems(value, first == '[' ? ']' : '}', depth);
     } else {
       at_ += llvm::StringRef(text_)
@@ -111,12 +111,6 @@ private:
 };
 
 } // namespace
-
-const TracedJson *TracedJson::member(std::string_view name, Kind wanted) const {
-  const auto found =
-      llvm::find_if(items, [&](const TracedJson &item) { return item.key == name && item.kind == wanted; });
-  return found == items.end() ? nullptr : &*found;
-}
 
 ParsedJson parseTracedJson(std::string_view text, Path file) { return JsonParser(text, file).parse(); }
 
