@@ -26,6 +26,8 @@ Configuration with(Configuration configuration, const Switch &setting) {
 
 class Explorer {
 public:
+  explicit Explorer(const Condition *only) : only_(only) {}
+
   bool run(const std::function<Branches(const Configuration &)> &evaluate) {
     queues_[Urgent].emplace_back();
     for (size_t count = 0; count < kMostConfigurations; ++count) {
@@ -34,6 +36,8 @@ public:
         break;
       const Configuration configuration = std::move(queue->front());
       queue->pop_front();
+      if (only_ && (!configuration.assumptions.empty() || !only_->implies(configuration.condition({}))))
+        continue;
       const Branches branches = evaluate(configuration);
       follow(configuration, branches);
       if (branches.isLast)
@@ -93,6 +97,7 @@ private:
   std::set<std::set<Setting>> configurationsSeen_;
   std::set<Assumptions> assumptionsSeen_;
   std::set<Span> nvccCommands_;
+  const Condition *only_;
 };
 
 } // namespace
@@ -149,7 +154,7 @@ bool exploreConfigurations(const BuildContext &context,
     evaluate({});
     return true;
   }
-  return Explorer().run(evaluate);
+  return Explorer(context.only).run(evaluate);
 }
 
 } // namespace culift

@@ -47,9 +47,9 @@ void setAsideOlderToolkits(const Settings &settings, const std::vector<Pin> &pin
 }
 
 Reading readAllSystems(const Settings &settings, const Files &files, const Inventory &inventory,
-                       CallerEnvironment &caller) {
+                       CallerEnvironment &caller, const Condition *only = nullptr) {
   Reading reading;
-  const BuildContext context{settings, files, inventory, reading.filesRead, &caller};
+  const BuildContext context{settings, files, inventory, reading.filesRead, &caller, only};
   for (const BuildSystem &system : buildSystems()) {
     Reading more = system.read(context);
     // A script may run make, whose commands are marked already.
@@ -88,9 +88,9 @@ std::vector<Command> commandsOfEnvironment(const Settings &settings, const Files
 
 } // namespace
 
-BuildFacts readBuild(const Settings &settings, const Files &files, const Inventory &inventory) {
+BuildFacts readBuild(const Settings &settings, const Files &files, const Inventory &inventory, const Condition *only) {
   CallerEnvironment caller;
-  Reading reading = readAllSystems(settings, files, inventory, caller);
+  Reading reading = readAllSystems(settings, files, inventory, caller, only);
   llvm::append_range(reading.commands, commandsOfEnvironment(settings, files, inventory, caller, reading.commands));
   BuildFacts facts{.cmake = std::move(reading.cmake),
                    .gaps = std::move(reading.gaps),
@@ -98,6 +98,7 @@ BuildFacts readBuild(const Settings &settings, const Files &files, const Invento
                    .generated = std::move(reading.generated),
                    .refusals = std::move(reading.refusals),
                    .pins = std::move(reading.pins)};
+  facts.variablesAsked.assign(caller.asked().begin(), caller.asked().end());
   std::ranges::sort(facts.pins, {}, [](const Pin &pin) { return std::tie(pin.span, pin); });
   facts.pins.erase(llvm::unique(facts.pins), facts.pins.end());
   setAsideOlderToolkits(settings, facts.pins, reading.commands);

@@ -7,6 +7,7 @@
 namespace culift {
 
 /// Evaluates every build file of the project, as the target toolkit would see it. Runs nothing.
-BuildFacts readBuild(const Settings &settings, const Files &files, const Inventory &inventory);
+BuildFacts readBuild(const Settings &settings, const Files &files, const Inventory &inventory,
+                     const Condition *only = nullptr);
 
 } // namespace culift

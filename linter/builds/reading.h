@@ -18,6 +18,7 @@ struct BuildContext {
   /// By the readers before this one, for each top file.
   const std::map<Path, std::set<Path>> &filesRead;
   CallerEnvironment *caller = nullptr; ///< Null stands for an empty one.
+  const Condition *only = nullptr;     ///< If set, no switch is tried that it lacks.
 };
 
 inline const std::map<Path, std::set<Path>> kNothingRead;

@@ -16,10 +16,12 @@
 #include "builds/caller_environment.h"
 #include "cli/compiling.h"
 #include "fix/project_writer.h"
+#include "project/build_cache.h"
 #include "project/ownership.h"
 #include "project/release_in_use.h"
 #include "project/unknown_ground.h"
 #include "report/positions.h"
+#include "source/plan/slice.h"
 #include <fmt/format.h>
 
 namespace culift {
@@ -149,26 +151,15 @@ void withdrawExcludedFix(Finding &finding, const Patterns &excluded) {
                   describe(*finding.fix));
 }
 
-} // namespace
-
-Analysis analyze(const Request &request, const Files &files) {
+/// `listed` is the part of the survey's inventory that is checked. The analysis has its build already.
+void judge(const Request &request, const Files &files, const Survey &survey, const Inventory &listed,
+           Analysis &analysis) {
   Settings settings = request.settings;
-  Analysis analysis;
+  settings.isSlice = !analysis.recorded;
   Timings &timings = analysis.timings;
   ProgressBar bar(llvm::errs(), terminalColumns());
-
-  Survey survey = surveyProject(settings.root, request.paths, request.excluded);
-  for (const Path file : survey.inventory.files)
-    if (file.name() == kConfigName && file.parent() != settings.root)
-      survey.gaps.push_back(
-          {Span::whole(file),
-           fmt::format("this config does not apply, since the paths reach outside its folder; check '{}' on its own",
-                       file.parent().shown())});
-  timings.lap(fmt::format("list {}", counted(survey.inventory.files.size(), "file")));
   if (llvm::Error pending = checkNoWritePending(settings.root))
     analysis.unlisted.remarks.push_back("Note: " + llvm::toString(std::move(pending)) + ".");
-  files.assumeGenerated({});
-  analysis.build = std::make_shared<const BuildFacts>(readBuild(settings, files, survey.inventory));
   const BuildFacts &build = *analysis.build;
   assumeGeneratedFiles(files, build);
   analysis.unlisted.pins = build.pins;
@@ -179,26 +170,29 @@ Analysis analyze(const Request &request, const Files &files) {
                     Positions(files).place(inUse->span)));
   }
   timings.lap(fmt::format("read build files ({})", counted(build.steps.size(), "command")));
-  const Inventory compiled = withCompiledSources(request, files, survey.inventory, build);
+  const Inventory compiled = withCompiledSources(request, files, listed, build);
   const auto sharedSources = std::make_shared<SourceFacts>();
   analysis.sources = sharedSources;
   SourceFacts &sources = *sharedSources =
       readSources(settings, files, compiled, build, [&](size_t done, size_t total) { bar.update(done, total); });
   llvm::append_range(sources.gaps, survey.gaps);
-  markUnknownGround(settings, files, survey.inventory, build, sources);
-  timings.lap(fmt::format("read sources ({})", counted(sources.units.size(), "unit")));
-  const BinaryFacts binaries = readBinaries(settings, files, survey.inventory, build);
+  markUnknownGround(settings, files, listed, build, sources);
+  timings.lap(fmt::format("read sources ({}, {} parsed)", counted(sources.units.size(), "unit"), sources.parsedJobs));
+  const BinaryFacts binaries =
+      settings.isSlice ? BinaryFacts() : readBinaries(settings, files, survey.inventory, build);
   timings.lap("read binaries");
 
-  std::map<Version, BuildFacts> otherBuilds;
-  const auto buildWith = [&](Version toolkit) -> const BuildFacts & {
+  std::map<std::pair<Version, std::optional<Condition>>, BuildFacts> otherBuilds;
+  const auto buildWith = [&](Version toolkit, const std::optional<Condition> &only) -> const BuildFacts & {
     Settings other = settings;
     other.to = toolkit;
-    const auto known = otherBuilds.find(toolkit);
-    return known != otherBuilds.end() ? known->second
-                                      : otherBuilds[toolkit] = readBuild(other, files, survey.inventory);
+    const auto [entry, isNew] = otherBuilds.try_emplace({toolkit, only});
+    // A slice decides no fix.
+    if (isNew && !settings.isSlice)
+      entry->second = readBuild(other, files, survey.inventory, only ? &*only : nullptr);
+    return entry->second;
   };
-  const Project project{settings, files, build, sources, binaries, buildWith, &survey.inventory};
+  const Project project{settings, files, build, sources, binaries, buildWith, &listed};
   analysis.findings = applyRules(request, project, timings);
   doubtPinnedCccl(project, analysis.findings);
   Scope scope(request, build);
@@ -229,6 +223,69 @@ Analysis analyze(const Request &request, const Files &files) {
                                   return isSourceFile(file) || isBuildFile(file);
                                 });
   timings.lap("filter findings");
+}
+
+/// Below this, reading all of a project is quick enough for a hook.
+bool isLarge(const Inventory &inventory) {
+  constexpr ptrdiff_t kManySources = 60;
+  return llvm::count_if(inventory.files, isSourceFile) >= kManySources;
+}
+
+/// Most commits bring no finding, and the files around them show that. Anything more is left to the whole project.
+bool isSettledBySlice(const Request &request, const Files &files, const Survey &survey, Analysis &analysis) {
+  const auto isSource = [&](Path path) { return isSourceFile(path) && files.isFile(path); };
+  if (request.settings.exhaustive || request.compiles || !llvm::all_of(request.paths, isSource) ||
+      !isLarge(survey.inventory))
+    return false;
+  // The other files are still found as headers.
+  Inventory slice{sourcesAround(files, survey.inventory, request.paths), survey.inventory.ignored};
+  std::erase_if(slice.files, [&](Path file) { return !std::ranges::binary_search(survey.inventory.files, file); });
+  std::ranges::set_difference(survey.inventory.files, slice.files, std::back_inserter(slice.ignored));
+  std::optional<BuildFacts> build = BuildCache(request.settings, survey.inventory).load(files, slice.files);
+  if (!build)
+    return false;
+  analysis.build = std::make_shared<const BuildFacts>(std::move(*build));
+  judge(request, files, survey, slice, analysis);
+  const auto concernsOthers = [&](const Unit &unit) {
+    return llvm::any_of(unit.deviceNeeds, [&](const DeviceNeed &need) {
+      return llvm::is_contained(request.paths, unit.file) || llvm::any_of(request.paths, [&](Path file) {
+               return need.span.file == file ||
+                      llvm::StringRef(files.text(file)).contains(files.text(need.symbol.span));
+             });
+    });
+  };
+  const bool isQuiet =
+      llvm::all_of(analysis.findings, [](const Finding &each) { return each.severity == Severity::Note && !each.fix; });
+  return isQuiet && llvm::none_of(analysis.sources->units, concernsOthers);
+}
+
+} // namespace
+
+Analysis analyze(const Request &request, const Files &files, std::shared_ptr<const RecordedBuild> earlier) {
+  const Settings &settings = request.settings;
+  Analysis analysis;
+  Survey survey = surveyProject(settings.root, request.paths, request.excluded);
+  for (const Path file : survey.inventory.files)
+    if (file.name() == kConfigName && file.parent() != settings.root)
+      survey.gaps.push_back(
+          {Span::whole(file),
+           fmt::format("this config does not apply, since the paths reach outside its folder; check '{}' on its own",
+                       file.parent().shown())});
+  analysis.timings.lap(fmt::format("list {}", counted(survey.inventory.files.size(), "file")));
+  files.assumeGenerated({});
+  if (!earlier && isSettledBySlice(request, files, survey, analysis))
+    return analysis;
+
+  analysis = {.timings = std::move(analysis.timings)};
+  files.assumeGenerated({});
+  if (!earlier || !earlier->consulted.stillHolds(files)) {
+    earlier = std::make_shared<const RecordedBuild>(readRecordedBuild(settings, files, survey.inventory));
+    if (files.overlaid().empty() && isLarge(survey.inventory))
+      BuildCache(settings, survey.inventory).store(*earlier);
+  }
+  analysis.recorded = earlier;
+  analysis.build = {earlier, &earlier->facts};
+  judge(request, files, survey, survey.inventory, analysis);
   return analysis;
 }
 

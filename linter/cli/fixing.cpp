@@ -45,7 +45,7 @@ FixedProject fixInMemory(const Request &request, const FixOptions &options) {
   FixedProject project;
   Request steady = request;
   project.result = fixUntilStable(options, [&](const Files &files) {
-    project.analysis = analyze(steady, files);
+    project.analysis = analyze(steady, files, project.analysis.recorded);
     // A fix may remove what the release was inferred from, which must not make other fixes look safe.
     if (!steady.settings.from)
       steady.settings.from = project.analysis.unlisted.inferredFrom;

@@ -5,6 +5,7 @@
 #include "model/product.h"
 #include "report/style.h"
 
+#include "text/characters.h"
 #include <fmt/ranges.h>
 
 namespace culift {

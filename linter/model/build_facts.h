@@ -148,7 +148,8 @@ struct BuildFacts {
   std::map<Path, std::set<Path>> filesRead;
   Generated generated;
   std::vector<BuildRefusal> refusals;
-  std::vector<Pin> pins; ///< Sorted.
+  std::vector<Pin> pins;                   ///< Sorted.
+  std::vector<std::string> variablesAsked; ///< Of the caller's environment.
 };
 
 } // namespace culift

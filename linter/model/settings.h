@@ -21,6 +21,7 @@ struct Settings {
   unsigned jobs = 1;
   Path cacheDirectory;     ///< Empty: no cache.
   bool exhaustive = false; ///< Parse every unit, whether or not its text can hold a finding.
+  bool isSlice = false;    ///< Only the files that a hook was given are read, with those around them.
 };
 
 /// The regular files of the project, sorted.

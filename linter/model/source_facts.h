@@ -188,6 +188,7 @@ struct Unit {
 struct SourceFacts {
   std::vector<Unit> units;
   std::vector<Gap> gaps;
+  size_t parsedJobs = 0; ///< With those that the cache answered.
 };
 
 } // namespace culift

@@ -55,6 +55,13 @@ public:
   /// Where to edit it: set only if the whole text stands in a file byte for byte.
   Span verbatimOrigin() const;
 
+  template <typename Archive, typename Self>
+    requires std::is_same_v<std::remove_const_t<Self>, TracedText>
+  friend void visitFields(Archive &archive, Self &self) {
+    archive.transfer(self.text_);
+    archive.transfer(self.pieces_);
+  }
+
 private:
   void append(std::string_view text, Span origin, bool verbatim);
 

@@ -6,6 +6,7 @@
 #include "source/run/serialization.h"
 #include "source/run/worker_pool.h"
 
+#include "source/plan/unit_choice.h"
 #include "text/disk_cache.h"
 #include "text/file_index.h"
 #include <algorithm>
@@ -14,27 +15,27 @@ namespace culift {
 namespace {
 
 /// Empty where the files that the unit reads cannot be told beforehand.
-std::string keyOf(const DiskCache &cache, const PlannedUnit &unit, const Files &files) {
-  std::string inputs = serialize(unit.job);
+std::string keyOf(const DiskCache &cache, const PlannedUnit &unit, const Files &files, Path root) {
+  std::string inputs = serialize(unit.job, root);
   for (const Path file : unit.closure) {
     const FileIndex &index = indexOf(files, file);
     if (index.hasComputedInclude)
       return "";
-    inputs += fmt::format("{} {:x}\n", file.str(), index.contentHash);
+    inputs += fmt::format("{} {:x}\n", file.relativeTo(root), index.contentHash);
   }
   return cache.keyOf(inputs);
 }
 
-std::vector<ParseResult> parseAll(const std::vector<PlannedUnit> &units, const Settings &settings, const Files &files,
-                                  const Progress &progress) {
+void parseRound(const std::vector<PlannedUnit> &units, const std::vector<size_t> &round, const Settings &settings,
+                const Files &files, const Progress &progress, std::vector<ParseResult> &results) {
+  const Path root = settings.root;
   const DiskCache cache(settings.cacheDirectory, "facts");
-  std::vector<ParseResult> results(units.size());
-  std::vector<std::string> keys;
+  std::vector<std::string> keys(units.size());
   std::map<Path, Batch> missed;
   size_t done = 0;
-  for (size_t index = 0; index < units.size(); ++index) {
-    const std::optional<std::string> bytes = cache.load(keys.emplace_back(keyOf(cache, units[index], files)));
-    if (std::optional<ParseResult> cached = bytes ? deserialize(*bytes) : std::nullopt) {
+  for (const size_t index : round) {
+    const std::optional<std::string> bytes = cache.load(keys[index] = keyOf(cache, units[index], files, root));
+    if (std::optional<ParseResult> cached = bytes ? deserialize(*bytes, root) : std::nullopt) {
       results[index] = std::move(*cached);
       ++done;
     } else {
@@ -47,23 +48,23 @@ std::vector<ParseResult> parseAll(const std::vector<PlannedUnit> &units, const S
     const Batch &batch = missed.at(units[index].job.file);
     if (index == batch.front())
       memo.clear();
-    std::string bytes = serialize(parseUnit(units[index].job, files, batch.size() > 1 ? &memo : nullptr));
+    std::string bytes = serialize(parseUnit(units[index].job, files, batch.size() > 1 ? &memo : nullptr), root);
     cache.store(keys[index], bytes);
     return bytes;
   };
   const auto finished = [&](size_t index, llvm::Expected<std::string> bytes) {
-    if (std::optional<ParseResult> result = bytes ? deserialize(*bytes) : std::nullopt)
+    if (std::optional<ParseResult> result = bytes ? deserialize(*bytes, root) : std::nullopt)
       results[index] = std::move(*result);
     else
-      results[index].gaps = {Gap::total(units[index].job.file,
-                                        bytes ? "the parser's answer was damaged" : llvm::toString(bytes.takeError()))};
-    progress(++done, units.size());
+      results[index] = {{},
+                        {Gap::total(units[index].job.file,
+                                    bytes ? "the parser's answer was damaged" : llvm::toString(bytes.takeError()))}};
+    progress(++done, round.size());
   };
   const auto batches = llvm::make_second_range(missed);
   runIsolated({batches.begin(), batches.end()}, {settings.jobs}, parse, finished);
   if (!missed.empty())
     cache.prune();
-  return results;
 }
 
 void placeInBuild(Unit &unit, const PlannedUnit &planned, const Generated &generated) {
@@ -88,9 +89,24 @@ void placeInBuild(Unit &unit, const PlannedUnit &planned, const Generated &gener
 SourceFacts readSources(const Settings &settings, const Files &files, const Inventory &inventory,
                         const BuildFacts &build, const Progress &progress) {
   UnitPlan plan = planUnits(settings, files, inventory, build);
-  std::vector<ParseResult> results = parseAll(plan.units, settings, files, progress);
-
   SourceFacts facts{{}, std::move(plan.gaps)};
+  std::vector<ParseResult> results;
+  // A unit that is not parsed is known to have nothing to report.
+  for (const PlannedUnit &planned : plan.units) {
+    const ParseJob &job = planned.job;
+    results.push_back({{{.file = job.file,
+                         .isCuda = job.language == Language::Cuda,
+                         .isC = job.language == Language::C,
+                         .architectures = job.architectures}}});
+  }
+  UnitChoice choice(settings, files, inventory, build, plan.units);
+  for (std::vector<size_t> round = choice.nextRound(); !round.empty(); round = choice.nextRound()) {
+    parseRound(plan.units, round, settings, files, progress, results);
+    facts.parsedJobs += round.size();
+    for (const size_t index : round)
+      for (const Unit &unit : results[index].units)
+        choice.learnFrom(unit);
+  }
   for (auto [planned, result] : llvm::zip(plan.units, results)) {
     for (Unit &unit : result.units) {
       // Steps that differ only in macros which the unit never spells share it, so the parse may not have seen these.

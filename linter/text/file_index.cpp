@@ -61,8 +61,8 @@ private:
     const llvm::StringRef rest = llvm::StringRef(text_).substr(offset).ltrim(" \t(");
     const bool isAngled = rest.starts_with("<");
     if (isAngled || rest.starts_with("\""))
-      index_.includes.push_back(
-          {rest.slice(1, rest.find_first_of(isAngled ? ">\n" : "\"\n", 1)).str(), isAngled, isProbe});
+      index_.includes.push_back({rest.slice(1, rest.find_first_of(isAngled ? ">\n" : "\"\n", 1)).str(), isAngled,
+                                 isProbe, isProbe || index_.isConditional(offset)});
     else
       index_.hasComputedInclude |= !isProbe;
   }

@@ -36,6 +36,7 @@ struct FileIndex {
     std::string name;
     bool isAngled = false;
     bool isProbe = false; ///< In __has_include.
+    bool isConditional = false;
   };
 
   std::string problem; ///< Why it cannot be parsed, if so.

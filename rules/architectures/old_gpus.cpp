@@ -80,7 +80,7 @@ private:
       return false;
     if (!builtToday_) {
       builtToday_.emplace();
-      for (const Step &step : project_.buildWith(left_).steps)
+      for (const Step &step : project_.buildWith(left_, std::nullopt).steps)
         for (const CodeRequest &request : step.codeRequests)
           for (const ArchitectureName *name : namesIn(request))
             builtToday_->emplace(siteOf(*name).atEnd(), name->number);

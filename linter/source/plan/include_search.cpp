@@ -57,6 +57,21 @@ Path IncludeSearch::guessFolder(const FileIndex::IncludeName &include, Path incl
 }
 
 std::vector<Path> IncludeSearch::closure(ParseJob &job) {
+  std::vector key{job.file};
+  llvm::append_range(key, job.forcedIncludes);
+  key.emplace_back();
+  llvm::append_range(key, job.includeFolders);
+  const auto [entry, isNew] = closures_.try_emplace(std::move(key));
+  auto &[reached, folders] = entry->second;
+  if (isNew) {
+    reached = search(job);
+    folders = job.includeFolders;
+  }
+  job.includeFolders = folders;
+  return reached;
+}
+
+std::vector<Path> IncludeSearch::search(ParseJob &job) {
   std::vector<Path> reached;
   std::unordered_set<Path> seen;
   const auto reach = [&](Path file) {

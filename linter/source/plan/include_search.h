@@ -20,11 +20,14 @@ public:
   std::vector<Path> closure(ParseJob &job);
 
 private:
+  std::vector<Path> search(ParseJob &job);
   Path findIn(Path folder, const std::string &name);
   Path resolve(const FileIndex::IncludeName &include, Path includer, const std::vector<Path> &folders);
   Path guessFolder(const FileIndex::IncludeName &include, Path includer) const;
 
   const Files &files_;
+  /// By file, forced includes and folders: the closure, and the folders as they end up.
+  std::map<std::vector<Path>, std::pair<std::vector<Path>, std::vector<Path>>> closures_;
   llvm::StringMap<std::vector<Path>> byName_;
   std::unordered_map<Path, llvm::StringMap<Path>> found_;
 };

@@ -49,7 +49,6 @@ public:
     for (PlannedUnit &unit : plan_.units) {
       unit.job.cudaHeaderNames = cudaHeaderNames(unit.closure);
       answerFeatureTests(unit);
-      sharing_.shareExploration(unit);
     }
     return std::move(plan_);
   }

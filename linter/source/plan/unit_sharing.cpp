@@ -4,7 +4,6 @@
 #include <llvm/ADT/STLExtras.h>
 
 namespace culift {
-namespace {} // namespace
 
 bool UnitSharing::mentions(const std::vector<Path> &closure, std::string_view word) {
   return llvm::any_of(closure, [&](Path file) { return indexOf(files_, file).mentions(word); });
@@ -17,8 +16,8 @@ std::string UnitSharing::shapeOf(const ParseJob &job, const std::vector<Path> &c
   shape += fmt::format(" {}", job.formerArchitecture);
   for (const int architecture : job.architectures)
     shape += fmt::format(" {}", architecture);
-  for (const Path file : closure)
-    shape += "\n" + file.str();
+  shape += '\n';
+  shape.append(reinterpret_cast<const char *>(closure.data()), closure.size() * sizeof(Path));
   return shape;
 }
 

@@ -16,12 +16,12 @@ public:
   /// Tells the job of the headers whose unset macros earlier units explore.
   void shareExploration(PlannedUnit &unit);
 
-private:
-  using Defines = std::vector<std::string>;
   /// Equal for includers that can make a header take the same branches, and no others.
   using Context = std::tuple<Path, Language, size_t>;
-
   Context contextOf(const PlannedUnit &unit, Path header);
+
+private:
+  using Defines = std::vector<std::string>;
 
   bool mentions(const std::vector<Path> &closure, std::string_view word);
   /// Equal for jobs that differ only in macros, and in what their files never look at.

@@ -1,0 +1,168 @@
+#include "source/plan/device_outline.h"
+
+#include "text/tokens.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace culift {
+namespace {
+
+bool isAnyOf(std::string_view text, std::initializer_list<std::string_view> choices) {
+  return llvm::is_contained(choices, text);
+}
+
+class Outliner {
+public:
+  Outliner(std::vector<Token> tokens, const DeviceWords &words) : tokens_(std::move(tokens)), words_(words) {}
+
+  DeviceOutline run() {
+    for (size_t at = 0, start = 0; at < tokens_.size(); ++at) {
+      if (words_.qualifiers.contains(text(at)))
+        start = (at = readDeclaration(start, at)) + 1;
+      else if (text(at) == "{")
+        classes_.push_back(classOpenedBy(std::exchange(start, at + 1), at));
+      else if (isAnyOf(text(at), {";", "}"}))
+        start = at + 1;
+      if (text(at) == "}" && start == at + 1 && !std::exchange(endedBody_, false) && !classes_.empty())
+        classes_.pop_back();
+    }
+    return std::move(outline_);
+  }
+
+private:
+  llvm::StringRef text(size_t at) const { return at < tokens_.size() ? tokens_[at].text : ""; }
+  bool isWord(size_t at) const { return at < tokens_.size() && tokens_[at].kind == Token::Kind::Word; }
+
+  size_t partnerOf(size_t at, llvm::StringRef closing) const {
+    const llvm::StringRef opening = text(at);
+    for (int depth = 0; at < tokens_.size(); ++at)
+      if (depth += text(at) == opening ? 1 : text(at) == closing ? -1 : 0; depth == 0)
+        break;
+    return at;
+  }
+
+  llvm::StringRef classOpenedBy(size_t start, size_t brace) const {
+    llvm::StringRef name;
+    for (size_t at = start; at < brace && text(at) != ":"; ++at)
+      if (isAnyOf(text(at), {"class", "struct", "union"}))
+        for (size_t next = at + 1; isWord(next) && text(next) != "final"; ++next)
+          name = text(next);
+    return name;
+  }
+
+  /// The class in `Class<T>::name`, else the one around.
+  llvm::StringRef ownerOf(size_t name) const {
+    size_t at = name - (text(name - 1) == "~" ? 2 : 1);
+    if (text(at--) != "::")
+      return classes_.empty() ? "" : classes_.back();
+    for (ptrdiff_t depth = 0; at < tokens_.size() && (depth > 0 || text(at).starts_with(">")); --at)
+      depth += text(at) == "<" ? -1 : llvm::count(text(at), '>');
+    return text(at);
+  }
+
+  std::string parameterTypes(size_t open, size_t close) const {
+    std::string types;
+    for (size_t at = open + 1; at < close; ++at) {
+      if (text(at) == "=")
+        for (; at + 1 < close && text(at + 1) != ","; ++at)
+          at = text(at + 1) == "(" ? partnerOf(at + 1, ")") - 1 : at;
+      else if (!isAnyOf(text(at), {"const", "__restrict__", "void"}) && !isParameterName(at))
+        types += text(at);
+    }
+    return types;
+  }
+
+  bool isParameterName(size_t at) const {
+    return isWord(at) && isAnyOf(text(at + 1), {",", ")", "=", "["}) && !isAnyOf(text(at - 1), {",", "(", "::", "<"}) &&
+           !(text(at - 1) == "const" && isAnyOf(text(at - 2), {",", "("})) &&
+           !isAnyOf(text(at), {"int", "char", "long", "short"});
+  }
+
+  bool isAttribute(size_t name, size_t close) const {
+    return text(name).ends_with("__") || isAnyOf(text(name), {"alignas", "decltype", "sizeof", "noexcept"}) ||
+           (text(name) == text(name).upper() && isWord(close + 1) && !isAnyOf(text(close + 1), {"const", "noexcept"}));
+  }
+
+  void readBody(size_t open, size_t close) {
+    for (size_t at = open; at < close; ++at)
+      outline_.hasNotableBody |= words_.calls.contains(text(at)) && !isAnyOf(text(at - 1), {".", "->"}) &&
+                                 (text(at + 1) == "(" || text(at) != text(at).lower() || !isWord(at));
+  }
+
+  /// Returns its last token.
+  size_t readDeclaration(size_t start, size_t qualifier) {
+    DeviceOutline::Entity entity{.offset = tokens_[qualifier].span.offset};
+    bool isFunction = false, isLambda = text(qualifier - 1) == "]" && text(qualifier - 2) != "]";
+    size_t at = qualifier + 1, head = at;
+    for (; at < tokens_.size() && !isAnyOf(text(at), {";", "{", "}", "="}); ++at) {
+      if (!isFunction && text(at) == "operator") {
+        entity.name = text(at);
+        for (entity.key = (ownerOf(at) + text(at + 1)).str(), at += 2; at < tokens_.size() && text(at) != "(";)
+          ++at;
+      }
+      if (text(at) != "(") {
+        if (!isFunction && isWord(at) && isAnyOf(text(at + 1), {";", "[", "=", ","}) && entity.name.empty())
+          entity.name = text(head = at);
+        continue;
+      }
+      const size_t close = partnerOf(at, ")");
+      if (!isFunction && (entity.name == "operator" || (isWord(at - 1) && !isAttribute(at - 1, close)))) {
+        isFunction = true;
+        head = at;
+        if (entity.name != "operator") {
+          entity.name = at - 1 == qualifier ? "" : text(at - 1);
+          entity.key = ownerOf(at - 1);
+        }
+        entity.key += (" " + entity.name + " " + parameterTypes(at, close)).str();
+      }
+      at = close;
+    }
+    const auto has = [&](auto isMatch) {
+      return llvm::any_of(llvm::seq(start, std::min(head, tokens_.size())),
+                          [&](size_t each) { return isMatch(text(each)); });
+    };
+    const auto spells = [&](llvm::StringRef word) { return has([&](llvm::StringRef each) { return each == word; }); };
+    const bool isMember = !classes_.empty() && !classes_.back().empty();
+    const bool isLocal =
+        has([&](llvm::StringRef each) { return words_.inlines.contains(each); }) || (!isMember && spells("static"));
+    entity.isKernel = spells("__global__");
+    if (!isFunction)
+      entity.key = entity.name;
+    if (text(at) == "{") {
+      const size_t close = partnerOf(at, "}");
+      readBody(std::exchange(at, close), close);
+      endedBody_ = true;
+    } else if (text(at) == ";" && (isFunction ? !isLambda : spells("extern") && !spells("__shared__"))) {
+      if (!isLocal && !(spells("template") && !spells("<")))
+        outline_.declarations.push_back(std::move(entity));
+      return at;
+    }
+    entity.isExported =
+        !isLocal && !isMember && !isLambda && (!spells("template") || entity.isKernel) && !spells("__shared__");
+    outline_.definitions.push_back(std::move(entity));
+    return at;
+  }
+
+  std::vector<Token> tokens_;
+  const DeviceWords &words_;
+  DeviceOutline outline_;
+  std::vector<llvm::StringRef> classes_; ///< For each open brace; empty where it opens no class.
+  bool endedBody_ = false;
+};
+
+} // namespace
+
+DeviceOutline outlineDeviceCode(const Files &files, Path file, const DeviceWords &words) {
+  if (!mentionsAny(files, file, words.qualifiers))
+    return {};
+  std::vector<Token> tokens;
+  forEachToken(files, Span::whole(file), Comments::Skip, [&](const Token &token) {
+    if (!token.inDirective)
+      tokens.push_back(token);
+  });
+  return Outliner(std::move(tokens), words).run();
+}
+
+} // namespace culift

@@ -1,0 +1,188 @@
+#include "source/plan/questions.h"
+
+#include "knowledge/api.h"
+#include "knowledge/table.h"
+#include "knowledge/toolkit_headers.h"
+#include "knowledge/watched_names.h"
+#include "source/name_shape.h"
+#include "text/file_index.h"
+#include "text/tokens.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
+
+namespace culift {
+namespace {
+
+bool isRuntimeCall(llvm::StringRef word) {
+  return word.consume_front("cuda") && !word.empty() && llvm::isUpper(word[0]);
+}
+
+bool isCcclHeader(llvm::StringRef name) {
+  return name.starts_with("thrust/") || name.starts_with("cub/") || name.starts_with("cuda/") ||
+         name.starts_with("nv/");
+}
+
+} // namespace
+
+Questions::Questions(const Settings &settings, const Files &files, std::vector<Path> sources)
+    : files_(files), target_(settings.to), sources_(std::move(sources)), oldGpuWords_{"volatile", "__CUDA_ARCH__"} {
+  WordSet spelled;
+  for (const Path file : sources_)
+    spelled.insert_range(indexOf(files, file).words);
+  for (const llvm::StringRef word : spelled)
+    if (isRuntimeCall(word))
+      device_.calls.insert(word);
+
+  for (const Row &row : readTable("api")) {
+    const llvm::StringRef name = row["name"];
+    if (!spelled.contains(name.substr(name.rfind(':') + 1)))
+      continue;
+    const Api api = *findApi(name);
+    if (api.isRemovedIn(target_) || api.mayBeRemovedIn(target_) || (api.deprecated && *api.deprecated <= target_))
+      addName(name, api.library == "device" && (isOrdinaryName(name) || isRuntimeCall(name)));
+  }
+  for (const char *table : {"signatures", "behaviour-changes"})
+    for (const Row &row : readTable(table))
+      addName(row["name"], false);
+  for (const Row &row : readTable("watched"))
+    if (!row["asks"].empty())
+      (row["asks"] == "here" ? ownNames_ : names_).insert(row["name"]);
+  ownNames_.insert_range(std::array<llvm::StringRef, 3>{"thrust", "cub", "nvtx3"});
+  addPastingMacros();
+  for (WordSet *words : {&names_, &oldGpuWords_, &device_.qualifiers, &device_.inlines, &device_.calls})
+    addMacrosThatUse(files, sources_, *words);
+}
+
+void Questions::addName(llvm::StringRef name, bool countsOnlyOnDevice) {
+  const auto [owner, member] = name.rsplit("::");
+  if (countsOnlyOnDevice)
+    device_.calls.insert(name);
+  else if (!member.empty() && (isOrdinaryName(member) || isWatchedName((owner + "::anything").str())))
+    owners_[member].push_back(owner.split("::").first);
+  // asksByShape() tells these from variables.
+  else if (name != "texture" && name != "surface")
+    names_.insert(member.empty() ? name : member);
+}
+
+/// Such as `cublas##type##gemm`.
+void Questions::addPastingMacros() {
+  static const llvm::Regex pasted("(^|[^A-Za-z0-9_])(cu|npp|nv|CU|PFN_|tex)[A-Za-z0-9_]* *##|## *_v[0-9]");
+  for (const Path file : sources_)
+    for (const FileIndex::Directive &directive : indexOf(files_, file).directives)
+      if (const llvm::StringRef body = directive.keyword == "define" ? files_.text(directive.operands) : "";
+          body.contains("##") && pasted.match(body))
+        names_.insert(directive.subject);
+}
+
+bool Questions::asksByShape(Path file) const {
+  const FileIndex &index = indexOf(files_, file);
+  if (index.hasComputedInclude || llvm::any_of(index.includes, [&](const FileIndex::IncludeName &include) {
+        return isCcclHeader(include.name) || findApi(include.name) ||
+               llvm::StringRef(include.name).contains("nvToolsExt");
+      }))
+    return true;
+  const bool hasAssembly = index.mentions("asm") || index.mentions("__asm__") || index.mentions("__asm");
+  if (!hasAssembly && !index.mentions("texture") && !index.mentions("surface"))
+    return false;
+  bool asks = false;
+  std::string_view last;
+  forEachToken(files_, Span::whole(file), Comments::Skip, [&](const Token &token) {
+    asks |= token.text == "<" && (last == "texture" || last == "surface");
+    asks |= hasAssembly && token.kind == Token::Kind::String && hasLimitedInstruction(token.text);
+    last = token.text;
+  });
+  return asks;
+}
+
+const Questions::Signs &Questions::signsOf(Path file) {
+  const auto [entry, isNew] = signs_.try_emplace(file);
+  Signs &signs = entry->second;
+  if (!isNew)
+    return signs;
+  const FileIndex &index = indexOf(files_, file);
+  signs.device = outlineDeviceCode(files_, file, device_);
+  const auto mayClash = [&](const DeviceOutline::Entity &each) {
+    const llvm::StringRef key = each.key;
+    return each.name == "operator" ? key.contains("half") || key.contains("bfloat") : isWatchedName(each.name);
+  };
+  signs.asks = mentionsAny(files_, file, names_) || mentionsAny(files_, file, ownNames_) ||
+               signs.device.hasNotableBody || llvm::any_of(signs.device.definitions, mayClash) || asksByShape(file);
+  signs.asksOnOldGpus = mentionsAny(files_, file, oldGpuWords_);
+  for (const auto &[member, owners] : owners_)
+    if (index.mentions(member))
+      llvm::append_range(signs.askingOwners, owners);
+  std::multimap<std::string_view, uint32_t> defined;
+  for (const DeviceOutline::Entity &definition : signs.device.definitions)
+    defined.emplace(definition.key, definition.offset);
+  for (const DeviceOutline::Entity &declaration : signs.device.declarations) {
+    const auto [first, last] = defined.equal_range(declaration.key);
+    if (std::none_of(first, last,
+                     [&](const auto &each) { return index.isWithin(declaration.offset, index.branchAt(each.second)); }))
+      signs.open.push_back(&declaration);
+  }
+  return signs;
+}
+
+std::vector<Path> Questions::askingFiles(const PlannedUnit &unit) {
+  const auto isSpelled = [&](llvm::StringRef owner) {
+    return llvm::any_of(unit.closure, [&](Path file) { return indexOf(files_, file).mentions(owner); });
+  };
+  std::vector<Path> asking;
+  llvm::copy_if(unit.closure, std::back_inserter(asking), [&](Path file) {
+    const Signs &signs = signsOf(file);
+    return signs.asks || (signs.asksOnOldGpus && unit.job.formerArchitecture != 0) ||
+           llvm::any_of(signs.askingOwners, isSpelled);
+  });
+  return asking;
+}
+
+std::vector<llvm::StringRef> Questions::exportsOf(Path file) {
+  std::vector<llvm::StringRef> names;
+  for (const DeviceOutline::Entity &definition : signsOf(file).device.definitions)
+    if (definition.isExported && !definition.name.empty())
+      names.push_back(definition.name);
+  return names;
+}
+
+bool Questions::isDefinedTwice(llvm::StringRef name) {
+  if (!definitionCounts_) {
+    definitionCounts_.emplace();
+    for (const Path file : sources_)
+      for (const llvm::StringRef each : WordSet(llvm::from_range, exportsOf(file)))
+        ++(*definitionCounts_)[each];
+  }
+  return definitionCounts_->lookup(name) > 1;
+}
+
+bool Questions::mayLink(const PlannedUnit &unit) {
+  if (unit.job.language != Language::Cuda || unit.steps.empty())
+    return false;
+  std::optional<std::unordered_set<std::string_view>> defined;
+  for (const Path file : unit.closure) {
+    if (unit.job.rdc && llvm::any_of(exportsOf(file), [&](llvm::StringRef name) {
+          return file != unit.job.file || isDefinedTwice(name);
+        }))
+      return true;
+    for (const DeviceOutline::Entity *open : signsOf(file).open) {
+      if (!defined) {
+        defined.emplace();
+        for (const Path other : unit.closure)
+          for (const DeviceOutline::Entity &definition : signsOf(other).device.definitions)
+            if (!indexOf(files_, other).isConditional(definition.offset))
+              defined->insert(definition.key);
+      }
+      if (defined->contains(open->key))
+        continue;
+      const auto uses = [&](Path other) {
+        return other != file ? indexOf(files_, other).mentions(open->name)
+                             : llvm::StringRef(files_.text(file)).count(open->name) > 1;
+      };
+      if (open->name.empty() || llvm::any_of(unit.closure, uses))
+        return true;
+    }
+  }
+  return false;
+}
+
+} // namespace culift
