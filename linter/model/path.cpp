@@ -4,6 +4,8 @@
 #include <mutex>
 #include <unordered_set>
 
+#include <deque>
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
@@ -14,14 +16,19 @@ Path::Path(std::string_view text) {
   llvm::SmallString<256> normal(text);
   if (!text.starts_with('/'))
     std::ignore = llvm::sys::fs::make_absolute(normal);
-  llvm::sys::path::remove_dots(normal, /*remove_dot_dot=*/true);
-  while (normal.starts_with("//"))
+  if (normal.str().contains("/.") || normal.str().contains("//") || normal.ends_with("/"))
+    llvm::sys::path::remove_dots(normal, /*remove_dot_dot=*/true);
+  while (normal.starts_with("//")) // LLVM takes it for the name of a host.
     normal.erase(normal.begin());
 
   static std::mutex mutex;
-  static auto &pool = *new std::unordered_set<std::string>;
+  static auto &pool = *new llvm::DenseMap<llvm::StringRef, const std::string *>;
+  static auto &texts = *new std::deque<std::string>;
   const std::scoped_lock lock(mutex);
-  text_ = &*pool.emplace(normal).first;
+  if (text_ = pool.lookup(normal); !text_) {
+    text_ = &texts.emplace_back(normal.str());
+    pool[*text_] = text_;
+  }
 }
 
 const std::string &Path::str() const {
@@ -29,9 +36,11 @@ const std::string &Path::str() const {
   return text_ ? *text_ : none;
 }
 
-std::string_view Path::name() const { return llvm::sys::path::filename(str()); }
+std::string_view Path::name() const {
+  return std::string_view(str()).substr(str().size() > 1 ? str().rfind('/') + 1 : 0);
+}
 std::string_view Path::stem() const { return llvm::sys::path::stem(str()); }
-std::string_view Path::extension() const { return llvm::sys::path::extension(str()); }
+std::string_view Path::extension() const { return name().substr(std::min(name().rfind('.'), name().size())); }
 
 Path Path::parent() const {
   const llvm::StringRef folder = llvm::sys::path::parent_path(str());
@@ -49,6 +58,8 @@ bool Path::isWithin(Path folder) const {
 }
 
 std::string Path::relativeTo(Path folder) const {
+  if (*this != folder && folder.str().size() > 1 && isWithin(folder))
+    return str().substr(folder.str().size() + 1);
   return std::filesystem::path(str()).lexically_relative(folder.str()).string();
 }
 

@@ -51,12 +51,17 @@ Finding ownCheck(const Project &project, Span span, std::string_view check, cons
 
 /// A stop that the release being left does not reach can only be about the toolkit.
 void checkMakefiles(const Project &project, std::vector<Finding> &findings) {
-  for (const BuildRefusal &refusal : project.build.refusals)
+  // A stop is reached under many conditions, and the first of them is the simplest.
+  std::set<Span> judged;
+  for (const BuildRefusal &refusal : project.build.refusals) {
+    if (!judged.insert(refusal.span).second)
+      continue;
     if (const std::vector<BuildRefusal> &before =
             project.buildWith(releaseBeingLeft(project.settings), refusal.condition).refusals;
         std::ranges::find(before, refusal.span, &BuildRefusal::span) == before.end())
       findings.push_back(
           ownCheck(project, refusal.span, "$(error)", "CUDA " + project.settings.to.str(), refusal.condition));
+  }
 }
 
 Span errorDirectiveUnder(const Files &files, Span opening) {

@@ -217,6 +217,22 @@ void Evaluator::assign(const Assignment &assignment, VariableTable &table) {
   table[name] = std::make_shared<Variable>(std::move(variable));
 }
 
+bool Evaluator::mayReachCuda() {
+  const auto isSign = [](llvm::StringRef text) {
+    return llvm::any_of(std::array{"nvcc", "-lcu", "/cuda", "(MAKE)", "{MAKE}", ".cu "},
+                        [&](const char *sign) { return text.contains(sign); });
+  };
+  const auto hasSign = [&](const Rule &rule) {
+    return llvm::any_of(rule.recipe->lines, [&](const RecipeLine &line) { return isSign(line.text.str()); });
+  };
+  return llvm::any_of(expander().globals,
+                      [&](const auto &each) {
+                        return each.second->origin >= Origin::File && isSign(each.second->value.str());
+                      }) ||
+         llvm::any_of(rules_.targets, [&](const Target &target) { return llvm::any_of(target.rules, hasSign); }) ||
+         llvm::any_of(rules_.patterns, [&](const PatternRule &pattern) { return hasSign(pattern.rule); });
+}
+
 void Evaluator::stop(const TracedText &message, Span call) {
   if (isFinished_ || isSpeculative())
     return;

@@ -20,6 +20,8 @@ public:
   std::string defaultGoal();
   /// What the recipes of the scope in force are given.
   Environment exportedVariables();
+  /// Whether a variable or a recipe names nvcc, CUDA's files or another make.
+  bool mayReachCuda();
   bool isSwitchable(const std::string &name) { return expander_.findGlobal(name) && switchFinder_.isSwitchable(name); }
   /// The makefile answers a switch of this configuration with $(error).
   bool isRejected() const { return isRejected_; }

@@ -134,8 +134,9 @@ public:
       command.condition = combined(condition_, command.condition.speculative);
     }
     for (Invocation &inner : own.makes) {
+      const bool isRepeat = !build_.followed_.insert(fingerprintWithoutSwitches(inner)).second;
       handDown(inner);
-      Work nested = build_.followRequestedGoals(inner);
+      Work nested = isRepeat && build_.work_ > kMuchWork ? Work() : build_.followRequestedGoals(inner);
       work.makes.push_back(std::move(inner));
       add(work, std::move(nested));
     }
@@ -167,6 +168,17 @@ private:
   static void add(Work &work, Work more) {
     std::ranges::move(more.commands, std::back_inserter(work.commands));
     std::ranges::move(more.makes, std::back_inserter(work.makes));
+  }
+
+  /// A sub-make is explored for its own switches, so one that only passes through to it tells nothing new.
+  std::string fingerprintWithoutSwitches(Invocation inner) const {
+    inner.overrides.insert(invocation_.overrides.begin(), invocation_.overrides.end());
+    inner.condition.speculative |= condition_.speculative;
+    for (const Setting &setting : condition_.settings) {
+      inner.overrides.erase(setting.name);
+      inner.environment.erase(setting.name);
+    }
+    return fingerprintOf(inner);
   }
 
   void handDown(Invocation &inner) {
@@ -241,7 +253,8 @@ Branches MakeBuild::evaluateEveryGoal(const Invocation &invocation, const Config
       unexplored_.push_back(std::move(inner));
     }
   };
-  if (!run.evaluator().isRejected()) {
+  const bool isSparing = work_ + (shared_ ? shared_->work : 0) > kMuchWork;
+  if (!run.evaluator().isRejected() && (!isSparing || run.evaluator().mayReachCuda())) {
     take(run.makeRequestedGoals(), "");
     for (const TracedText &goal : run.otherGoals())
       if (run.isLeftToMake(goal.str()))
@@ -253,9 +266,23 @@ Branches MakeBuild::evaluateEveryGoal(const Invocation &invocation, const Config
     if (runsNvcc(command.words))
       branches.nvccCommands.insert(command.origin);
   dropIdleAssumptions(branches.undecided, commands);
+  dropTriedSwitches(branches.switches);
   branches.isLast = work_ > workLimit();
   commands_.add(std::move(commands), configuration);
   return branches;
+}
+
+/// Hundreds of examples may each include the same large makefile.
+void MakeBuild::dropTriedSwitches(std::vector<Switch> &switches) {
+  if (!shared_)
+    return;
+  std::erase_if(switches, [&](const Switch &each) {
+    triedSwitches_.emplace(each.setting(), each.site);
+    const bool isDropped =
+        shared_->work > 4 * kMuchWork && shared_->triedSwitches.contains({each.setting(), each.site});
+    shared_->hasSkippedSwitch |= isDropped;
+    return isDropped;
+  });
 }
 
 void MakeBuild::explore(const Invocation &invocation) {
@@ -306,6 +333,10 @@ Reading MakeBuild::exploreFrom(const Invocation &top) {
   if (llvm::none_of(commands_.all(), compilesCuda))
     usePatternRules(top);
   reading_.commands = commands_.take();
+  if (shared_) {
+    shared_->work += work_;
+    shared_->triedSwitches.merge(triedSwitches_);
+  }
   return std::move(reading_);
 }
 

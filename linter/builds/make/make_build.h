@@ -19,8 +19,18 @@ public:
   static constexpr size_t kMostWork = size_t{1} << 29;
   static constexpr size_t kMoreWorkPerMakefile = size_t{1} << 22;
 
-  MakeBuild(const BuildContext &context, Makefiles &makefiles, Path buildFile)
-      : context_(context), makefiles_(makefiles), buildFile_(buildFile) {}
+  /// From this much work on, what was done once is not done again for another goal, switch or top makefile.
+  static constexpr size_t kMuchWork = size_t{1} << 24;
+
+  /// What the top makefiles of one project have in common.
+  struct Shared {
+    size_t work = 0;
+    std::set<std::pair<Setting, Span>> triedSwitches;
+    bool hasSkippedSwitch = false;
+  };
+
+  MakeBuild(const BuildContext &context, Makefiles &makefiles, Path buildFile, Shared *shared = nullptr)
+      : context_(context), makefiles_(makefiles), buildFile_(buildFile), shared_(shared) {}
 
   Reading exploreFrom(const Invocation &top);
   /// Only the goals asked for, in the default configuration.
@@ -39,11 +49,15 @@ private:
   void explore(const Invocation &invocation);
   Branches evaluateEveryGoal(const Invocation &invocation, const Configuration &configuration);
   Work followRequestedGoals(const Invocation &invocation);
+  void dropTriedSwitches(std::vector<Switch> &switches);
   void usePatternRules(const Invocation &top);
 
   const BuildContext &context_;
   Makefiles &makefiles_;
   Path buildFile_;
+  Shared *shared_;
+  std::set<std::pair<Setting, Span>> triedSwitches_;
+  std::unordered_set<std::string> followed_;
   Reading reading_;
   TriedTests triedTests_;
   std::deque<Invocation> unexplored_;

@@ -11,6 +11,9 @@ namespace culift {
 
 namespace {
 
+/// About half a minute.
+constexpr size_t kMostWorkOfProject = size_t{3} << 29;
+
 bool hasStandardName(Path file) {
   return file.name() == "Makefile" || file.name() == "makefile" || file.name() == "GNUmakefile";
 }
@@ -66,10 +69,19 @@ Reading readMake(const BuildContext &context) {
   std::map<Path, Reading> readings;
   std::set<Path> reached;
   std::map<Path, std::set<std::string>> explored;
+  make::MakeBuild::Shared shared;
+  Reading all;
   for (const Path file : topMakefiles(context)) {
     if (reached.contains(file))
       continue;
-    make::MakeBuild build(context, makefiles, file);
+    if (shared.work > kMostWorkOfProject) {
+      all.gaps.push_back({Span::whole(file),
+                          "this makefile was not read, since the others took all the work that one run allows", false,
+                          "some makefiles were not read, since the others took all the work that one run allows; check "
+                          "their folders on their own"});
+      continue;
+    }
+    make::MakeBuild build(context, makefiles, file, &shared);
     // Makefiles for packaging and examples start the main build again, whose switches are known by now.
     for (const auto &[outer, invocations] : explored)
       if (readings.contains(outer) && hasStandardName(outer) && file.parent() != outer.parent() &&
@@ -77,6 +89,11 @@ Reading readMake(const BuildContext &context) {
         build.leaveAlone(invocations);
     Reading reading = build.exploreFrom(invocationOf(file));
     explored[file] = build.explored();
+    if (std::exchange(shared.hasSkippedSwitch, false))
+      reading.gaps.push_back(
+          {Span::whole(file),
+           "the switches of the files that this makefile includes were tried only with other makefiles", false,
+           "switches that many makefiles share were tried only with some of them"});
     if (!reading.gaps.empty() && !concernsCuda(context, file, reading))
       reading.gaps.clear();
     reached.insert(reading.filesRead[file].begin(), reading.filesRead[file].end());
@@ -86,7 +103,6 @@ Reading readMake(const BuildContext &context) {
         readings.erase(inner);
     readings[file] = std::move(reading);
   }
-  Reading all;
   for (auto &[file, reading] : readings)
     if (hasStandardName(file) || !makefiles.mayInclude(file))
       all.append(std::move(reading));

@@ -24,14 +24,21 @@ bool RuleSearch::exists(const std::string &name) const {
 std::optional<TracedText> RuleSearch::locate(const TracedText &name) const {
   if (exists(name.str()))
     return name;
-  for (const auto &[pattern, folder] : rules_.searchPaths) {
-    if (name.str().starts_with('/') || !stemOf(pattern, name))
+  const auto within = [&](const TracedText &folder) {
+    return plainName(folder + TracedText(folder.str().ends_with('/') ? "" : "/") + name);
+  };
+  const auto [entry, isNew] = searchFolders_.try_emplace(name.str());
+  for (const auto &[pattern, folder] :
+       std::span(rules_.searchPaths).first(isNew && !name.str().starts_with('/') ? rules_.searchPaths.size() : 0)) {
+    if (!stemOf(pattern, name))
       continue;
-    TracedText path = plainName(folder + TracedText(folder.str().ends_with('/') ? "" : "/") + name);
-    if (exists(path.str()) || rules_.find(path.str()))
-      return path;
+    expander_.work += Expander::kCostOfReference;
+    if (const TracedText path = within(folder); exists(path.str()) || rules_.find(path.str())) {
+      entry->second = folder;
+      break;
+    }
   }
-  return std::nullopt;
+  return entry->second ? std::optional(within(*entry->second)) : std::nullopt;
 }
 
 bool RuleSearch::oughtToExist(const TracedText &name) const {

@@ -2,6 +2,7 @@
 
 #include "builds/make/expander.h"
 #include "builds/make/rules.h"
+#include <unordered_map>
 
 namespace culift::make {
 
@@ -29,6 +30,7 @@ private:
   const Rules &rules_;
   Expander &expander_;
   std::vector<const PatternRule *> chain_;
+  mutable std::unordered_map<std::string, std::optional<TracedText>> searchFolders_;
 };
 
 } // namespace culift::make

@@ -295,7 +295,16 @@ Interpreter::Status Interpreter::script(Path file, std::span<const TracedText> w
     if (!isSourced || isTop || words.size() > 1)
       state_.arguments.assign(words.begin(), words.end());
     const SaveAndRestore source(state_.file, file);
-    return runText(text);
+    // A wrapper sorts each argument through a long `case`, and an unknown one would leave nothing known.
+    const auto isUnknown = [](const TracedText &word) { return !word.isKnown(); };
+    const bool hidesWords = !isSourced && file.name().find("nvcc") != std::string_view::npos &&
+                            std::erase_if(state_.arguments, isUnknown) > 0;
+    const size_t callsBefore = record_.calls.size();
+    const Status status = runText(text);
+    for (Call &call : llvm::drop_begin(record_.calls, callsBefore))
+      if (hidesWords)
+        call.words.push_back(unknown(words[0].origin()));
+    return status;
   };
   const Status status = isSourced ? body() : subshell(body);
   flow_ = flow_ == Flow::Return ? Flow::Normal : flow_;

@@ -347,7 +347,11 @@ void Interpreter::merge(const State &other, Span cause) {
       state_.variables[name] = {elementsOf(name).value_or(Words()), variable.isExported};
   for (auto &[name, variable] : state_.variables) {
     const auto found = other.variables.find(name);
+    if (found != other.variables.end() &&
+        std::ranges::equal(variable.elements, found->second.elements, {}, &TracedText::str, &TracedText::str))
+      continue;
     const TracedText own = join(variable.elements);
+    commands_ += own.size() >> 8;
     const TracedText theirs = found == other.variables.end() ? TracedText() : join(found->second.elements);
     if (own.str() == theirs.str())
       continue;

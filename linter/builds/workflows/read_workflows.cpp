@@ -171,21 +171,23 @@ private:
     layers.push_back(&job);
   }
 
+  /// The strongest first.
   std::vector<const TracedData *> layersOf(const TracedData &job) const {
     std::vector<const TracedData *> layers{&top_, &top_["default"]};
     addLayers(job, layers);
+    std::ranges::reverse(layers);
     return layers;
   }
 
   const TracedData &inherited(const TracedData &job, std::string_view key) const {
-    for (const TracedData *layer : llvm::reverse(layersOf(job)))
+    for (const TracedData *layer : layersOf(job))
       if ((*layer)[key].kind != Kind::Other)
         return (*layer)[key];
     return job[key];
   }
 
   void readGitLabJob(const TracedData &job, Environment variables) {
-    for (const TracedData *layer : llvm::reverse(layersOf(job)))
+    for (const TracedData *layer : layersOf(job))
       for (const TracedData &variable : (*layer)["variables"].items)
         variables.try_emplace(variable.key, (variable.kind == Kind::Object ? variable["value"] : variable).text);
     Setup setup(reader_, file_);

@@ -53,7 +53,8 @@ bool hasDeclaredType(const clang::Expr &expression) {
 }
 
 /// Whether `has` holds for the class, or for a base or a member of it. Missing if a part of it is not known.
-std::optional<bool> anyPart(clang::QualType type, llvm::function_ref<bool(const clang::CXXRecordDecl &)> has) {
+std::optional<bool> anyPart(clang::QualType type, llvm::function_ref<bool(const clang::CXXRecordDecl &)> has,
+                            std::vector<const clang::Decl *> around = {}) {
   const clang::Type *element = type->getBaseElementTypeUnsafe();
   if (element->isPointerType() || element->isReferenceType())
     return false;
@@ -62,13 +63,15 @@ std::optional<bool> anyPart(clang::QualType type, llvm::function_ref<bool(const 
   const clang::CXXRecordDecl *record = element->getAsCXXRecordDecl();
   if (!record)
     return false;
-  if (!record->hasDefinition())
+  // After an error a class may seem to hold itself.
+  if (!record->hasDefinition() || llvm::is_contained(around, record->getCanonicalDecl()))
     return std::nullopt;
+  around.push_back(record->getCanonicalDecl());
   if (has(*record))
     return true;
   std::optional<bool> found = record->isInvalidDecl() ? std::nullopt : std::optional(false);
   const auto add = [&](clang::QualType part) {
-    if (const std::optional<bool> inPart = anyPart(part, has); found != true && inPart != false)
+    if (const std::optional<bool> inPart = anyPart(part, has, around); found != true && inPart != false)
       found = inPart;
   };
   for (const clang::CXXBaseSpecifier &base : record->bases())
