@@ -15,10 +15,15 @@
       | [^/]*\.sh | [^/]*\.bash | [^/]*\.sbatch | [^/]*\.slurm | [^/]*\.pbs
       | CMakeLists\.txt | [^/]*\.cmake | [^/]*\.cmake\.in | cmake[^/]*presets\.json
       | setup\.py | [^/]*\.py
-      | [^/]*dockerfile[^/]* | pyproject\.toml
+      | [^/]*\.pyx | [^/]*\.pxd | [^/]*\.pxi
+      | [^/]*dockerfile[^/]* | [^/]*containerfile[^/]*
+      | [^/]*\.yml | [^/]*\.yaml
+      | meta\.yaml
+      | [^/]*requirements[^/]*\.txt | [^/]*requirements[^/]*\.in | constraints[^/]*\.txt | pyproject\.toml | pixi\.toml
       | meson\.build | meson_options\.txt | meson\.options
       | configure\.ac | [^/]*\.ac | configure | configure\.in | [^/]*\.m4
       | [^/]*\.vcxproj | [^/]*\.props | [^/]*\.targets
+      | build | [^/]*\.bazel | [^/]*\.bzl | \.bazelrc | sconstruct | sconscript | xmake\.lua | premake[^/]*\.lua | [^/]*\.pro | [^/]*\.pri
       | compile_commands\.json
     )$
 
