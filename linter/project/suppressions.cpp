@@ -123,7 +123,9 @@ std::optional<Finding> Suppressions::complaintAbout(const Suppression &suppressi
       unused.emplace_back(rule);
   }
   const bool isWhollyUnused = suppression.usedFor.empty() && unused.size() == directive.rules.size() &&
-                              (!unused.empty() || active_.size() == rules_.size());
+                              (!unused.empty() || llvm::all_of(rules_, [&](std::string_view rule) {
+                                return active_.contains(rule) || rule == "compiler-error";
+                              }));
   if (!isWhollyUnused && unused.empty())
     return std::nullopt;
   finding.subject = fmt::format("{}", fmt::join(unused, ", "));

@@ -112,7 +112,8 @@ bool mayNameLocation(const Project &project, const Unit &unit) {
 std::optional<Draft> judge(const Project &project, const Unit &unit, const Reference &call) {
   for (const OldSignature &old : oldSignatures(call.name)) {
     const Match match = old.changed <= project.settings.to ? matches(old, call) : Match::No;
-    if (match == Match::No || !affects(project, old, unit))
+    const bool isBraced = match == Match::Unknown && project.files.text(telltaleOf(old, call).span).starts_with('{');
+    if (match == Match::No || isBraced || !affects(project, old, unit))
       continue;
     Draft draft = report(project, call, old);
     if (match == Match::Unknown && mayNameLocation(project, unit))

@@ -105,7 +105,11 @@ private:
     std::string newer = edited(files, region.lines, all);
     if (text.syntax().isIdle(newer))
       newer.clear();
-    const bool canTest = left_ >= releaseThatBrought("list-gpu-code") && text.of(region.lines).ends_with('\n') &&
+    // A response file is edited as its build is, but cannot hold a test.
+    const auto read = project_.build.filesRead.find(region.step->command.buildFile);
+    const bool isOfBuild = read != project_.build.filesRead.end() && read->second.contains(region.lines.file);
+    const bool canTest = isOfBuild && left_ >= releaseThatBrought("list-gpu-code") &&
+                         text.of(region.lines).ends_with('\n') &&
                          static_cast<size_t>(llvm::count(text.of(region.lines), '\n')) <= kMostLines;
     const std::optional<Edits> edits =
         !canTest ? std::nullopt
@@ -118,8 +122,7 @@ private:
                                          finding->subject, left_.str()));
       return;
     }
-    for (Finding *finding : kept)
-      finding->lostGpus.clear();
+
     // One edit now stands for them all, so each rests on what any of them assumes.
     Fix shared;
     for (const Finding *finding : region.findings)

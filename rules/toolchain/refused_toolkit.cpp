@@ -5,6 +5,7 @@
 #include "rules/rule.h"
 #include "text/file_index.h"
 
+#include "builds/switches.h"
 #include <fmt/format.h>
 
 namespace culift::rules {
@@ -99,8 +100,17 @@ std::vector<Finding> check(const Project &project) {
   for (const Unit &unit : project.sources.units)
     checkDirectives(project, unit, findings);
   for (const auto &facts : project.build.cmake)
-    for (const CMakeFacts::Refusal &refusal : facts->refusals)
-      findings.push_back(report(project, refusal));
+    for (const CMakeFacts::Refusal &refusal : facts->refusals) {
+      // An option that is refused is the project's own choice, unless CUDA itself lies behind it.
+      const auto runsByDefault = [&](const Step &step) {
+        return step.driver == Driver::Nvcc && step.command.buildFile == facts->topFile &&
+               step.command.condition.isDefault();
+      };
+      const bool isOptional = !refusal.condition.isDefault() && (llvm::any_of(project.build.steps, runsByDefault) ||
+                                                                 !mentionsGpu(describe(refusal.condition)));
+      if (!isOptional)
+        findings.push_back(report(project, refusal));
+    }
   return findings;
 }
 

@@ -28,7 +28,7 @@ TEST(Characters, WhatCouldDriveATerminalIsSpelledOut) {
 }
 
 TEST_F(Excerpts, ColumnsCountCharactersAfterTheByteOrderMark) {
-  const Position position = positions_.start(write("\xEF\xBB\xBF\xC3\xA9\xE9\tname", "name"));
+  const Position position = positions_.start(Span{write("\xEF\xBB\xBF\xC3\xA9\xE9\tname", "name").file, 4, 4});
   EXPECT_EQ(position.line, 1U);
   EXPECT_EQ(position.column, 4U);
 }

@@ -41,7 +41,13 @@ public:
         source_(startsBuild(file.parent()) ? file.parent() : reader.context.settings.root) {}
 
   void read() {
-    for (const TracedText &instruction : instructionsOf(reader_.context.files, file_)) {
+    const Words instructions = instructionsOf(reader_.context.files, file_);
+    // A fragment that another file includes.
+    if (llvm::none_of(instructions, [](const TracedText &each) {
+          return llvm::StringRef(each.str()).starts_with_insensitive("FROM");
+        }))
+      startStage({TracedText("scratch")});
+    for (const TracedText &instruction : instructions) {
       const size_t blank = std::min(instruction.str().find_first_of(kBlanks), instruction.size());
       TracedText rest = trim(instruction.substr(blank));
       while (rest.str().starts_with("--"))
@@ -111,9 +117,8 @@ private:
       startStage(words);
       return;
     }
-    // A fragment that another file includes.
     if (!isInStage_ && keyword != "ARG")
-      startStage({TracedText("scratch")});
+      return;
     if (keyword == "ENV" && words[0].str().find('=') == std::string::npos)
       declare(words[0] + TracedText("=") + join(std::span(words).subspan(1)));
     else if (keyword == "ARG" || keyword == "ENV")

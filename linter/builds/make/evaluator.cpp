@@ -223,11 +223,12 @@ bool Evaluator::mayReachCuda() {
                         [&](const char *sign) { return text.contains(sign); });
   };
   const auto hasSign = [&](const Rule &rule) {
-    return llvm::any_of(rule.recipe->lines, [&](const RecipeLine &line) { return isSign(line.text.str()); });
+    return rule.recipe &&
+           llvm::any_of(rule.recipe->lines, [&](const RecipeLine &line) { return isSign(line.text.str()); });
   };
   return llvm::any_of(expander().globals,
                       [&](const auto &each) {
-                        return each.second->origin >= Origin::File && isSign(each.second->value.str());
+                        return each.second && each.second->origin >= Origin::File && isSign(each.second->value.str());
                       }) ||
          llvm::any_of(rules_.targets, [&](const Target &target) { return llvm::any_of(target.rules, hasSign); }) ||
          llvm::any_of(rules_.patterns, [&](const PatternRule &pattern) { return hasSign(pattern.rule); });

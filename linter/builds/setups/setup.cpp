@@ -61,7 +61,10 @@ void Setup::exportVariable(const std::string &key, const TracedText &value) {
 }
 
 void Setup::addArchitectures(std::string_view key, const TracedText &list, const Condition &condition) {
-  const auto isNamed = [&](std::string_view name) { return llvm::StringRef(key).split(':').first.ends_with(name); };
+  const auto isNamed = [&](std::string_view name) {
+    const llvm::StringRef whole = llvm::StringRef(key).split(':').first;
+    return whole == llvm::StringRef(name) || (whole.starts_with("-") && whole.ends_with(name));
+  };
   if (llvm::none_of(kArchitectureLists, isNamed) || !list.isKnown() || list.origin().file != file_)
     return;
   Words words{TracedText("nvcc"), TracedText("-c"), TracedText::unknown(), TracedText("-o"), TracedText::unknown()};

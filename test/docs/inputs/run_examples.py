@@ -6,7 +6,16 @@ import subprocess
 import sys
 from pathlib import Path
 
-FILE_FOR = {"cuda": "main.cu", "make": "Makefile", "cmake": "CMakeLists.txt", "sh": "build.sh"}
+FILE_FOR = {
+    "cuda": "main.cu",
+    "cpp": "main.cpp",
+    "make": "Makefile",
+    "cmake": "CMakeLists.txt",
+    "sh": "build.sh",
+    "python": "main.py",
+    "cython": "main.pyx",
+    "requirements": "requirements.txt",
+}
 MARK = "@EXAMPLE@\n"
 
 

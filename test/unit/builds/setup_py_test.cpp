@@ -1,4 +1,5 @@
 #include "builds/docker/read_docker.h"
+#include "builds/packages/read_packages.h"
 #include "builds/python/read_setup_py.h"
 #include "test/unit/builds/read_project.h"
 
@@ -178,11 +179,14 @@ def kernels(code):
 
 TEST(SetupPy, ReadsArchitecturesThatAreHandedToCMake) {
   const ReadProject project(
-      readDocker, {{"Dockerfile",
-                    "ENV A=1 \\\n  CUDAARCHS=35\n# ENV CUDAARCHS=30\nRUN TORCH_CUDA_ARCH_LIST='5.0 5.2' pip install ."},
-                   {"pyproject.toml",
-                    "[tool.scikit-build.cmake.define]\nCMAKE_CUDA_ARCHITECTURES = \"60;61\"\nMY_CUDAARCHS = 20"}});
-  EXPECT_EQ(project.architectures(), "35 50 52 60 61");
+      readDocker,
+      {{"Dockerfile",
+        "ENV A=1 \\\n  CUDAARCHS=35\n# ENV CUDAARCHS=30\nRUN TORCH_CUDA_ARCH_LIST='5.0 5.2' pip install ."}});
+  EXPECT_EQ(project.architectures(), "35 50 52");
+  const ReadProject wheel(
+      readPackages, {{"pyproject.toml",
+                      "[tool.scikit-build.cmake.define]\nCMAKE_CUDA_ARCHITECTURES = \"60;61\"\nMY_CUDAARCHS = 20"}});
+  EXPECT_EQ(wheel.architectures(), "60 61");
   const ReadProject script(
       readSetupPy, {{"setup.py", "import subprocess\nsubprocess.run(['cmake', '-DCMAKE_CUDA_ARCHITECTURES=70'])"}});
   EXPECT_EQ(script.architectures(), "70");
@@ -191,7 +195,7 @@ TEST(SetupPy, ReadsArchitecturesThatAreHandedToCMake) {
 TEST(SetupPy, StopsRunawayCodeAndSaysSo) {
   EXPECT_TRUE(holds(read("def f():\n  f()\nf()").gaps(), "nested more than"));
   EXPECT_TRUE(holds(read("flags = [1]\nfor i in range(60):\n  flags += flags").gaps(), "stopped here after"));
-  EXPECT_TRUE(holds(read("flags = ['-arch=sm_35' $ 1]").gaps(), "not understood"));
+  EXPECT_TRUE(holds(read("nvcc_flags = ['-arch=sm_35' $ 1]").gaps(), "not understood"));
 }
 
 } // namespace

@@ -153,7 +153,7 @@ TEST(Fixer, ConvergesAndTouchesOnlyItsSpans) {
     const ScratchProject project(Tree{{"f", text}});
     const Analyzer rules = both(replacing({project / "f"}, "aa", "a"), replacing({project / "f"}, "b", "aa"));
     const FixResult result = fixUntilStable({project.root()}, rules);
-    ASSERT_EQ(result.files.text(project / "f"), expected) << "seed " << seed;
+    ASSERT_EQ(result.files.saved(project / "f", result.files.text(project / "f")), expected) << "seed " << seed;
     ASSERT_TRUE(result.left.empty()) << "seed " << seed;
     project.write("f", expected);
     ASSERT_TRUE(fixUntilStable({project.root()}, rules).changes.empty()) << "seed " << seed;

@@ -11,7 +11,7 @@ bool areEqual(std::string_view baseline, std::string_view upgraded, double toler
 
 TEST(Comparison, IsExactWithoutATolerance) {
   EXPECT_TRUE(areEqual("x=1.5\n", "x=1.5\n", 0));
-  EXPECT_FALSE(areEqual("x=1.5\n", "x=1.50\n", 0));
+  EXPECT_FALSE(areEqual("x=1.5\n", "x=1.5000001\n", 0));
 }
 
 TEST(Comparison, ToleranceIsRelativeAboveOneAndAbsoluteBelow) {
