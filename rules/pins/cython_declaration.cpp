@@ -47,7 +47,7 @@ std::vector<std::string_view> parameterTypes(const ScriptLine &line, size_t open
 
 std::optional<Finding> faultOf(const ScriptLine &line, size_t at, Version target) {
   const std::string name = ownerOf(line) + nameInC(line, at);
-  if (const std::optional<Api> api = findApi(name); api && api->isRemovedIn(target))
+  if (const std::optional<Api> api = findApi(name); api && api->isRemovedIn(target) && api->library != "device")
     return Finding{.subject = name,
                    .message = fmt::format("CUDA {} has no '{}'; {}", target.str(), name, successorOf(*api).advice),
                    .since = api->removed};

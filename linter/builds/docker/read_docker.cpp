@@ -87,7 +87,8 @@ private:
     const auto outer = arguments_.find(key);
     const TracedText value = equals != std::string::npos ? expanded(word.substr(equals + 1))
                              : outer != arguments_.end() ? outer->second
-                                                         : TracedText::unknown();
+                             : key.starts_with("TARGET") ? TracedText::unknown()
+                                                         : TracedText();
     if (isInStage_)
       stages_.back().setup.exportVariable(key, value);
     else

@@ -4,6 +4,7 @@
 #include "builds/plain_values.h"
 #include "builds/switches.h"
 
+#include "text/lines.h"
 #include <fmt/format.h>
 #include <llvm/Support/SaveAndRestore.h>
 
@@ -44,7 +45,7 @@ void Evaluator::runFile(Path file, Scope &scope) {
   for (const Span statement : script->second.tooDeep)
     reading.gaps.push_back({statement, "this statement is nested too deeply, so its flags are not checked"});
   for (const Span statement : script->second.skipped)
-    if (mentionsGpu(context().files.text(statement)))
+    if (mentionsGpu(context().files.text(wholeLines(context().files, statement))))
       reading.gaps.push_back({statement, "this statement was not understood, so its flags are not checked"});
   const llvm::SaveAndRestore entered(scope_, &scope);
   evaluate(script->second.body);
