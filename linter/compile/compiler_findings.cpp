@@ -143,7 +143,10 @@ private:
         return placeIn(request_.shown.files, request_.shown.files, old, unit) == place;
       };
       draft.finding.under(job.condition);
-      if (*former && llvm::any_of(**former, isSame))
+      // The release being left may be only a guess, and an older one's headers may not have met the project's.
+      const bool mayBeNew =
+          !request_.shown.settings.from && job.hasKnownFlags && lineAt(place).starts_with("#include <");
+      if (*former && llvm::any_of(**former, isSame) && !mayBeNew)
         draft.finding.doubt(
             fmt::format("not due to the upgrade, since nvcc {} refuses it too", request_.former->release.str()));
       else if (hasKnownCause && !draft.finding.fix)
@@ -175,10 +178,17 @@ private:
     return false;
   }
 
+  llvm::StringRef lineAt(Span place) const {
+    const Files &files = request_.shown.files;
+    return place.hasLine() ? llvm::StringRef(files.text(lineAround(files, place))).trim() : "";
+  }
+
   Draft &describe(const Diagnostic &error, Span place) {
     Draft &draft = drafts_.emplace_back(Draft{{.span = place, .subject = error.message, .rule = "compiler-error"}});
     draft.finding.message = fmt::format("nvcc {} says: {}", request_.target.release.str(),
                                         llvm::StringRef(error.message).take_front(kLongestMessage).rtrim(':').str());
+    if (const llvm::StringRef line = lineAt(place); !line.empty() && line.size() <= kLongestMessage)
+      draft.finding.message += fmt::format(", at '{}'", line.str());
     const std::vector<LogCause> causes =
         causesIn(llvm::StringRef(error.text).split('\n').first, request_.target.release);
     if (!causes.empty() && place.hasLine())

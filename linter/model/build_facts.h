@@ -123,6 +123,8 @@ struct GeneratedFile {
   Path source; ///< Its template, line for line. Empty if it has none.
   std::string text;
   bool isInString = false; ///< It is never written: a program compiles it as it runs.
+  bool mayBeIdle =
+      false; ///< Such a string that is a template, an example or a test, and may never be compiled as it is.
 };
 
 /// What configuring would write.

@@ -19,7 +19,7 @@ struct CachedOutline {
 };
 
 CULIFT_FIELDS(Consulted, texts, listings, kinds, variables)
-CULIFT_FIELDS(GeneratedFile, source, text, isInString)
+CULIFT_FIELDS(GeneratedFile, source, text, isInString, mayBeIdle)
 CULIFT_FIELDS(Generated, files, macros)
 CULIFT_FIELDS(Pin, kind, span, text, release, hasMinor, gives, successor, certainName, isMissing, hostKind, clash,
               clashText)

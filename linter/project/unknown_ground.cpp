@@ -129,8 +129,12 @@ void moveToTemplate(const Files &files, const BuildFacts &build, Finding &findin
     span = span.hasLine() ? lineAround(files, Span::between(source, offset, offset)) : Span::whole(source);
   };
   if (const auto generated = build.generated.files.find(finding.span.file);
-      finding.fix && generated != build.generated.files.end() && generated->second.isInString)
-    finding.decline("the kernel stands in a string", finding.fix->summary);
+      generated != build.generated.files.end() && generated->second.isInString) {
+    if (finding.fix)
+      finding.decline("the kernel stands in a string", std::string(finding.fix->summary));
+    if (generated->second.mayBeIdle)
+      finding.severity = std::min(finding.severity, Severity::Warning);
+  }
   move(finding.span);
   for (RelatedPlace &place : finding.related)
     move(place.span);

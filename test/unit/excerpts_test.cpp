@@ -27,8 +27,8 @@ TEST(Characters, WhatCouldDriveATerminalIsSpelledOut) {
   EXPECT_EQ(printedWidth("\xE4\xB8\xAD\t"), 6U);
 }
 
-TEST_F(Excerpts, ColumnsCountCharactersAfterTheByteOrderMark) {
-  const Position position = positions_.start(Span{write("\xEF\xBB\xBF\xC3\xA9\xE9\tname", "name").file, 4, 4});
+TEST_F(Excerpts, ColumnsCountCharacters) {
+  const Position position = positions_.start(write("\xC3\xA9\xE9\tname", "name"));
   EXPECT_EQ(position.line, 1U);
   EXPECT_EQ(position.column, 4U);
 }

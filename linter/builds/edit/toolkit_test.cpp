@@ -1,5 +1,6 @@
 #include "builds/edit/toolkit_test.h"
 
+#include "builds/command/programs.h"
 #include "builds/systems.h"
 #include "model/build_facts.h"
 #include "text/lines.h"
@@ -30,6 +31,9 @@ Edit asBranches(const BuildText &text, Span lines, const Conditional &conditiona
 std::optional<std::string> spellNvccAt(const BuildText &text, const Step &step, Span place,
                                        std::string_view reference) {
   const TracedText &program = step.command.words[step.programWord];
+  // ptxas cannot list its GPUs, but comes with an nvcc.
+  if (isInnerTool(program.str()))
+    return llvm::is_contained(program.str(), '/') ? std::nullopt : std::optional<std::string>("nvcc");
   const Span last = program.pieces().empty() ? Span() : program.pieces().back().origin;
   const bool isSetByThen = llvm::none_of(program.pieces(), [&](const TracedText::Piece &piece) {
     return piece.origin.file == place.file && piece.origin.offset >= place.offset;

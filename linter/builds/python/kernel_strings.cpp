@@ -4,6 +4,7 @@
 #include "builds/words.h"
 #include "knowledge/api.h"
 
+#include "builds/edit/build_text.h"
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 
@@ -23,7 +24,12 @@ void addKernel(const BuildContext &context, Path file, const TracedText &kernel,
   const Span start = kernel.origin();
   const size_t line = llvm::count(context.files.text(file).substr(0, start.offset), '\n');
   const Path source(fmt::format("{}.{}.cu", file.str(), start.offset));
-  reading.generated.files[source] = {file, std::string(line, '\n') + kernel.str() + "\n", /*isInString=*/true};
+  const bool mayBeIdle = matches("%\\(|\\$\\{|\\{\\{", kernel.str()) ||
+                         matches("(^|/)(examples?|tests?|docs?)/", file.relativeTo(context.settings.root));
+  reading.generated.files[source] = {.source = file,
+                                     .text = std::string(line, '\n') + kernel.str() + "\n",
+                                     .isInString = true,
+                                     .mayBeIdle = mayBeIdle};
   // The architecture is the GPU's, and the options are not followed.
   reading.commands.push_back({nullptr,
                               file,

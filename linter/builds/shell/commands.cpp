@@ -39,8 +39,10 @@ bool isShellScript(const Files &files, Path file) {
 
 void Interpreter::set(const std::string &name, Words elements) {
   size_t size = elements.size();
-  for (const TracedText &element : elements)
+  for (const TracedText &element : elements) {
     size += element.size();
+    commands_ += element.pieces().size() >> 6;
+  }
   commands_ += size >> 10;
   state_.variables[name].elements = size <= kLongestValue ? std::move(elements) : Words{unknown(elements[0].origin())};
 }

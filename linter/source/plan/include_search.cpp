@@ -22,6 +22,8 @@ size_t sharedFolders(Path a, Path b) {
 IncludeSearch::IncludeSearch(const Files &files, const Inventory &inventory) : files_(files) {
   for (const Path file : llvm::concat<const Path>(inventory.files, inventory.ignored))
     byName_[file.name()].push_back(file);
+  for (auto &named : byName_)
+    llvm::sort(named.second);
 }
 
 Path IncludeSearch::findIn(Path folder, const std::string &name) {
@@ -48,11 +50,18 @@ Path IncludeSearch::guessFolder(const FileIndex::IncludeName &include, Path incl
   if (origin != HeaderOrigin::Unknown && !mayBeBundled)
     return {};
   const std::string suffix = "/" + include.name;
-  Path nearest;
-  for (const Path candidate : candidates->second)
-    if (candidate != includer && candidate.str().ends_with(suffix) &&
-        (nearest.empty() || sharedFolders(candidate, includer) > sharedFolders(nearest, includer)))
-      nearest = candidate;
+  const auto fits = [&](Path candidate) { return candidate != includer && candidate.str().ends_with(suffix); };
+  // Among sorted paths, the one that shares most with the includer is a neighbour of its place.
+  const std::vector<Path> &all = candidates->second;
+  const auto place = std::ranges::lower_bound(all, includer);
+  const auto before = std::find_if(std::make_reverse_iterator(place), all.rend(), fits);
+  const auto after = std::find_if(place, all.end(), fits);
+  const size_t shared = std::max(before == all.rend() ? 0 : sharedFolders(*before, includer),
+                                 after == all.end() ? 0 : sharedFolders(*after, includer));
+  const auto equals =
+      std::partition_point(all.begin(), place, [&](Path each) { return sharedFolders(each, includer) < shared; });
+  const auto first = std::find_if(equals, all.end(), fits);
+  const Path nearest = first == all.end() ? Path() : *first;
   return nearest.empty() ? Path() : Path(nearest.str().substr(0, nearest.str().size() - include.name.size()));
 }
 
