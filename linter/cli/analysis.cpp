@@ -234,8 +234,7 @@ bool isLarge(const Inventory &inventory) {
 /// Most commits bring no finding, and the files around them show that. Anything more is left to the whole project.
 bool isSettledBySlice(const Request &request, const Files &files, const Survey &survey, Analysis &analysis) {
   const auto isSource = [&](Path path) { return isSourceFile(path) && files.isFile(path); };
-  if (request.settings.exhaustive || request.compiles || !llvm::all_of(request.paths, isSource) ||
-      !isLarge(survey.inventory))
+  if (request.settings.exhaustive || !llvm::all_of(request.paths, isSource) || !isLarge(survey.inventory))
     return false;
   // The other files are still found as headers.
   Inventory slice{sourcesAround(files, survey.inventory, request.paths), survey.inventory.ignored};

@@ -200,7 +200,7 @@ private:
     request_.mayFetch = flags_.fetchToolkit;
     request_.showsAll = flags_.all;
     request_.arguments = argumentsOf(flags_);
-    settings_.exhaustive = flags_.exhaustive;
+    settings_.exhaustive = flags_.exhaustive || request_.compiles;
     if (!flags_.noCache)
       settings_.cacheDirectory = cacheFolder();
   }

@@ -102,7 +102,11 @@ private:
   llvm::Expected<std::optional<std::vector<Diagnostic>>> formerErrors(const CompileJob &job) const {
     if (!request_.former)
       return std::nullopt;
-    auto results = compileAll({&job, 1}, *request_.former, request_.shown, request_.shown.files, request_.progress);
+    // A fix may have changed its flags too.
+    const std::vector<CompileJob> unfixed = planCompiles(request_.shown);
+    const auto same = llvm::find_if(unfixed, [&](const CompileJob &each) { return each.unit->file == job.unit->file; });
+    auto results = compileAll({same == unfixed.end() ? &job : &*same, 1}, *request_.former, request_.shown,
+                              request_.shown.files, request_.progress);
     if (!results)
       return results.takeError();
     std::vector<Diagnostic> errors = errorsIn(results->front().output, root_);
@@ -143,10 +147,8 @@ private:
         return placeIn(request_.shown.files, request_.shown.files, old, unit) == place;
       };
       draft.finding.under(job.condition);
-      // The release being left may be only a guess, and an older one's headers may not have met the project's.
-      const bool mayBeNew =
-          !request_.shown.settings.from && job.hasKnownFlags && lineAt(place).starts_with("#include <");
-      if (*former && llvm::any_of(**former, isSame) && !mayBeNew)
+      // Unless it is named, the release being left may be older than the one that was asked.
+      if (*former && llvm::any_of(**former, isSame) && (request_.shown.settings.from || !job.hasKnownFlags))
         draft.finding.doubt(
             fmt::format("not due to the upgrade, since nvcc {} refuses it too", request_.former->release.str()));
       else if (hasKnownCause && !draft.finding.fix)

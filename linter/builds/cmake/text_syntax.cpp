@@ -182,11 +182,18 @@ public:
     // Above project() no version is known, so the old value is put back below it.
     const std::span<const Invocation> all = invocationsIn(text.files(), lines.file);
     const auto enabling = llvm::find_if(all, [](const Invocation &each) { return !versionSetBy(each).empty(); });
-    if (enabling == all.end() || command->name != "set" || isInBlock(all, first) ||
+    if (enabling == all.end() || command->name != "set" || enabling->span.offset < first.offset ||
         matches("CACHE|\\$", text.of(lines)))
       return std::nullopt;
     const Span below = wholeLines(text.files(), enabling->span).atEnd();
-    return Edits{{lines, std::string(newer)}, asBranches(text, below, under(versionSetBy(*enabling)), older, "")};
+    if (!isInBlock(all, first))
+      return Edits{{lines, std::string(newer)}, asBranches(text, below, under(versionSetBy(*enabling)), older, "")};
+    // A fallback must not replace what the user has asked for.
+    const std::string mark = fmt::format("{}set(USES_DEFAULT_ARCHITECTURES ON)\n", indentationAt(text.files(), first));
+    return Edits{{lines, std::string(newer) + withLineEndingsAt(text.files(), lines, mark)},
+                 asBranches(text, below,
+                            under(fmt::format("USES_DEFAULT_ARCHITECTURES AND {}", versionSetBy(*enabling))),
+                            llvm::StringRef(older).ltrim(), "")};
   }
 
   /// CMake drops a repeated word from a target's options, but not from its plain flags.

@@ -63,10 +63,19 @@ public:
     // Clang keeps a call to an unknown function by itself.
     if (tokens_[range.last + 1].is(tok::l_paren))
       return {};
-    return {inventValue(name)};
+    return {inventValue(name, initialisedType(range))};
   }
 
 private:
+  /// In `Mode mode = kBorder`, an int would not convert to the made-up type, and a parameter would be lost with it.
+  const clang::EnumDecl *initialisedType(TokenRange value) const {
+    const bool initialises = tokens_[value.first - 1].is(tok::equal) && tokens_[value.first - 3].is(tok::identifier) &&
+                             tokens_[value.last + 1].isOneOf(tok::comma, tok::r_paren);
+    return initialises
+               ? llvm::dyn_cast_or_null<clang::EnumDecl>(types_.lookup(tokens_[value.first - 3].getIdentifierInfo()))
+               : nullptr;
+  }
+
   /// Tells `void f(Image *in)` and `void f(Image)` from `Buffer b(SIZE * count)` and `Buffer b(SIZE)`.
   bool opensParameter(TokenRange name, clang::Scope *scope) const {
     const int open = declaratorParenthesis(name.first);
@@ -113,12 +122,13 @@ private:
   }
 
   /// Kept out of every scope, so that it never clashes with a later declaration.
-  clang::NamedDecl *inventValue(clang::IdentifierInfo *name) {
-    clang::NamedDecl *&known = values_[name];
+  clang::NamedDecl *inventValue(clang::IdentifierInfo *name, const clang::EnumDecl *type = nullptr) {
+    clang::NamedDecl *&known = values_[{name, type}];
     if (!known) {
       clang::ASTContext &context = sema_.getASTContext();
-      known = clang::VarDecl::Create(context, context.getTranslationUnitDecl(), {}, {}, name, context.IntTy, nullptr,
-                                     clang::SC_Extern);
+      known =
+          clang::VarDecl::Create(context, context.getTranslationUnitDecl(), {}, {}, name,
+                                 type ? context.getCanonicalTagType(type) : context.IntTy, nullptr, clang::SC_Extern);
       known->setImplicit();
     }
     return known;
@@ -126,7 +136,8 @@ private:
 
   clang::Sema &sema_;
   const TokenStream &tokens_;
-  llvm::DenseMap<const clang::IdentifierInfo *, clang::NamedDecl *> types_, values_;
+  llvm::DenseMap<const clang::IdentifierInfo *, clang::NamedDecl *> types_;
+  llvm::DenseMap<std::pair<const clang::IdentifierInfo *, const clang::EnumDecl *>, clang::NamedDecl *> values_;
 };
 
 } // namespace
