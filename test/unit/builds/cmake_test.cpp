@@ -175,10 +175,7 @@ TEST(CMake, KnowsWhatBringsTheFolderOfThrust) {
   };
   const Tree configured = {
       {"build/CMakeCache.txt", "CMAKE_CACHE_MAJOR_VERSION:INTERNAL=4\nCMAKE_CACHE_MINOR_VERSION:INTERNAL=2\n"}};
-  const Tree older = {{"build/CMakeCache.txt",
-                       "CMAKE_CACHE_MAJOR_VERSION:INTERNAL=3\nCMAKE_CACHE_MINOR_VERSION:INTERNAL=25\n"
-                       "CMAKE_CACHE_PATCH_VERSION:INTERNAL=1\n"}};
-  EXPECT_FALSE(holds(command(kStart, "CUDA::cudart", older), "include/cccl"));
+  EXPECT_TRUE(holds(command(kStart, "CUDA::cudart"), "include/cccl"));
   EXPECT_TRUE(holds(command(kStart, "CUDA::cudart", configured), "include/cccl"));
   EXPECT_TRUE(holds(command("cmake_minimum_required(VERSION 4.1)", "CUDA::cudart"), "include/cccl"));
   EXPECT_TRUE(holds(command(kStart, "CCCL::CCCL"), "include/cccl"));

@@ -195,7 +195,7 @@ TEST(SetupPy, ReadsArchitecturesThatAreHandedToCMake) {
 TEST(SetupPy, StopsRunawayCodeAndSaysSo) {
   EXPECT_TRUE(holds(read("def f():\n  f()\nf()").gaps(), "nested more than"));
   EXPECT_TRUE(holds(read("flags = [1]\nfor i in range(60):\n  flags += flags").gaps(), "stopped here after"));
-  EXPECT_TRUE(holds(read("flags = ['--gpu-architecture=sm_35' $ 1]").gaps(), "not understood"));
+  EXPECT_TRUE(holds(read("flags = '-arch=sm_35' $ 1").gaps(), "not understood"));
 }
 
 } // namespace
