@@ -33,7 +33,9 @@ def output_of(culift: Path, project: Path, arguments: list[str], memory: Path | 
         return kept.read_text()
     result = subprocess.run([culift, *arguments], cwd=project, capture_output=True, check=False)
     if result.returncode not in (0, 1, 2):
-        sys.exit(f"{culift} exited {result.returncode} in {project}:\n{result.stderr.decode(errors='replace')}")
+        sys.exit(
+            f"{culift} exited {result.returncode} in {project}:\n{result.stderr.decode(errors='replace')}"
+        )
     text = result.stdout.decode(errors="replace")
     if kept:
         kept.parent.mkdir(parents=True, exist_ok=True)
@@ -43,7 +45,9 @@ def output_of(culift: Path, project: Path, arguments: list[str], memory: Path | 
 
 def views_of(culift: Path, project: Path, options: argparse.Namespace) -> dict[str, list[str]]:
     def run(*arguments: str) -> str:
-        return output_of(culift.resolve(), project, [*arguments, "--to", options.to, "."], options.keep)
+        return output_of(
+            culift.resolve(), project, [*arguments, "--to", options.to, "."], options.keep
+        )
 
     findings = json.loads(run("check", "--format", "json") or "{}").get("findings", [])
     views = {"findings": [describe(finding, options.wording) for finding in findings]}
@@ -59,7 +63,12 @@ def differences(project: Path, options: argparse.Namespace) -> list[str]:
         line
         for view in old
         for line in difflib.unified_diff(
-            old[view], new[view], f"{project.name}: old {view}", f"{project.name}: new {view}", n=0, lineterm=""
+            old[view],
+            new[view],
+            f"{project.name}: old {view}",
+            f"{project.name}: new {view}",
+            n=0,
+            lineterm="",
         )
         if not line.startswith("@@")
     ]
@@ -74,7 +83,9 @@ def main() -> int:
     parser.add_argument("--to", default="13.0")
     parser.add_argument("--wording", action="store_true", help="compare messages and summaries too")
     parser.add_argument("--no-patches", action="store_true")
-    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="reuse each build's answers from here")
+    parser.add_argument(
+        "--keep", type=Path, metavar="FOLDER", help="reuse each build's answers from here"
+    )
     options = parser.parse_args()
 
     projects = sorted(path.resolve() for path in options.folder.glob(options.only) if path.is_dir())

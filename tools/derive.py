@@ -28,7 +28,9 @@ PUBLIC = re.compile(
 )
 # Their removal depends on the side or the architecture that calls them, which a lookup of the name does not show.
 CONDITIONAL = re.compile(r"cudaDeviceSynchronize|__CUDACC_VER__|(__)?(shfl\w*|all|any|ballot)")
-INTERNAL = re.compile(r"(thrust|cub)/(system/cuda/|iterator/|device/)?(detail|agent|dispatch)/\w+\.(h|cuh)")
+INTERNAL = re.compile(
+    r"(thrust|cub)/(system/cuda/|iterator/|device/)?(detail|agent|dispatch)/\w+\.(h|cuh)"
+)
 INTEROP = re.compile(r".*(GL|Egl|VDPAU|_gl_|_egl_|_vdpau_).*")
 
 
@@ -269,7 +271,13 @@ def update_internal_headers(api: Table, old: Toolkit, new: Toolkit) -> None:
     known = {row["name"] for row in api.rows}
     for header in sorted(old.files - new.files - known):
         if INTERNAL.fullmatch(header):
-            api.add(name=header, library=header.split("/")[0], kind="header", last_seen=old.release, removed=new.release)
+            api.add(
+                name=header,
+                library=header.split("/")[0],
+                kind="header",
+                last_seen=old.release,
+                removed=new.release,
+            )
 
 
 def add_release(tables: Path, toolkit: Toolkit) -> None:
@@ -278,7 +286,9 @@ def add_release(tables: Path, toolkit: Toolkit) -> None:
     if any(row["release"] == toolkit.release for row in releases.rows):
         return
     last = releases.rows[-1]
-    limits = next(path for top in toolkit.folders if (path := top / "crt/host_config.h").exists()).read_text()
+    limits = next(
+        path for top in toolkit.folders if (path := top / "crt/host_config.h").exists()
+    ).read_text()
     usage = toolkit.run("--help").stdout
     cells = {
         **last,
@@ -294,11 +304,25 @@ def add_release(tables: Path, toolkit: Toolkit) -> None:
     known = {row["number"] + row["suffix"] for row in architectures.rows}
     for number, suffix in sorted(set(re.findall(r"'sm_(\d+)([af]?)'", usage))):
         if number + suffix not in known:
-            append(architectures, {"number": number, "suffix": suffix, "first": toolkit.release, "tegra": "no", "family": "unnamed"})
+            append(
+                architectures,
+                {
+                    "number": number,
+                    "suffix": suffix,
+                    "first": toolkit.release,
+                    "tegra": "no",
+                    "family": "unnamed",
+                },
+            )
             print(f"look up: the family of sm_{number}{suffix}, and its place in architectures.tsv")
     ptx = toolkit.compile([], "", "-ptx", "-o", "/dev/stdout").stdout
-    append(Table(tables / "code-versions.tsv"), {"release": toolkit.release, "ptx": re.findall(r"\.version (\S+)", ptx)[0]})
-    print(f"look up for {toolkit.release}: its driver, its rows of library-versions.tsv, and removed options")
+    append(
+        Table(tables / "code-versions.tsv"),
+        {"release": toolkit.release, "ptx": re.findall(r"\.version (\S+)", ptx)[0]},
+    )
+    print(
+        f"look up for {toolkit.release}: its driver, its rows of library-versions.tsv, and removed options"
+    )
 
 
 def append(table: Table, cells: Row) -> None:
@@ -355,7 +379,10 @@ def main() -> int:
         "nvcc", nargs="+", help="each toolkit's compiler; update compares each with the one before"
     )
     parser.add_argument(
-        "--tables", type=Path, default=Path(__file__).parent.parent / "rules/data", help="the folder of the tables"
+        "--tables",
+        type=Path,
+        default=Path(__file__).parent.parent / "rules/data",
+        help="the folder of the tables",
     )
     options = parser.parse_args()
     try:

@@ -56,7 +56,12 @@ LIBRARIES = [
         r"cutensor[A-Z]\w+|CUTENSOR_\w+",
         [Edition("11.0", "12.9", "cutensor-cu12==1.7.*"), Edition("13.0", "13.0", "cutensor-cu13")],
     ),
-    Library("cupti", ["cupti.h"], r"cupti[A-Z]\w+|CU[Pp][Tt][Ii]_\w+|cuda\w+_params", wheels("nvidia-cuda-cupti")),
+    Library(
+        "cupti",
+        ["cupti.h"],
+        r"cupti[A-Z]\w+|CU[Pp][Tt][Ii]_\w+|cuda\w+_params",
+        wheels("nvidia-cuda-cupti"),
+    ),
     Library("nvml", ["nvml.h"], r"nvml[A-Z]\w+|NVML_\w+", wheels("nvidia-nvml-dev")),
     Library("nvjpeg", ["nvjpeg.h"], r"nvjpeg[A-Z]\w+|NVJPEG_\w+", wheels("nvidia-nvjpeg")),
 ]
@@ -92,8 +97,15 @@ def declared_names(library: Library, folders: list[Path]) -> dict[str, str]:
     """Each name that the compiler accepts, with its kind. Macros without a value are include guards."""
     text = run_gcc(library, folders, "", "-E", "-P", "-dD")
     words = sorted({x for x in re.findall(r"\w+", text) if re.fullmatch(library.names, x)})
-    probes = "".join(f"#ifndef {x}\nnamespace probe_{x} {{ using ::{x}; }}\n#endif\n" for x in words)
-    refused = set(re.findall(r"error: .(\w+). has not been declared", run_gcc(library, folders, probes, "-fsyntax-only")))
+    probes = "".join(
+        f"#ifndef {x}\nnamespace probe_{x} {{ using ::{x}; }}\n#endif\n" for x in words
+    )
+    refused = set(
+        re.findall(
+            r"error: .(\w+). has not been declared",
+            run_gcc(library, folders, probes, "-fsyntax-only"),
+        )
+    )
     guards = set(re.findall(r"(?m)^#define (\w+) *$", text))
     macros = set(re.findall(r"(?m)^#define (\w+)", text))
     called = set(re.findall(r"(\w+) *\(", text))
@@ -111,7 +123,9 @@ def declared_names(library: Library, folders: list[Path]) -> dict[str, str]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("downloads", type=Path, help="where the headers are kept")
-    parser.add_argument("toolkits", type=Path, nargs=2, help="the include folders of CUDA 11.8 and of 13.0")
+    parser.add_argument(
+        "toolkits", type=Path, nargs=2, help="the include folders of CUDA 11.8 and of 13.0"
+    )
     options = parser.parse_args()
     options.downloads.mkdir(parents=True, exist_ok=True)
     found = []
@@ -119,13 +133,29 @@ def main() -> int:
         names = []
         for edition in library.editions:
             toolkit = options.toolkits[0 if edition.last < "12" else 1]
-            names.append((edition, declared_names(library, [fetch_headers(edition.package, options.downloads), toolkit])))
+            names.append(
+                (
+                    edition,
+                    declared_names(
+                        library, [fetch_headers(edition.package, options.downloads), toolkit]
+                    ),
+                )
+            )
         for (old, before), (new, after) in pairwise(names):
             gone = [x for x in before if x not in after and x not in names[-1][1]]
             print(f"{library.name}: {len(gone)} of {len(before)} names are gone from {new.package}")
             # A wheel for CUDA 12 is that of its last release, so nothing is claimed of the earlier ones.
             removed = new.last if new.package.endswith("-cu12") else new.first
-            found += [{"name": x, "library": library.name, "kind": before[x], "last_seen": old.last, "removed": removed} for x in gone]
+            found += [
+                {
+                    "name": x,
+                    "library": library.name,
+                    "kind": before[x],
+                    "last_seen": old.last,
+                    "removed": removed,
+                }
+                for x in gone
+            ]
     api = Table(Path(__file__).parent.parent / "rules/data/api.tsv")
     known = {row["name"] for row in api.rows}
     for cells in found:

@@ -87,7 +87,9 @@ class Toolkit:
         self.folders = sorted(folders, reverse=True)  # include/cccl before include.
         self.files = {self.header_name(path) for top in self.folders for path in top.rglob("*.*")}
         # cuda_tile.h needs C++20.
-        self.headers = sorted(header for header in self.files if library_of(header) and "cuda_tile" not in header)
+        self.headers = sorted(
+            header for header in self.files if library_of(header) and "cuda_tile" not in header
+        )
         self.libraries = {library_of(header) for header in self.headers}
 
     def thrust_version(self) -> int:

@@ -46,7 +46,7 @@ llvm::Expected<Toolkit> obtainToolkit(const Request &request, Version release, c
   const std::optional<Toolkit> installed = findToolkit(release);
   const Path cache = request.settings.cacheDirectory;
   // One that culift fetched may lack a library that the project has since come to use.
-  if (installed && !(request.mayFetch && !cache.empty() && installed->root.isWithin(cache)))
+  if (installed && (!request.mayFetch || cache.empty() || !installed->root.isWithin(cache)))
     return *installed;
   if (!request.mayFetch)
     return failure("found no nvcc {}; install it, or let culift fetch it with --fetch-toolkit", release.str());

@@ -2,6 +2,7 @@
 
 #include "rules/rule.h"
 
+#include "report/causes.h"
 #include "text/characters.h"
 #include <llvm/ADT/StringSwitch.h>
 
@@ -21,7 +22,8 @@ Outcome outcomeOf(const Request &request, const std::vector<Finding> &findings) 
 
 Outcome printFindings(const Request &request, const Files &files, const std::vector<Finding> &findings,
                       llvm::json::Object extra, const Unlisted &unlisted) {
-  Report report{request.settings, files, findings, {}, unlisted, std::move(extra), request.showsAll, request.arguments};
+  const std::vector<Finding> shown = request.showsAll ? findings : withNotesFolded(findings);
+  Report report{request.settings, files, shown, {}, unlisted, std::move(extra), request.showsAll, request.arguments};
   for (const Rule &rule : allRules())
     if (request.runs(rule.info.name))
       report.rules.push_back(rule.info);

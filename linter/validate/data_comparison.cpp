@@ -28,7 +28,7 @@ bool holdsDoubles(std::string_view bytes) {
     if (bytes.size() % sizeof(double) != 0 || !isEveryday(valueAt<double>(bytes, at)))
       return false;
     const float lower = std::abs(valueAt<float>(bytes, at));
-    hasNoise |= lower != 0 && !(lower > 1e-8 && lower < 1e8);
+    hasNoise |= lower != 0 && (std::isnan(lower) || lower <= 1e-8 || lower >= 1e8);
   }
   return hasNoise;
 }

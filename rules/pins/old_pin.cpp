@@ -44,6 +44,7 @@ std::vector<Finding> check(const Project &project) {
       if (std::vector<const Pin *> &pins = byKind[pin.kind]; pins.empty() || pins.back()->span != pin.span)
         pins.push_back(&pin);
   std::vector<Finding> findings;
+  findings.reserve(byKind.size());
   for (const auto &[kind, pins] : byKind)
     findings.push_back(findingFor(pins, target));
   return findings;

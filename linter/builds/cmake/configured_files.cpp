@@ -25,7 +25,9 @@ TracedText configuredSource(Interpreter &cmake, std::string_view source, bool at
     const bool hasVariable = written.find_first_of("@$") != llvm::StringRef::npos;
     std::string line = hasVariable ? configured(cmake, TracedText(written), atOnly).str() : written.str();
     llvm::StringRef rest = llvm::StringRef(line).ltrim();
-    if (rest.consume_front("#") && (rest = rest.ltrim()).consume_front("cmakedefine")) {
+    const bool isDirective = rest.consume_front("#");
+    rest = rest.ltrim();
+    if (isDirective && rest.consume_front("cmakedefine")) {
       const bool isNumber = rest.consume_front("01");
       const llvm::StringRef name = llvm::getToken(rest).first;
       const Truth isOn = truthOf(cmake.get(name));

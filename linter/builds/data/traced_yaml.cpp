@@ -45,7 +45,7 @@ private:
   }
 
   TracedData scalar(std::string_view value, const char *start) const {
-    const size_t offset = start - text_.data();
+    const size_t offset = start - text_.begin();
     const TracedText text = tracedFrom(value, text_, file_, offset);
     return {Kind::String, extentOf(text), "", text};
   }
@@ -72,7 +72,7 @@ private:
   TracedData convertBare(yaml::Node &node) {
     llvm::SmallString<64> storage;
     if (const auto *plain = llvm::dyn_cast<yaml::ScalarNode>(&node))
-      return scalar(plain->getValue(storage), plain->getRawValue().data());
+      return scalar(plain->getValue(storage), plain->getRawValue().begin());
     if (const auto *block = llvm::dyn_cast<yaml::BlockScalarNode>(&node))
       return scalar(block->getValue(), block->getSourceRange().Start.getPointer());
     if (auto *object = llvm::dyn_cast<yaml::MappingNode>(&node))

@@ -51,7 +51,7 @@ private:
   }
 
   TracedText comparison() {
-    const TracedText left = operand();
+    TracedText left = operand();
     const bool isEqual = take("==");
     if (!isEqual && !take("!="))
       return left;
@@ -93,7 +93,7 @@ private:
       const TracedText value = isGroup ? either() : cut(rest_.find('\''));
       return take(isGroup ? ")" : "'") ? value : TracedText::unknown();
     }
-    const TracedText word =
+    TracedText word =
         cut(rest_.find_if_not([](char c) { return llvm::isAlnum(c) || c == '.' || c == '_' || c == '-'; }));
     const std::string name = llvm::StringRef(word.str()).lower();
     if (take("("))

@@ -135,7 +135,7 @@ private:
       readBody(std::exchange(at, close), close);
       endedBody_ = true;
     } else if (text(at) == ";" && (isFunction ? !isLambda : spells("extern") && !spells("__shared__"))) {
-      if (!isLocal && !(spells("template") && !spells("<")))
+      if (!isLocal && (!spells("template") || spells("<")))
         outline_.declarations.push_back(std::move(entity));
       return at;
     }

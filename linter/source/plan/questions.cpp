@@ -39,7 +39,7 @@ Questions::Questions(const Settings &settings, const Files &files, std::vector<P
     if (!spelled.contains(name.substr(name.rfind(':') + 1)))
       continue;
     const Api api = *findApi(name);
-    if (api.isRemovedIn(target_) || api.mayBeRemovedIn(target_) || (api.deprecated && *api.deprecated <= target_))
+    if (api.isRemovedIn(target_) || api.mayBeRemovedIn(target_) || api.warnsIn(target_))
       addName(name, api.library == "device" && (isOrdinaryName(name) || isRuntimeCall(name)));
   }
   for (const char *table : {"signatures", "behaviour-changes"})

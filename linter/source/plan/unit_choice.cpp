@@ -17,7 +17,7 @@ constexpr size_t kFewUnits = 12;
 bool linksPrebuiltCode(const Inventory &inventory, const BuildFacts &build) {
   return llvm::any_of(build.steps, [&](const Step &step) {
     return llvm::any_of(step.inputs, [&](const Input &input) {
-      return (input.kind == Input::Kind::Object || input.kind == Input::Kind::Archive) &&
+      return llvm::is_contained({".o", ".obj", ".a", ".lib"}, input.file.extension()) &&
              std::ranges::binary_search(inventory.files, input.file);
     });
   });
