@@ -25,10 +25,11 @@ SupportHeader::SupportHeader(const Project &project, std::string_view asset)
     : project_(project), name_(asset.substr(asset.rfind('/') + 1)), sections_(1) {
   std::vector<Placeholders> variants;
   for (llvm::StringRef line : llvm::split(llvm::StringRef(embeddedFile(asset)).rtrim(), '\n')) {
-    if (line == "// always") {
+    llvm::StringRef mark = line.ltrim();
+    if (mark == "// always") {
       sections_.emplace_back();
-    } else if (line.consume_front("// if ")) {
-      for (Section &section = sections_.emplace_back(); const llvm::StringRef word : llvm::split(line, ' '))
+    } else if (mark.consume_front("// if ")) {
+      for (Section &section = sections_.emplace_back(); const llvm::StringRef word : llvm::split(mark, ' '))
         section.words.push_back(word.str());
     } else if (line.consume_front("// with ")) {
       for (Placeholders &values = variants.emplace_back(); const llvm::StringRef value : llvm::split(line, ' '))
@@ -63,9 +64,11 @@ std::string SupportHeader::textFor(llvm::function_ref<bool(const Section &)> isW
   return text;
 }
 
-void SupportHeader::supply(std::span<Finding> findings, const std::set<Path> &sources) const {
+void SupportHeader::supply(std::span<Finding> findings, const std::set<Path> &sources,
+                           llvm::ArrayRef<llvm::StringRef> more) const {
   const std::string angled = fmt::format("<{}>", name_);
   llvm::StringSet<> words;
+  words.insert_range(more);
   Path folder;
   for (const Finding &finding : findings)
     for (const Edit &edit : finding.fix ? std::span<const Edit>(finding.fix->edits) : std::span<const Edit>()) {

@@ -19,8 +19,9 @@ public:
   /// The project's copy. Empty if it has none.
   Path existing() const { return existing_; }
   /// Turns each `#include <name>` that the fixes add into a path to the copy, and has them write or extend that.
-  /// The findings' subjects count as uses, and so do the words of `sources`.
-  void supply(std::span<Finding> findings, const std::set<Path> &sources = {}) const;
+  /// The findings' subjects count as uses, and so do the words of `sources` and `more`.
+  void supply(std::span<Finding> findings, const std::set<Path> &sources = {},
+              llvm::ArrayRef<llvm::StringRef> more = {}) const;
 
 private:
   struct Section {

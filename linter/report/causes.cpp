@@ -10,9 +10,7 @@ namespace culift {
 
 std::vector<Finding> withNotesFolded(std::span<const Finding> findings) {
   constexpr size_t kMostNotes = 7;
-  const auto mayFold = [](const Finding &each) {
-    return each.severity == Severity::Note && !each.fix && !each.isUnread;
-  };
+  const auto mayFold = [](const Finding &each) { return each.severity == Severity::Note && !each.isUnread; };
   std::map<std::string_view, size_t> counts, firsts;
   for (const Finding &finding : findings)
     counts[finding.rule] += mayFold(finding) ? 1 : 0;

@@ -80,7 +80,7 @@ Draft report(const Project &project, const Reference &call, const OldSignature &
   } else if (const std::string example = newCall(project, call); !example.empty()) {
     advice = "it is now called as " + example;
     callThroughWrapper(project, call, old.library, draft);
-  } else if (old.oldType == "int *") {
+  } else if (old.oldType.ends_with("int *")) {
     advice = fmt::format("argument {} now points to a size_t, so declare that variable as one", old.position);
   } else {
     advice = fmt::format("it no longer takes these {} arguments, so see its declaration", call.arguments.size());

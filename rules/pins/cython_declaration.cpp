@@ -98,7 +98,8 @@ std::vector<Finding> check(const Project &project) {
       finding->related = {{use->second, "used here"}};
       const std::vector<python::Token> &block = externBlockOf(*line)->tokens;
       if (block.size() < 4 ||
-          describeHeader(llvm::StringRef(block[3].text.str()).trim("<>")).origin == HeaderOrigin::Unknown)
+          describeHeader(llvm::StringRef(block[3].text.str()).trim("<>")).origin != HeaderOrigin::Toolkit ||
+          block[3].kind != Kind::String)
         finding->doubt("unless the project's own header supplies it");
       findings.push_back(std::move(*finding));
     }

@@ -194,7 +194,7 @@ Fix TextureRewriter::fixFor(const Family &family, const TextureReference &textur
       if (!passing_.isPassed(*member) && captures)
         fix.assume("no bind happens while a graph is captured, or between its capture and its launch");
       if (!passing_.isPassed(*member) && launchesIntoStream(*unit))
-        fix.assume("its kernels run in blocking streams, and need not overlap across a bind");
+        fix.assume("no library gives it a non-blocking stream, and its kernels need not overlap across a bind");
       if (passing_.isPassed(*member) && (captures || spells(project_, *unit, "cudaStreamNonBlocking")))
         fix.assume("no graph or non-blocking stream still reads a binding after 2,048 different later ones");
     }
@@ -248,7 +248,11 @@ std::vector<Finding> TextureRewriter::withFixes(std::vector<Finding> findings) {
         draft.includes.emplace_back(site->span, kHeader);
   }
   findings = addPrerequisites(project_, std::move(drafts));
-  header.supply(findings);
+  const llvm::StringRef nonBlocking = "cudaStreamNonBlocking";
+  const auto makesStreams = [&](Path file) {
+    return isSourceFile(file) && indexOf(project_.files, file).mentions(nonBlocking);
+  };
+  header.supply(findings, {}, llvm::any_of(project_.inventory->files, makesStreams) ? nonBlocking : "");
   return findings;
 }
 
