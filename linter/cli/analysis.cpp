@@ -16,12 +16,14 @@
 #include "builds/caller_environment.h"
 #include "cli/compiling.h"
 #include "fix/project_writer.h"
+#include "knowledge/api.h"
 #include "project/build_cache.h"
 #include "project/ownership.h"
 #include "project/release_in_use.h"
 #include "project/unknown_ground.h"
 #include "report/positions.h"
 #include "source/plan/slice.h"
+#include "text/file_index.h"
 #include <fmt/format.h>
 
 namespace culift {
@@ -101,7 +103,7 @@ void markUnbuilt(const Project &project, std::vector<Finding> &findings) {
         built.insert(include.resolved);
     }
   // Where a build file was not fully read, it may compile anything.
-  if (!built.empty() && project.build.gaps.empty())
+  if (!built.empty() && project.build.gaps.empty() && !project.settings.isSlice())
     for (Finding &finding : findings)
       finding.isUnbuilt = isSourceFile(finding.span.file) && !built.contains(finding.span.file);
 }
@@ -155,7 +157,8 @@ void withdrawExcludedFix(Finding &finding, const Patterns &excluded) {
 void judge(const Request &request, const Files &files, const Survey &survey, const Inventory &listed,
            Analysis &analysis) {
   Settings settings = request.settings;
-  settings.isSlice = !analysis.recorded;
+  if (!analysis.recorded)
+    settings.slice = request.paths;
   Timings &timings = analysis.timings;
   ProgressBar bar(llvm::errs(), terminalColumns());
   if (llvm::Error pending = checkNoWritePending(settings.root))
@@ -176,10 +179,10 @@ void judge(const Request &request, const Files &files, const Survey &survey, con
   SourceFacts &sources = *sharedSources =
       readSources(settings, files, compiled, build, [&](size_t done, size_t total) { bar.update(done, total); });
   llvm::append_range(sources.gaps, survey.gaps);
-  markUnknownGround(settings, files, listed, build, sources);
+  markUnknownGround(settings, files, survey.inventory, build, sources);
   timings.lap(fmt::format("read sources ({}, {} parsed)", counted(sources.units.size(), "unit"), sources.parsedJobs));
   const BinaryFacts binaries =
-      settings.isSlice ? BinaryFacts() : readBinaries(settings, files, survey.inventory, build);
+      settings.isSlice() ? BinaryFacts() : readBinaries(settings, files, survey.inventory, build);
   timings.lap("read binaries");
 
   std::map<std::pair<Version, std::optional<Condition>>, BuildFacts> otherBuilds;
@@ -188,7 +191,7 @@ void judge(const Request &request, const Files &files, const Survey &survey, con
     other.to = toolkit;
     const auto [entry, isNew] = otherBuilds.try_emplace({toolkit, only});
     // A slice decides no fix.
-    if (isNew && !settings.isSlice)
+    if (isNew && !settings.isSlice())
       entry->second = readBuild(other, files, survey.inventory, only ? &*only : nullptr);
     return entry->second;
   };
@@ -231,7 +234,22 @@ bool isLarge(const Inventory &inventory) {
   return llvm::count_if(inventory.files, isSourceFile) >= kManySources;
 }
 
-/// Most commits bring no finding, and the files around them show that. Anything more is left to the whole project.
+/// Whether its severity and its fix rest on nothing but the units that hold its file.
+bool isLocal(const Finding &finding) {
+  if (finding.severity == Severity::Note && !finding.fix)
+    return true;
+  const std::optional<Api> api = findApi(finding.subject);
+  if (!api || api->name.find("::") != std::string_view::npos ||
+      sourceKindOf(finding.span.file) >= SourceKind::CudaHeader)
+    return false;
+  using Kind = Successor::Fix;
+  const Successor successor = successorOf(*api);
+  return successor.rule.empty() &&
+         llvm::is_contained({Kind::None, Kind::Rename, Kind::Call, Kind::Idle, Kind::Case, Kind::Define},
+                            successor.fix);
+}
+
+/// The files around a commit show most of what it brings. Anything more is left to the whole project.
 bool isSettledBySlice(const Request &request, const Files &files, const Survey &survey, Analysis &analysis) {
   const auto isSource = [&](Path path) { return isSourceFile(path) && files.isFile(path); };
   if (request.settings.exhaustive || !llvm::all_of(request.paths, isSource) || !isLarge(survey.inventory))
@@ -247,15 +265,14 @@ bool isSettledBySlice(const Request &request, const Files &files, const Survey &
   judge(request, files, survey, slice, analysis);
   const auto concernsOthers = [&](const Unit &unit) {
     return llvm::any_of(unit.deviceNeeds, [&](const DeviceNeed &need) {
-      return llvm::is_contained(request.paths, unit.file) || llvm::any_of(request.paths, [&](Path file) {
+      return (llvm::is_contained(request.paths, unit.file) && !need.kernel.empty()) ||
+             llvm::any_of(request.paths, [&](Path file) {
                return need.span.file == file ||
-                      llvm::StringRef(files.text(file)).contains(files.text(need.symbol.span));
+                      (need.symbol.span && indexOf(files, file).mentions(files.text(need.symbol.span)));
              });
     });
   };
-  const bool isQuiet =
-      llvm::all_of(analysis.findings, [](const Finding &each) { return each.severity == Severity::Note && !each.fix; });
-  return isQuiet && llvm::none_of(analysis.sources->units, concernsOthers);
+  return llvm::all_of(analysis.findings, isLocal) && llvm::none_of(analysis.sources->units, concernsOthers);
 }
 
 } // namespace

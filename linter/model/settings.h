@@ -21,7 +21,9 @@ struct Settings {
   unsigned jobs = 1;
   Path cacheDirectory;     ///< Empty: no cache.
   bool exhaustive = false; ///< Parse every unit, whether or not its text can hold a finding.
-  bool isSlice = false;    ///< Only the files that a hook was given are read, with those around them.
+  std::vector<Path> slice; ///< If set, only findings in these files matter, and only the files around them are read.
+
+  bool isSlice() const { return !slice.empty(); }
 };
 
 /// The regular files of the project, sorted.

@@ -4,6 +4,8 @@
 #include "builds/systems.h"
 #include "text/archive.h"
 
+#include "builds/target_machine.h"
+#include "builds/words.h"
 #include <fmt/format.h>
 #include <llvm/Support/xxhash.h>
 
@@ -122,9 +124,12 @@ std::string BuildCache::keyOfShard(uint64_t stamp, size_t shard) const {
 }
 
 void BuildCache::store(const RecordedBuild &build) const {
+  // A variable may hold a secret, and a cache may be shared.
   const auto holdsCallersValue = [](const Step &step) {
-    return llvm::is_contained(llvm::map_range(step.command.condition.settings, std::mem_fn(&Setting::kind)),
-                              Setting::Kind::Environment);
+    return llvm::any_of(step.command.condition.settings, [&](const Setting &setting) {
+      const char *value = setting.kind == Setting::Kind::Environment ? std::getenv(setting.name.c_str()) : nullptr;
+      return value && value != kToolkitFolder && llvm::StringRef(join(step.command.words).str()).contains(value);
+    });
   };
   if (key_.empty() || llvm::any_of(build.facts.steps, holdsCallersValue))
     return;

@@ -16,6 +16,11 @@ bool holds(std::string_view text, std::string_view part) {
   return memmem(text.data(), text.size(), part.data(), part.size()) != nullptr;
 }
 
+bool mayDeclareDeviceCode(Path file, std::string_view text) {
+  return sourceKindOf(file) == SourceKind::CudaSource || sourceKindOf(file) == SourceKind::CudaHeader ||
+         holds(text, "__global__") || holds(text, "__device__");
+}
+
 } // namespace
 
 std::vector<Path> sourcesAround(const Files &files, const Inventory &inventory, const std::vector<Path> &given) {
@@ -23,6 +28,7 @@ std::vector<Path> sourcesAround(const Files &files, const Inventory &inventory, 
   std::set<llvm::StringRef> exports;
   for (const Path file : given)
     for (const DeviceOutline::Entity &definition : outlineDeviceCode(files, file, words).definitions)
+
       if (definition.isExported && !definition.name.empty())
         exports.insert(definition.name);
 
@@ -41,7 +47,8 @@ std::vector<Path> sourcesAround(const Files &files, const Inventory &inventory, 
                  return llvm::sys::path::filename(each.name) == llvm::StringRef(name);
                });
       };
-      if ((llvm::any_of(names, includes) || llvm::any_of(exports, spells)) && around.insert(file).second)
+      if ((llvm::any_of(names, includes) || (mayDeclareDeviceCode(file, text) && llvm::any_of(exports, spells))) &&
+          around.insert(file).second)
         latest.push_back(file);
     }
   }

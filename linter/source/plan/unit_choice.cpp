@@ -27,8 +27,8 @@ bool linksPrebuiltCode(const Inventory &inventory, const BuildFacts &build) {
 
 UnitChoice::UnitChoice(const Settings &settings, const Files &files, const Inventory &inventory,
                        const BuildFacts &build, std::vector<PlannedUnit> &units)
-    : files_(files), build_(build), units_(units), sharing_(files), isChosen_(units.size()), target_(settings.to),
-      takesAll_(settings.exhaustive || (units.size() <= kFewUnits && !settings.isSlice) ||
+    : files_(files), build_(build), units_(units), sharing_(files), isChosen_(units.size()), settings_(settings),
+      takesAll_(settings.exhaustive || (units.size() <= kFewUnits && !settings.isSlice()) ||
                 linksPrebuiltCode(inventory, build)) {
   if (takesAll_)
     return;
@@ -87,7 +87,9 @@ size_t UnitChoice::surroundingsOf(const PlannedUnit &unit, Path header) {
 bool UnitChoice::asksSomethingNew(const PlannedUnit &unit) {
   bool asks = questions_->mayLink(unit);
   for (const Path file : questions_->askingFiles(unit))
-    asks |= file == unit.job.file || asked_.emplace(sharing_.contextOf(unit, file), surroundingsOf(unit, file)).second;
+    if (matters(file))
+      asks |=
+          file == unit.job.file || asked_.emplace(sharing_.contextOf(unit, file), surroundingsOf(unit, file)).second;
   return asks;
 }
 
@@ -96,12 +98,12 @@ void UnitChoice::learnFrom(const Unit &unit) {
     const std::optional<Api> api = findApi(reference.name);
     const bool isHostWait = api && api->library == "device" && !reference.onDevice;
     if (reference.kind == Reference::Kind::Assembly ||
-        (api && !isHostWait && (api->isRemovedIn(target_) || api->warnsIn(target_))) ||
+        (api && !isHostWait && (api->isRemovedIn(settings_.to) || api->warnsIn(settings_.to))) ||
         !oldSignatures(reference.name).empty())
       filesOfInterest_.insert(reference.span.file);
     // The fixes of these look at all that calls or launches the code.
     takesAll_ |= reference.kind == Reference::Kind::Variable ||
-                 (api && reference.onDevice && api->library == "device" && api->isRemovedIn(target_));
+                 (api && reference.onDevice && api->library == "device" && api->isRemovedIn(settings_.to));
   }
   for (const DeviceNeed &need : unit.deviceNeeds) {
     filesOfInterest_.insert(need.span.file);
@@ -128,6 +130,8 @@ std::vector<size_t> UnitChoice::nextRound() {
         (takesAll_ || (isFirstRound_ ? asksSomethingNew(unit) : llvm::any_of(unit.closure, isOfInterest)))) {
       isChosen_[index] = true;
       sharing_.shareExploration(unit);
+      llvm::copy_if(llvm::drop_begin(unit.closure), std::back_inserter(unit.job.exploredHeaders),
+                    [&](Path file) { return !matters(file); });
       round.push_back(index);
     }
   isFirstRound_ = false;

@@ -19,6 +19,7 @@ public:
 
 private:
   bool asksSomethingNew(const PlannedUnit &unit);
+  bool matters(Path file) const { return !settings_.isSlice() || llvm::is_contained(settings_.slice, file); }
   size_t surroundingsOf(const PlannedUnit &unit, Path header);
 
   const Files &files_;
@@ -30,7 +31,7 @@ private:
   std::set<std::pair<UnitSharing::Context, size_t>> asked_;
   std::unordered_set<Path> filesOfInterest_;
   std::set<std::string> neededNames_;
-  Version target_;
+  const Settings &settings_;
   bool takesAll_ = false, isFirstRound_ = true;
 };
 
