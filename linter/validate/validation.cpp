@@ -145,8 +145,8 @@ private:
       Difference difference = compareResults(baseline.runs[0], baseline.runs[1], fixed.runs[0], options_.leeway);
       llvm::append_range(difference.step.details, fixesNear(difference.kernel));
       if (difference.step.status == ValidationStep::Status::Skipped)
-  whyNotVerified = "nothing could be compared with the baseline";
-return difference.step;
+        whyNotVerified = "nothing could be compared with the baseline";
+      return difference.step;
     });
     runner_.stepUnless(obstacle, "time", [&] {
       // The first run of a program may compile its PTX.

@@ -1,8 +1,9 @@
 #pragma once
 
 #include "builds/edit/list_edits.h"
+#include "model/finding.h"
 #include "program/device_links.h"
-#include "rules/rule.h"
+#include "program/project.h"
 
 namespace culift {
 
