@@ -91,6 +91,9 @@ RecordedBuild readRecordedBuild(const Settings &settings, const Files &files, co
   files.recordInto(&asked);
   RecordedBuild build{readBuild(settings, files, inventory)};
   files.recordInto(nullptr);
+  // A `find` that leaves the project may walk through the cache, which every run changes.
+  for (std::unordered_set<Path> *paths : {&asked.kinds, &asked.listings})
+    std::erase_if(*paths, [&](Path path) { return path.isWithin(settings.cacheDirectory); });
   // Make looks for very many files that are not there, and one listing answers for a whole folder.
   for (Path path : asked.kinds) {
     while (!path.parent().empty() && !files.isFolder(path.parent()))
