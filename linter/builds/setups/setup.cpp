@@ -77,8 +77,11 @@ void Setup::run(const TracedText &script, Path directory, Runs runs) {
   const Condition condition{.speculative = runs == Runs::Maybe};
   shell::Interpreter interpreter(context, directory, variables_, script.origin());
   interpreter.observe([&](const Words &words, bool isInDoubt) {
-    for (Pin &pin : pinsOfCommand(words, context.settings.to))
-      pins_.emplace_back(std::move(pin), isInDoubt ? Runs::Maybe : runs);
+    for (Pin &pin : pinsOfCommand(words, context.settings.to)) {
+      // A container that a command starts is an environment of its own, and a script may make several.
+      const bool mayBeApart = isInDoubt || pin.kind == "image" || pin.span.file != file_;
+      pins_.emplace_back(std::move(pin), mayBeApart ? Runs::Maybe : runs);
+    }
     for (const TracedText &word : words)
       if (const size_t equals = word.str().find('='); equals != std::string::npos)
         addArchitectures(word.str().substr(0, equals), word.substr(equals + 1),
