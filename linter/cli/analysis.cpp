@@ -190,7 +190,7 @@ void judge(const Request &request, const Files &files, const Survey &survey, con
     Settings other = settings;
     other.to = toolkit;
     const auto [entry, isNew] = otherBuilds.try_emplace({toolkit, only});
-    // A slice decides no fix.
+    // Only findings about the build ask for this, and those a slice leaves to the whole project.
     if (isNew && !settings.isSlice())
       entry->second = readBuild(other, files, survey.inventory, only ? &*only : nullptr);
     return entry->second;

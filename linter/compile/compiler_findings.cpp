@@ -99,11 +99,13 @@ private:
   }
 
   /// What the release being left says to the unit as the user has it. Nothing if it could not say.
-  llvm::Expected<std::optional<std::vector<Diagnostic>>> formerErrors(const CompileJob &job) const {
+  llvm::Expected<std::optional<std::vector<Diagnostic>>> formerErrors(const CompileJob &job) {
     if (!request_.former)
       return std::nullopt;
     // A fix may have changed its flags too.
-    const std::vector<CompileJob> unfixed = planCompiles(request_.shown);
+    if (!unfixedJobs_)
+      unfixedJobs_ = planCompiles(request_.shown);
+    const std::vector<CompileJob> &unfixed = *unfixedJobs_;
     const auto same = llvm::find_if(unfixed, [&](const CompileJob &each) { return each.unit->file == job.unit->file; });
     auto results = compileAll({same == unfixed.end() ? &job : &*same, 1}, *request_.former, request_.shown,
                               request_.shown.files, request_.progress);
@@ -242,6 +244,7 @@ private:
   const CompileRequest &request_;
   Path root_;
   std::vector<CompileJob> jobs_, failed_;
+  std::optional<std::vector<CompileJob>> unfixedJobs_;
   std::vector<Draft> drafts_;
   std::map<std::string, std::vector<std::string>> notCompiled_;
 };

@@ -26,22 +26,6 @@ struct Topic {
   auto operator<=>(const Topic &) const = default;
 };
 
-std::vector<uint32_t> newlinesOf(const Files &files, Path file) {
-  std::vector<uint32_t> offsets;
-  const std::string_view text = files.text(file);
-  const char newline = newlineOf(text);
-  for (size_t at = text.find(newline); at != std::string_view::npos; at = text.find(newline, at + 1))
-    offsets.push_back(at);
-  return offsets;
-}
-
-size_t lineOf(const Files &files, Span span) {
-  if (!span || !span.hasLine())
-    return 0;
-  const std::vector<uint32_t> &newlines = files.derived(span.file, newlinesOf);
-  return 1 + (std::ranges::lower_bound(newlines, span.offset) - newlines.begin());
-}
-
 /// One attempt, from the text on the disk.
 class Attempt {
 public:
@@ -104,7 +88,7 @@ private:
         finding.decline(llvm::toString(std::move(error)), describe(*finding.fix));
       } else if (batch.admits(fix->edits) && isApproved(finding, batch.holds(fix->edits), declinedEarlier)) {
         batch.add(fix->edits);
-        result_.fixed.push_back({finding, lineOf(result_.files, finding.span)});
+        result_.fixed.push_back({finding, lineNumberOf(result_.files, finding.span)});
         countsWhenFixed_[Topic(finding)] = counts_[Topic(finding)];
         hasChanged = true;
       }

@@ -24,7 +24,6 @@ public:
 
 private:
   const Files &files_;
-  std::unordered_map<Path, std::vector<uint32_t>> newlines_;
 };
 
 /// The file of `span` as reports spell it. What is written nowhere belongs to the project as a whole.

@@ -15,6 +15,21 @@ char newlineOf(std::string_view text) {
   return text.find('\n') == std::string_view::npos && text.find('\r') != std::string_view::npos ? '\r' : '\n';
 }
 
+size_t lineNumberOf(const Files &files, Span span) {
+  if (!span || !span.hasLine())
+    return 0;
+  const auto newlinesOf = [](const Files &all, Path file) {
+    std::vector<uint32_t> offsets;
+    const std::string_view text = all.text(file);
+    const char newline = newlineOf(text);
+    for (size_t at = text.find(newline); at != std::string_view::npos; at = text.find(newline, at + 1))
+      offsets.push_back(at);
+    return offsets;
+  };
+  const std::vector<uint32_t> &newlines = files.derived(span.file, +newlinesOf);
+  return 1 + (std::ranges::lower_bound(newlines, span.offset) - newlines.begin());
+}
+
 Span lineAround(const Files &files, Span span) {
   const std::string_view text = files.text(span.file);
   const size_t offset = std::min<size_t>(span.offset, text.size());

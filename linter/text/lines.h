@@ -9,6 +9,9 @@ namespace culift {
 /// What ends the lines of a file: a line feed, unless it has only carriage returns, which compilers also accept.
 char newlineOf(std::string_view text);
 
+/// Counted from 1; 0 for a place without a line. A file is gone through once, however often it is asked about.
+size_t lineNumberOf(const Files &files, Span span);
+
 /// The line that holds the start of `span`, without its ending.
 Span lineAround(const Files &files, Span span);
 /// The lines that `span` touches, with the last one's ending.

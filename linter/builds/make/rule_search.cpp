@@ -27,17 +27,19 @@ std::optional<TracedText> RuleSearch::locate(const TracedText &name) const {
   const auto within = [&](const TracedText &folder) {
     return plainName(folder + TracedText(folder.str().ends_with('/') ? "" : "/") + name);
   };
-  const auto [entry, isNew] = searchFolders_.try_emplace(name.str());
-  for (const auto &[pattern, folder] :
-       std::span(rules_.searchPaths).first(isNew && !name.str().starts_with('/') ? rules_.searchPaths.size() : 0)) {
-    if (!stemOf(pattern, name))
-      continue;
-    expander_.work += Expander::kCostOfReference;
-    if (const TracedText path = within(folder); exists(path.str()) || rules_.find(path.str())) {
-      entry->second = folder;
-      break;
+  const auto firstFolder = [&]() -> std::optional<TracedText> {
+    for (const auto &[pattern, folder] : rules_.searchPaths) {
+      if (!stemOf(pattern, name))
+        continue;
+      expander_.work += Expander::kCostOfReference;
+      if (const TracedText path = within(folder); exists(path.str()) || rules_.find(path.str()))
+        return folder;
     }
-  }
+    return std::nullopt;
+  };
+  const auto [entry, isNew] = searchFolders_.try_emplace(name.str());
+  if (isNew && !name.str().starts_with('/'))
+    entry->second = firstFolder();
   return entry->second ? std::optional(within(*entry->second)) : std::nullopt;
 }
 

@@ -127,7 +127,7 @@ private:
     const bool isMember = !classes_.empty() && !classes_.back().empty();
     const bool isLocal =
         has([&](llvm::StringRef each) { return words_.inlines.contains(each); }) || (!isMember && spells("static"));
-    entity.isKernel = spells("__global__");
+
     if (!isFunction)
       entity.key = entity.name;
     if (text(at) == "{") {
@@ -140,7 +140,7 @@ private:
       return at;
     }
     entity.isExported =
-        !isLocal && !isMember && !isLambda && (!spells("template") || entity.isKernel) && !spells("__shared__");
+        !isLocal && !isMember && !isLambda && (!spells("template") || spells("__global__")) && !spells("__shared__");
     outline_.definitions.push_back(std::move(entity));
     return at;
   }

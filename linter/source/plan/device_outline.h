@@ -12,7 +12,6 @@ struct DeviceOutline {
     std::string key;      ///< With its class and the types of its parameters.
     uint32_t offset = 0;
     bool isExported = false;
-    bool isKernel = false;
   };
   std::vector<Entity> declarations, definitions;
   bool hasNotableBody = false; ///< Device code launches a kernel, or calls one of DeviceWords::calls.
