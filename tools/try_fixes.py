@@ -65,8 +65,9 @@ def status_of(command: list[str], folder: Path) -> int:
 
 
 def grade_of_fix(folder: Path, options: argparse.Namespace) -> str:
-    """The mildest fix that leaves no error."""
-    fix = [str(options.culift.resolve()), "fix", "--from", "11.8", "--to", options.to, "--no-cache"]
+    """The mildest fix that leaves neither an error nor a warning."""
+    fix = [str(options.culift.resolve()), "fix", "--from", "11.8", "--to", options.to]
+    fix += ["--no-cache", "--fail-on", "warning"]
     for grade, flags in (("safe", []), ("unsafe", ["--unsafe"])):
         status = status_of(fix + flags, folder)
         if status != 1:

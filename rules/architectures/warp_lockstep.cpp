@@ -14,11 +14,17 @@ struct Step {
   const Node *statement = nullptr;
   const Node *guard = nullptr;
   const Node *assignment = nullptr;
+  bool isInBlock = false;
 };
+
+bool isLoopBody(const NodePath &path, size_t level) {
+  return path[level - 1]->kind == Kind::Loop && path[level] == &path[level - 1]->children.back();
+}
 
 std::optional<Step> stepAround(const NodePath &path) {
   size_t level = path.size() - 1;
-  while (level > 1 && path[level - 1]->kind != Kind::Block && path[level - 1]->kind != Kind::If)
+  while (level > 1 && path[level - 1]->kind != Kind::Block && path[level - 1]->kind != Kind::If &&
+         !isLoopBody(path, level))
     --level;
   Step step{path[level], nullptr, path[level]};
   const bool isBraced = level > 2 && path[level - 1]->kind == Kind::Block && path[level - 1]->children.size() == 1;
@@ -29,7 +35,9 @@ std::optional<Step> stepAround(const NodePath &path) {
     step = {branch, branch->children.data(), path[level]};
     level -= 1 + isBraced;
   }
-  return path[level - 1]->kind == Kind::Block && isWrittenOut(*step.statement) ? std::optional(step) : std::nullopt;
+  step.isInBlock = path[level - 1]->kind == Kind::Block;
+  return (step.isInBlock || isLoopBody(path, level)) && isWrittenOut(*step.statement) ? std::optional(step)
+                                                                                      : std::nullopt;
 }
 
 /// Every step reads, waits for all lanes to have read, writes, and waits again.
@@ -52,7 +60,9 @@ std::optional<Fix> withBarriers(const Files &files, const LockstepExchange &exch
   for (const auto &[step, reads] : llvm::make_second_range(steps)) {
     const Span statement = withSemicolon(files, step.statement->site);
     if (reads.empty()) {
-      fix.edits.push_back(insertAfter(files, statement, {"__syncwarp();"}));
+      fix.edits.push_back(step.isInBlock
+                              ? insertAfter(files, statement, {"__syncwarp();"})
+                              : Edit{statement, fmt::format("{{ {} __syncwarp(); }}", files.text(statement))});
       continue;
     }
     if (reads.size() > 1 || !isWrittenOut(*reads.front()))

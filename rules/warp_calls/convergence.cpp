@@ -45,6 +45,13 @@ bool launchesWholeWarps(const CallSite &site) {
 
 bool isReturn(const Node &node) { return node.kind == Kind::Return; }
 
+/// An atomic, a volatile access, or what may hide one.
+bool mayWaitForOtherLane(const Node &node) {
+  return node.kind == Kind::Assembly || node.type.isVolatile || (node.kind == Kind::Call && !isFreeOfEffects(node));
+}
+
+bool isBarrier(const Node &node) { return isToolkitCall(node, "__syncwarp") || isToolkitCall(node, "__syncthreads"); }
+
 /// An array turns into a pointer at any use, and a constructor may read threadIdx.
 bool hasHiddenWriters(const Variable &variable, const Node &declaration) {
   const bool isConstructed = declaration.children.empty() || declaration.children[0].kind == Kind::Cast;
@@ -57,7 +64,8 @@ bool hasHiddenWriters(const Variable &variable, const Node &declaration) {
 class Convergence::Walk {
 public:
   Walk(Convergence &state, const Function &function)
-      : state_(state), function_(function), hasLabels_(holds(function.body, Kind::Label)) {
+      : state_(state), function_(function), hasLabels_(holds(function.body, Kind::Label)),
+        straggles_(state.enteredStraggling_.contains(&function)) {
     if (state.enteredApart_.contains(&function))
       stack_.push_back({Divergence::Kind::Entry, &function.body});
     for (const Variable &parameter : function.parameters)
@@ -132,13 +140,19 @@ private:
     const size_t outer = stack_.size();
     const bool takesDeclarations =
         std::ranges::none_of(block.children, [](const Node &each) { return each.kind == Kind::Case; }) && !hasLabels_;
+    const bool straggledBefore = straggles_;
     for (const Node &statement : block.children) {
       const size_t firstJump = jumps_.size();
+      state_.around_[&statement] = stack_;
+      if (straggles_)
+        state_.straggling_.insert(&statement);
       visit(statement, takesDeclarations);
+      straggles_ &= !isBarrier(statement);
       if (someLanesJumped(firstJump, stack_.size()))
         stack_.push_back({Divergence::Kind::After, &statement, takesDeclarations});
     }
     stack_.resize(outer);
+    straggles_ |= straggledBefore;
   }
 
   void visitIf(const Node &branch, bool isInBlock) {
@@ -157,13 +171,22 @@ private:
     const std::span<const Node> repeated = std::span(loop.children).subspan(1);
     const Span counter = freshCounterOf(loop);
     const bool runsOnce = loop.text == "do" && loop.children[1].value == 0;
-    const bool diverges = loop.text == "range" || !isUniform(loop.children[1]);
+    bool diverges = loop.text == "range" || !isUniform(loop.children[1]);
     visitUnder({Divergence::Kind::Body, &loop}, diverges, repeated);
-    if (!diverges && !runsOnce && someLanesJumped(firstJump, stack_.size(), "continue"))
-      visitUnder({Divergence::Kind::Body, &loop}, true, repeated);
+    if (!diverges && !runsOnce && someLanesJumped(firstJump, stack_.size(), "continue")) {
+      diverges = true;
+      visitUnder({Divergence::Kind::Body, &loop}, diverges, repeated);
+    }
+    if (diverges && holds(loop, mayWaitForOtherLane))
+      startStraggling();
     forgetJumps(firstJump, "break");
     forgetJumps(firstJump, "continue");
     freshCounters_.erase(counter);
+  }
+
+  void startStraggling() {
+    straggles_ = true;
+    state_.leftStraggling_.insert(&function_);
   }
 
   void visitSwitch(const Node &choice) {
@@ -234,6 +257,10 @@ private:
         continue;
       if (!stack_.empty())
         state_.enteredApart_.insert(&callee);
+      if (straggles_)
+        state_.enteredStraggling_.insert(&callee);
+      if (state_.leftStraggling_.contains(&callee))
+        startStraggling();
       const bool isAligned = call.children.size() <= callee.parameters.size() + 1;
       for (size_t index = 0; index < callee.parameters.size() && index + 1 < call.children.size(); ++index) {
         const Variable &parameter = callee.parameters[index];
@@ -334,6 +361,7 @@ private:
   Convergence &state_;
   const Function &function_;
   bool hasLabels_;
+  bool straggles_;
   std::vector<Divergence> stack_;
   std::vector<Jump> jumps_;
   std::map<Span, size_t> depthOf_;
@@ -361,8 +389,11 @@ Convergence::Convergence(const SourceFacts &sources, const Unit &unit, Trust tru
         (!isKernel && hasUnseenCallers(sources, unit, function)))
       enteredApart_.insert(&function);
   }
-  for (size_t known = SIZE_MAX; known != varying_.size() + enteredApart_.size();) {
-    known = varying_.size() + enteredApart_.size();
+  const auto doubts = [&] {
+    return varying_.size() + enteredApart_.size() + enteredStraggling_.size() + leftStraggling_.size();
+  };
+  for (size_t known = SIZE_MAX; known != doubts();) {
+    known = doubts();
     for (const Function &function : unit.functions)
       if (function.space != Function::Space::Host || !function.kernels.empty())
         Walk(*this, function).visit(function.body);

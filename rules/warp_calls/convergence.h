@@ -38,9 +38,12 @@ public:
 
   Convergence(const SourceFacts &sources, const Unit &unit, Trust trust);
 
-  /// For a Call or an Assembly node, outermost first. Empty if the whole warp arrives together.
+  /// For a Call, an Assembly node or a statement of a block, outermost first. Empty if the whole warp arrives together.
   std::vector<Divergence> around(const Node &node) const;
   bool hasKnownCallers(const Function &function) const;
+  /// Whether lanes that all come to a statement of a block may come one by one. The compiler does not bring them
+  /// together after a loop in which one lane could be waiting for another.
+  bool mayStraggle(const Node &statement) const { return straggling_.contains(&statement); }
 
 private:
   class Walk;
@@ -52,6 +55,9 @@ private:
   std::set<Span> varying_; ///< Variables, by their declaration.
   std::set<const Function *> enteredApart_;
   std::set<const Function *> called_;
+  std::set<const Function *> enteredStraggling_;
+  std::set<const Function *> leftStraggling_;
+  std::set<const Node *> straggling_;
   std::map<const Node *, std::vector<Divergence>> around_;
 };
 

@@ -99,6 +99,7 @@ std::optional<WarpMask> WarpMasks::voteOnCondition(const Function &function, std
 
 WarpMask WarpMasks::sampleAtStart(const Function &function, const Divergence &divergence) {
   WarpMask mask = activeLanes(whyApart(divergence));
+  mask.sampledIn = divergence;
   const Node &node = *divergence.node;
   const auto declaration = [&](Span place) {
     mask.expression = nameFor(function, place, mask.expression);
@@ -130,6 +131,39 @@ WarpMask WarpMasks::derive(const Function &function, std::span<const Divergence>
   return sampleAtStart(function, around.back());
 }
 
+/// __activemask() names only the lanes that are there already, so those that belong together first wait for each other.
+void WarpMasks::gatherLanes(const Unit &unit, const Function &function, const Divergence &divergence,
+                            std::set<const Node *> &gathered, std::vector<Edit> &edits) {
+  if (divergence.kind == Divergence::Kind::Entry)
+    for (const CallSite &site : callsOf(unit, function))
+      gatherLanesBefore(unit, *site.caller, site.path, gathered, edits);
+  else
+    for (const NodePath &path : pathsTo(function.body, [&](const Node &node) { return &node == divergence.node; }))
+      gatherLanesBefore(unit, function, path, gathered, edits);
+}
+
+void WarpMasks::gatherLanesBefore(const Unit &unit, const Function &function, const NodePath &path,
+                                  std::set<const Node *> &gathered, std::vector<Edit> &edits) {
+  size_t level = path.size() - 1;
+  while (level > 1 && (path[level - 1]->kind != Kind::Block || !isWrittenOut(*path[level - 1])))
+    --level;
+  const Node &statement = *path[level];
+  const Convergence &convergence = units_.at({&unit, Convergence::Trust::All});
+  if (!convergence.mayStraggle(statement) || !gathered.insert(&statement).second)
+    return;
+
+  const WarpMask mask = derive(function, convergence.around(statement));
+  if (mask.sampledIn)
+    gatherLanes(unit, function, *mask.sampledIn, gathered, edits);
+  const auto isInReach = [&](const Edit &each) { return isCompiledWith(function, statement.site, each.span); };
+  if (mask.expression == kActiveMask || function.space == Function::Space::HostDevice || statement.kind == Kind::Case ||
+      statement.kind == Kind::Label || !llvm::all_of(mask.declarations, isInReach))
+    return;
+  llvm::append_range(edits, mask.declarations);
+  edits.push_back(insertBefore(project_.files, statement.site,
+                               {fmt::format("__syncwarp({});", mask.isFull() ? "" : mask.expression)}));
+}
+
 /// Whether a declaration exists whenever the call does, and is kept from the host as the call may be.
 bool WarpMasks::isCompiledWith(const Function &function, Span call, Span declaration) {
   const Branches ofCall = branchesAt(project_.files, call);
@@ -152,6 +186,7 @@ WarpMask WarpMasks::maskFor(const std::vector<WarpCallUse> &uses) {
 
 WarpMask WarpMasks::maskFor(const std::vector<WarpCallUse> &uses, Convergence::Trust trust) {
   struct Reading {
+    const Unit *unit = nullptr;
     const Function *function = nullptr;
     std::vector<Divergence> around;
     bool isCalled = false;
@@ -166,8 +201,8 @@ WarpMask WarpMasks::maskFor(const std::vector<WarpCallUse> &uses, Convergence::T
     isInMacro |= !function->span.contains(call->span);
     const Convergence &convergence = units_.try_emplace({unit, trust}, project_.sources, *unit, trust).first->second;
     for (const NodePath &path : paths) {
-      Reading &reading =
-          readings.emplace_back(function, convergence.around(*path.back()), convergence.hasKnownCallers(*function));
+      Reading &reading = readings.emplace_back(unit, function, convergence.around(*path.back()),
+                                               convergence.hasKnownCallers(*function));
       // A variable declared in a loop's body is out of reach in its condition.
       if (!reading.around.empty() && reading.around.back().node->kind == Kind::Loop &&
           reading.around.back().kind == Divergence::Kind::Body &&
@@ -186,13 +221,27 @@ WarpMask WarpMasks::maskFor(const std::vector<WarpCallUse> &uses, Convergence::T
     return {std::string(kFullMask)};
   const Reading &deepest =
       *std::ranges::max_element(readings, {}, [](const Reading &each) { return each.around.size(); });
-  if (isInMacro)
-    return activeLanes("the macro is used where only some lanes may arrive");
-  const WarpMask mask = derive(*deepest.function, deepest.around);
-  const bool isInReach = std::ranges::all_of(mask.declarations, [&](const Edit &declaration) {
+  const auto isInReach = [&](const Edit &declaration) {
     return isCompiledWith(*deepest.function, uses.front().reference->span, declaration.span);
-  });
-  return isInReach ? mask : activeLanes(whyApart(deepest.around.back()));
+  };
+  WarpMask mask = isInMacro ? activeLanes("the macro is used where only some lanes may arrive")
+                            : derive(*deepest.function, deepest.around);
+  if (!llvm::all_of(mask.declarations, isInReach))
+    mask = activeLanes(whyApart(deepest.around.back()));
+  if (trust != Convergence::Trust::All)
+    return mask;
+
+  std::set<const Node *> gathered;
+  std::vector<Edit> barriers;
+  for (const Reading &reading : readings)
+    if (const std::optional<Divergence> sampledIn = mask.expression == kActiveMask
+                                                        ? reading.around.back()
+                                                        : derive(*reading.function, reading.around).sampledIn)
+      gatherLanes(*reading.unit, *reading.function, *sampledIn, gathered, barriers);
+  for (const Edit &edit : barriers)
+    if (!llvm::is_contained(mask.declarations, edit))
+      mask.declarations.push_back(edit);
+  return mask;
 }
 
 } // namespace culift

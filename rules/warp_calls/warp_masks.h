@@ -4,6 +4,7 @@
 #include "rules/rule.h"
 #include "rules/warp_calls/convergence.h"
 
+#include "linter/code/call_graph.h"
 #include <map>
 #include <set>
 #include <string>
@@ -16,6 +17,9 @@ struct WarpMask {
   std::string expression;
   std::vector<Edit> declarations; ///< Of the variables that it needs.
   std::string assumption;         ///< Empty if the whole warp is sure to arrive.
+
+  /// Where the active lanes were asked for, if they were.
+  std::optional<Divergence> sampledIn;
 
   bool isFull() const;
 };
@@ -41,6 +45,10 @@ private:
   WarpMask derive(const Function &function, std::span<const Divergence> around);
   std::optional<WarpMask> voteOnCondition(const Function &function, std::span<const Divergence> around);
   WarpMask sampleAtStart(const Function &function, const Divergence &divergence);
+  void gatherLanes(const Unit &unit, const Function &function, const Divergence &divergence,
+                   std::set<const Node *> &gathered, std::vector<Edit> &edits);
+  void gatherLanesBefore(const Unit &unit, const Function &function, const NodePath &path,
+                         std::set<const Node *> &gathered, std::vector<Edit> &edits);
   std::string nameFor(const Function &function, Span place, const std::string &value);
 
   const Project &project_;
