@@ -368,7 +368,7 @@ def open_toolkit(tables: Path, nvcc: str) -> Toolkit:
         print(
             f"CUDA {toolkit.release}: its Thrust and CUB are not those of the release, and are left out"
         )
-        toolkit.leave_out({"thrust", "cub"})
+        toolkit.leave_out({"thrust", "cub", "libcudacxx"})
     return toolkit
 
 

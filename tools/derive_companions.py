@@ -120,24 +120,19 @@ def declared_names(library: Library, folders: list[Path]) -> dict[str, str]:
     return {x: kind(x) for x in words if x not in refused | guards}
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("downloads", type=Path, help="where the headers are kept")
-    parser.add_argument(
-        "toolkits", type=Path, nargs=2, help="the include folders of CUDA 11.8 and of 13.0"
-    )
-    options = parser.parse_args()
-    options.downloads.mkdir(parents=True, exist_ok=True)
+def lost_names(downloads: Path, toolkits: list[Path]) -> list[dict[str, str]]:
+    """As rows of api.tsv. `toolkits` are the include folders of CUDA 11.8 and of a 13.x."""
+    downloads.mkdir(parents=True, exist_ok=True)
     found = []
     for library in LIBRARIES:
         names = []
         for edition in library.editions:
-            toolkit = options.toolkits[0 if edition.last < "12" else 1]
+            toolkit = toolkits[0 if edition.last < "12" else 1]
             names.append(
                 (
                     edition,
                     declared_names(
-                        library, [fetch_headers(edition.package, options.downloads), toolkit]
+                        library, [fetch_headers(edition.package, downloads), toolkit]
                     ),
                 )
             )
@@ -156,9 +151,19 @@ def main() -> int:
                 }
                 for x in gone
             ]
+    return found
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("downloads", type=Path, help="where the headers are kept")
+    parser.add_argument(
+        "toolkits", type=Path, nargs=2, help="the include folders of CUDA 11.8 and of 13.0"
+    )
+    options = parser.parse_args()
     api = Table(Path(__file__).parent.parent / "rules/data/api.tsv")
     known = {row["name"] for row in api.rows}
-    for cells in found:
+    for cells in lost_names(options.downloads, options.toolkits):
         if cells["name"] not in known:
             known.add(api.add(**cells)["name"])
     api.save()

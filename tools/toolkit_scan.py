@@ -12,6 +12,7 @@ from pathlib import Path
 LIBRARIES = {
     "thrust": r"thrust/(|iterator/|mr/|async/|random/|system/|system/cuda/|type_traits/)\w+\.h",
     "cub": r"cub/(|block/|device/|grid/|host/|iterator/|thread/|warp/)\w+\.cuh",
+    "libcudacxx": r"cuda/(std/)?[a-z][a-z_]*",
     "cooperative_groups": r"cooperative_groups(/\w+)?\.h",
     "cublas": r"cublas\w*\.h",
     "cufft": r"cufft\w*\.h",
@@ -85,7 +86,13 @@ class Toolkit:
         if not folders:
             raise ToolkitError(f"{nvcc} names no include folder")
         self.folders = sorted(folders, reverse=True)  # include/cccl before include.
-        self.files = {self.header_name(path) for top in self.folders for path in top.rglob("*.*")}
+        self.paths = {
+            self.header_name(path): path
+            for top in self.folders
+            for path in top.rglob("*")
+            if path.is_file()
+        }
+        self.files = set(self.paths)
         # cuda_tile.h needs C++20.
         self.headers = sorted(
             header for header in self.files if library_of(header) and "cuda_tile" not in header
@@ -135,6 +142,7 @@ class Toolkit:
                 "-std=c++17",
                 "-arch=sm_75",
                 "-D_CG_ABI_EXPERIMENTAL",  # Before 12.0, the large tiles of cooperative groups need it.
+                "-DLIBCUDACXX_ENABLE_EXPERIMENTAL_MEMORY_RESOURCE",
                 f"-I{folder}",
                 "--keep-dir",
                 folder,

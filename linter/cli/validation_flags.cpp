@@ -77,6 +77,7 @@ llvm::Expected<ValidationOptions> makeValidationOptions(const ValidationFlags &f
                             .scratch = scratchOf(flags),
                             .keep = flags.keep,
                             .jobs = request.settings.jobs,
+                            .cacheDirectory = request.settings.cacheDirectory,
                             .failOn = request.failOn};
   if (llvm::Error error = leewayOf(flags).moveInto(options.leeway))
     return error;

@@ -31,6 +31,11 @@ bool saysItIsGenerated(llvm::StringRef text) {
 Ownership::Ownership(const Files &files, Path root, const Inventory &inventory, const std::vector<Path> &named)
     : files_(files), root_(root), inventory_(inventory), named_(named), submodules_(submodulesOf(files, root)) {}
 
+bool Ownership::isCommittedProduct(Path file) const {
+  return files_.isFile(Path(file.str() + ".in")) && !gitTop(root_).empty() &&
+         std::ranges::binary_search(trackedFiles(gitTop(root_)), file);
+}
+
 std::string Ownership::whyForeign(Path file) const {
   if (files_.isGenerated(file))
     return "is written when the build is configured; change its template";
@@ -43,6 +48,8 @@ std::string Ownership::whyForeign(Path file) const {
       return fmt::format("belongs to another repository or work tree; run 'culift fix {}' to change it there",
                          folder.shown());
   }
+  if (isCommittedProduct(file))
+    return "";
   if (const Path source(file.str() + ".in"); files_.isFile(source))
     return fmt::format("is made from {}; change that", source.shown());
   if (saysItIsGenerated(files_.text(file)))
@@ -62,6 +69,8 @@ void Ownership::withdrawForeignFix(Finding &finding) {
     if (!reason->second.empty())
       return finding.decline(fmt::format("the fix would change {}, which {}", edit.span.file.shown(), reason->second),
                              describe(*finding.fix));
+    if (isCommittedProduct(edit.span.file))
+      finding.fix->assume(fmt::format("{0}.in, from which {0} is made, gets the same change", edit.span.file.shown()));
   }
 }
 

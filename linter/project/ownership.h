@@ -18,6 +18,8 @@ public:
 private:
   /// Empty for a file of the project's own.
   std::string whyForeign(Path file) const;
+  /// A file that configure makes, but that is committed: a plain build takes it as it is.
+  bool isCommittedProduct(Path file) const;
 
   const Files &files_;
   Path root_;

@@ -8,8 +8,12 @@
 #include "validate/toolkit_use.h"
 #include "validate/workspace.h"
 
+#include "machine/process.h"
 #include <fmt/ranges.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Process.h>
 
 namespace culift {
 namespace {
@@ -35,6 +39,38 @@ llvm::Error References::unpack() const {
       if (llvm::Error error = writeScratchFile(folder_ / path.substr(kKernels.size()), text))
         return error;
   return llvm::Error::success();
+}
+
+std::optional<ProcessResult> References::failureToMake(const std::string &title, const std::string &command,
+                                                       const std::vector<Path> &outputs) {
+  const Files disk;
+  std::string inputs = command;
+  for (const char *name : {"CXX", "NVCC_CCBIN", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "CPATH", "LIBRARY_PATH"})
+    inputs += "\n" + llvm::sys::Process::GetEnv(name).value_or("");
+  for (const Path compiler : {toolkit_.nvcc, findProgram("gcc"), findProgram("c++")})
+    inputs += fmt::format("\n{} {}", compiler.str(), compiler.empty() ? 0 : disk.modified(compiler).value_or(0));
+  const auto keyOf = [&](Path output) { return cache_.keyOf(inputs + output.relativeTo(folder_)); };
+
+  std::map<Path, std::string> kept;
+  for (const Path output : outputs)
+    if (std::optional<std::string> bytes = cache_.load(keyOf(output)))
+      kept[output] = std::move(*bytes);
+  if (kept.size() == outputs.size()) {
+    for (const auto &[output, bytes] : kept) {
+      if (llvm::Error error = writeScratchFile(output, bytes))
+        runner_.abandon(std::move(error));
+      std::ignore = llvm::sys::fs::setPermissions(output.str(), llvm::sys::fs::owner_all);
+    }
+    return std::nullopt;
+  }
+
+  ProcessResult result = runner_.run(title, command, folder_, environment_);
+  if (!result.succeeded())
+    return result;
+  for (const Path output : outputs)
+    if (const auto bytes = llvm::MemoryBuffer::getFile(output.str()))
+      cache_.store(keyOf(output), (*bytes)->getBuffer());
+  return std::nullopt;
 }
 
 ValidationStep References::migrateLegacyForms(const Migrator &migrate) {
@@ -79,10 +115,13 @@ ValidationStep References::build(const std::vector<Recipe> &recipes, const Migra
         built = {fmt::format("{}-{}", name, index + 1), fmt::format("{} with {}", name, recipe.str())};
       built.object = folder_ / referenceObject(built.name, program.list("sources").front());
       const std::string command = commandToBuild(program, built.name, recipe, libraryFolderOf(toolkit_));
-      if (const ProcessResult result = runner_.run(built.name, command, folder_, environment_); !result.succeeded())
+      std::vector<Path> outputs = {built.object, folder_ / built.name / "program"};
+      if (recipe.linking == Recipe::Linking::SharedLibrary)
+        outputs.push_back(folder_ / built.name / "libprogram.so");
+      if (const std::optional<ProcessResult> result = failureToMake(built.name, command, outputs))
         return ValidationStep::failed(
-            fmt::format("the build of {} with {} {}", name, recipe.str(), runner_.ending(result)),
-            diagnose(result.output, toolkit_.release));
+            fmt::format("the build of {} with {} {}", name, recipe.str(), runner_.ending(*result)),
+            diagnose(result->output, toolkit_.release));
       built_.push_back(built);
       if (index > 0)
         details.push_back("also " + built.title);
@@ -94,11 +133,10 @@ ValidationStep References::build(const std::vector<Recipe> &recipes, const Migra
 
 ValidationStep References::findGpu(const Recipe &recipe) {
 
-  const ProcessResult built =
-      runner_.run("building the probe", nvccOf(recipe) + " find_gpu.cu -o find_gpu", folder_, environment_);
-  if (!built.succeeded())
-    return ValidationStep::failed("the build of the GPU probe " + runner_.ending(built),
-                                  diagnose(built.output, toolkit_.release));
+  if (const std::optional<ProcessResult> built =
+          failureToMake("building the probe", nvccOf(recipe) + " find_gpu.cu -o find_gpu", {folder_ / "find_gpu"}))
+    return ValidationStep::failed("the build of the GPU probe " + runner_.ending(*built),
+                                  diagnose(built->output, toolkit_.release));
   const ProcessResult result = runner_.runOnGpu("looking for a GPU", "./find_gpu", folder_, environment_);
   if (const std::optional<std::string> reason = lineAfter(result.output, "no GPU: "); reason && result.succeeded())
     return ValidationStep::skipped("no GPU: " + *reason);

@@ -58,7 +58,8 @@ public:
     });
     const std::vector<Recipe> recipes =
         recipesOf(build_, fixes_.files, plan_, usualCode(built, fixed.toolkit), !options_.build.empty());
-    References references(runner_, workspace_.top / "references", fixed.toolkit, fixed.environment);
+    References references(runner_, workspace_.top / "references", fixed.toolkit, fixed.environment,
+                          options_.cacheDirectory);
     const bool hasReferences =
         runner_.stepUnless(obstacle, "reference-build", [&] { return references.build(recipes, migrate); });
     if (!runner_.stepUnless(obstacle, "gpu", [&] { return references.findGpu(recipes.front()); }) && obstacle.empty())

@@ -21,6 +21,7 @@ struct ValidationOptions {
   bool keep = false;
 
   unsigned jobs = 1;
+  Path cacheDirectory;
   Severity failOn = Severity::Error;
 };
 

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 
+#include "code/syntax_queries.h"
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -71,17 +72,40 @@ void dropDebugArgument(const Reference &call, Finding &finding) {
   }
 }
 
-Draft report(const Project &project, const Reference &call, const OldSignature &old) {
+/// Makes a size_t of the local whose address is passed, if its declaration names no other.
+void widenVariable(const Project &project, const Unit &unit, const Reference &call, const OldSignature &old,
+                   Finding &finding) {
+  const Function *function = call.function < 0 ? nullptr : &unit.functions[call.function];
+  const std::vector<NodePath> calls = function ? pathsToCall(*function, call) : std::vector<NodePath>();
+  if (calls.size() != 1 || std::cmp_less_equal(calls[0].back()->children.size(), old.position))
+    return;
+  const Node &address = calls[0].back()->children[old.position];
+  if (address.kind != Node::Kind::Unary || address.text != "&")
+    return;
+  const auto declaresIt = [&](const Node &node) {
+    return node.kind == Node::Kind::Declaration && node.children.size() == 1 && isWrittenOut(node) &&
+           node.children[0].declaration == address.children[0].declaration;
+  };
+  for (const NodePath &path : pathsTo(function->body, declaresIt))
+    if (const std::vector<Token> tokens = tokensIn(project.files, path.back()->span);
+        tokens.size() > 1 && tokens[1].text == path.back()->children[0].text)
+      finding.fix = {fmt::format("declare '{}' as a size_t", tokens[1].text),
+                     {{tokens[0].span, "size_t"}},
+                     {fmt::format("CUDA {} or later builds it", old.changed.str()), "its other uses suit that type"}};
+}
+
+Draft report(const Project &project, const Unit &unit, const Reference &call, const OldSignature &old) {
   Draft draft = {{.span = call.span, .subject = call.name, .since = old.changed}};
   std::string advice;
   if (old.position == OldSignature::kLast) {
     advice = "drop the trailing debug_synchronous argument";
     dropDebugArgument(call, draft.finding);
   } else if (const std::string example = newCall(project, call); !example.empty()) {
-    advice = "it is now called as " + example;
+    advice = old.oldType.ends_with("int *") ? "it now counts in size_t" : "it is now called as " + example;
     callThroughWrapper(project, call, old.library, draft);
   } else if (old.oldType.ends_with("int *")) {
     advice = fmt::format("argument {} now points to a size_t, so declare that variable as one", old.position);
+    widenVariable(project, unit, call, old, draft.finding);
   } else {
     advice = fmt::format("it no longer takes these {} arguments, so see its declaration", call.arguments.size());
   }
@@ -115,7 +139,7 @@ std::optional<Draft> judge(const Project &project, const Unit &unit, const Refer
     const bool isBraced = match == Match::Unknown && project.files.text(telltaleOf(old, call).span).starts_with('{');
     if (match == Match::No || isBraced || !affects(project, old, unit))
       continue;
-    Draft draft = report(project, call, old);
+    Draft draft = report(project, unit, call, old);
     if (match == Match::Unknown && mayNameLocation(project, unit))
       draft.finding.doubt(fmt::format("if argument {} is an integer", old.position));
     weighCertainty(call, draft.finding);

@@ -39,7 +39,10 @@ bool isLookedUpByDriver(const Project &project, const TextureReference &texture)
     // Among many programs, one that binds its own "tex" is not the module of another folder's.
     return !isBoundByRuntime || (name.isString && call.span.file.parent() == texture.span.file.parent());
   };
-  return std::ranges::any_of(project.sources.units, [&](const Unit &unit) { return hasReference(unit, looksUp); });
+  return std::ranges::any_of(project.sources.units, [&](const Unit &unit) {
+    // A header that is a unit of its own is one that no source includes.
+    return sourceKindOf(unit.file) < SourceKind::CudaHeader && hasReference(unit, looksUp);
+  });
 }
 
 bool isBuiltAsOldCxx(const Project &project, const Unit &unit) {
@@ -174,13 +177,21 @@ std::string TextureRewriter::obstacleTo(const Family &family) const {
 }
 
 Fix TextureRewriter::fixFor(const Family &family, const TextureReference &texture) const {
+  const bool fitsConstantMemory = llvm::none_of(family.members, [](const TextureReference *member) {
+    return llvm::any_of(llvm::make_pointee_range(member->units), fillsConstantMemory);
+  });
   Fix fix;
   std::set<Edit> taken;
 
   for (const TextureSite *site : family.sites) {
-    for (const Edit &edit : passedDeclarations_.contains(site) ? site->editsIfPassed : site->edits)
+    for (Edit edit : passedDeclarations_.contains(site) ? site->editsIfPassed : site->edits) {
+      if (!fitsConstantMemory && edit.text.starts_with(kHandleStorage)) {
+        edit.text.replace(0, kHandleStorage.size(), "__device__ ");
+        fix.assume("its kernels can afford to load the handle from global memory, since constant memory is full");
+      }
       if (taken.insert(edit).second)
         fix.edits.push_back(edit);
+    }
 
     fix.assume(site->assumption);
   }
@@ -233,12 +244,7 @@ std::vector<Finding> TextureRewriter::withFixes(std::vector<Finding> findings) {
   for (auto [finding, texture] : llvm::zip_equal(findings, textures_)) {
     Draft &draft = drafts.emplace_back(Draft{.finding = std::move(finding)});
     const Family family = familyOf(texture);
-    std::string obstacle = obstacleTo(family);
-    for (const TextureReference *member : family.members)
-      if (!passing_.isPassed(*member) && llvm::any_of(llvm::make_pointee_range(member->units), fillsConstantMemory))
-        obstacle = fmt::format("'{}' cannot be passed to all its kernels, and constant memory has no room for it",
-                               member->name);
-    if (!obstacle.empty()) {
+    if (const std::string obstacle = obstacleTo(family); !obstacle.empty()) {
       draft.finding.manual = obstacle + "\n" + sketchFor(texture);
       continue;
     }

@@ -19,7 +19,6 @@
 namespace culift {
 namespace {
 
-constexpr std::string_view kStorage = "__constant__ ";
 constexpr std::string_view kMemoryStillThere =
     "a mode that changes after the bind does so on the bound device, before the bound memory is freed";
 
@@ -205,9 +204,9 @@ private:
     site.needsHeader = true;
     site.declaresInMacro = tokens_[at].inDirective;
     if (text(at - 1) == "struct")
-      site.edits = {{tokens_[at - 1].span.atStart(), std::string(kStorage)}, renamed(at, row)};
+      site.edits = {{tokens_[at - 1].span.atStart(), std::string(kHandleStorage)}, renamed(at, row)};
     else
-      site.edits = {renamed(at, row, kStorage)};
+      site.edits = {renamed(at, row, kHandleStorage)};
     if (isSole && end == name + 1 && (at == 0 || tokens_[at].startsLine || text(at - 1) == "static"))
       site.editsIfPassed = {renamed(at, row, text(at - 1) == "static" ? "" : "static "),
                             {tokens_[name].span.atEnd(), " = {tex_compat::passed}"}};
@@ -307,7 +306,7 @@ private:
       ++type;
     TextureSite &site = add(*name, "");
     site.needsHeader = false;
-    site.edits = {{tokens_[type].span.atStart(), std::string(kStorage)}};
+    site.edits = {{tokens_[type].span.atStart(), std::string(kHandleStorage)}};
     moveInitializer(*name, endOfDeclaration(*name), site);
   }
 

@@ -7,6 +7,9 @@
 
 namespace culift {
 
+/// Opens the edit that declares a reference which is not passed to its kernels.
+inline constexpr std::string_view kHandleStorage = "__constant__ ";
+
 /// A place that changes when references become objects.
 struct TextureSite {
   /// The unqualified name of the reference that it belongs to. Empty if it may serve any of them, as a typedef, a

@@ -4,7 +4,7 @@
 #include "rules/rule.h"
 #include "rules/warp_calls/convergence.h"
 
-#include "linter/code/call_graph.h"
+#include "code/call_graph.h"
 #include <map>
 #include <set>
 #include <string>
