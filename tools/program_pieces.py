@@ -361,6 +361,7 @@ def lockstep_sum(draw: Draw) -> Piece:
         guarded="\n    ".join(f"if (t < {d}) s[t] += s[t + {d}];" for d in steps),
         running="int mine = s[t];\n    "
         + "\n    ".join(f"s[t] = mine = mine + s[t + {d}];" for d in steps),
+        braced="\n    ".join(f"if (t < {d}) {{ int u = t + {d}; s[t] += s[u]; }}" for d in steps),
         loop="for (int d = 32; d > 0; d >>= 1) s[t] += s[t + d];",
     )
     helper = ""

@@ -3,6 +3,7 @@
 #include "knowledge/releases.h"
 #include "rules/architectures/raise_hazards.h"
 #include "rules/rule.h"
+#include "rules/warp_calls/convergence.h"
 
 namespace culift::rules {
 namespace {
@@ -40,14 +41,53 @@ std::optional<Step> stepAround(const NodePath &path) {
                                                                                       : std::nullopt;
 }
 
-/// Every step reads, waits for all lanes to have read, writes, and waits again.
-std::optional<Fix> withBarriers(const Files &files, const LockstepExchange &exchange) {
-  std::map<const Node *, std::pair<Step, std::vector<const Node *>>> steps;
+/// The outermost branch around a step that may take only part of a warp, where a full barrier must not stand.
+std::optional<Divergence> partingAround(const Convergence &convergence, const Node &statement) {
+  constexpr int64_t kWarpSize = 32;
+  for (const Divergence &each : convergence.around(statement)) {
+    if (each.kind != Divergence::Kind::Then && each.kind != Divergence::Kind::Else)
+      continue;
+    // Code that counts on lockstep picks its warp so, even where the index comes from a caller that is not known.
+    const Node &test = each.node->children[0];
+    if (test.kind != Kind::Binary || test.text != "<" ||
+        (test.children[1].text != "warpSize" && test.children[1].value.value_or(1) % kWarpSize != 0))
+      return each;
+  }
+  return std::nullopt;
+}
 
+const Node *statementAfter(const NodePath &path, const Node &statement) {
+  const Node &parent = **std::prev(llvm::find(path, &statement));
+  return parent.kind == Kind::Block && &statement != &parent.children.back() ? &statement + 1 : nullptr;
+}
+
+/// Every step reads, waits for all lanes to have read, writes, and waits again.
+std::optional<Fix> withBarriers(const Files &files, const Convergence &convergence, const LockstepExchange &exchange) {
+  Fix fix{"put __syncwarp() between the steps", {}, {"all lanes of the warp that are still running come to each step"}};
+  std::map<const Node *, std::pair<Step, std::vector<const Node *>>> steps;
+  std::set<const Node *> branches;
   for (const NodePath &write : exchange.writes) {
     const std::optional<Step> step = stepAround(write);
     if (!step || !assignedBy(*step->assignment))
       return std::nullopt;
+    const std::optional<Divergence> parting =
+        step->isInBlock ? partingAround(convergence, *step->statement) : std::nullopt;
+    const Node &whole = parting ? *parting->node : *step->statement;
+    const Node *next = statementAfter(write, whole);
+    if (next && isToolkitCall(*next, "__syncthreads") &&
+        llvm::none_of(exchange.reads, [&](const NodePath &read) { return llvm::is_contained(read, &whole); }))
+      continue;
+    if (parting) {
+      if (!parting->isInBlock || !isWrittenOut(whole) || holds(whole, Kind::Loop) || holds(whole, Kind::Call))
+        return std::nullopt;
+      fix.assume("the lanes that enter a branch together run its statements together");
+      if (const Span site = withSemicolon(files, whole.site); branches.insert(&whole).second) {
+        if (llvm::none_of(branches, [&](const Node *other) { return other + 1 == &whole; }))
+          fix.edits.push_back(insertBefore(files, site, {"__syncwarp();"}));
+        fix.edits.push_back(insertAfter(files, site, {"__syncwarp();"}));
+      }
+      continue;
+    }
     auto &[known, reads] = steps.try_emplace(step->statement, *step, std::vector<const Node *>()).first->second;
     const Node &target = *assignedBy(*write.back());
     step->assignment->walk([&](const Node &node) {
@@ -56,7 +96,6 @@ std::optional<Fix> withBarriers(const Files &files, const LockstepExchange &exch
         reads.push_back(&node);
     });
   }
-  Fix fix{"put __syncwarp() between the steps", {}, {"all lanes of the warp that are still running come to each step"}};
   for (const auto &[step, reads] : llvm::make_second_range(steps)) {
     const Span statement = withSemicolon(files, step.statement->site);
     if (reads.empty()) {
@@ -95,7 +134,7 @@ std::vector<Finding> check(const Project &project) {
                                              name, kFirstWithoutLockstep)};
       for (const NodePath &read : llvm::drop_begin(exchange.reads))
         finding.related.push_back({read.back()->site, "and here"});
-      finding.fix = withBarriers(project.files, exchange);
+      finding.fix = withBarriers(project.files, Convergence(project.sources, unit, Convergence::Trust::All), exchange);
       if (!finding.fix)
         finding.decline("the steps are not plain statements",
                         "in each, read into a local, call __syncwarp(), write, and call it again");
