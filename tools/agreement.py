@@ -38,6 +38,7 @@ class Verdict:
     last_seen: str
     target: str
     is_refused: bool
+    comes_back: bool = False  # A row of api.tsv cannot say that.
 
 
 def spelled_names(toolkit: Toolkit) -> dict[str, Row]:
@@ -72,13 +73,14 @@ def toolkit_verdicts(toolkits: list[Toolkit]) -> Iterator[Verdict]:
         for (before, after), new in zip(pairwise(spelled), toolkits[1:], strict=True)
     ]
     usable = [
-        usable_names(toolkit, [row for rows in lost[max(i - 1, 0) : i + 1] for row in rows])
+        usable_names(toolkit, [row for rows in lost[: i + 1] for row in rows])
         for i, toolkit in enumerate(toolkits)
     ]
     for i, (old, new) in enumerate(pairwise(toolkits)):
         for row in lost[i]:
             if row["name"] in usable[i]:
-                yield Verdict(row, old.release, new.release, row["name"] not in usable[i + 1])
+                later = [row["name"] in names for names in usable[i + 1 :]]
+                yield Verdict(row, old.release, new.release, not later[0], any(later))
 
 
 def companion_verdicts(downloads: Path, toolkits: list[Toolkit]) -> Iterator[Verdict]:
@@ -138,7 +140,7 @@ def main() -> int:
         shares.append(1 - bad / total)
         print(f"{library}: agrees on {total - bad} of {total}")
     if options.record:
-        record([verdict for verdict in wrong if verdict.is_refused])
+        record([verdict for verdict in wrong if verdict.is_refused and not verdict.comes_back])
     return 0 if shares and min(shares) >= LEAST_AGREEMENT else 1
 
 

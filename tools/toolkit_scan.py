@@ -143,6 +143,7 @@ class Toolkit:
                 "-arch=sm_75",
                 "-D_CG_ABI_EXPERIMENTAL",  # Before 12.0, the large tiles of cooperative groups need it.
                 "-DLIBCUDACXX_ENABLE_EXPERIMENTAL_MEMORY_RESOURCE",
+                "-DCUFFT_ENABLE_EXPERIMENTAL_API",
                 f"-I{folder}",
                 "--keep-dir",
                 folder,

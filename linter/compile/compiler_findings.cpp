@@ -1,12 +1,15 @@
 #include "compile/compiler_findings.h"
 
 #include "builds/edit/build_text.h"
+#include "code/block_edits.h"
 #include "compile/diagnostics.h"
 #include "compile/error_fixes.h"
 #include "fix/diff.h"
 #include "fix/edits.h"
 #include "knowledge/api.h"
 #include "model/settings.h"
+#include "program/unit_headers.h"
+#include "text/file_index.h"
 #include "text/lines.h"
 #include "text/name_list.h"
 #include "text/tokens.h"
@@ -44,6 +47,19 @@ Span spanOfLine(const Files &files, Path file, size_t line) {
 std::string quotedName(const std::string &message) {
   std::vector<std::string> groups;
   return matches("[\"']([A-Za-z_][A-Za-z0-9_]*)[\"']", message, &groups) ? groups[1] : "";
+}
+
+/// The project's #define of a word that stands on the line of a library's header where the error is.
+const FileIndex::Directive *clashingMacro(const Files &files, const Unit &unit, const Diagnostic &error) {
+  if (error.header.empty() || !files.isFile(error.header))
+    return nullptr;
+  const std::vector<Token> words = tokensIn(files, spanOfLine(files, error.header, error.headerLine));
+  for (const Path file : filesOf(unit))
+    for (const FileIndex::Directive &directive : indexOf(files, file).directives)
+      if (directive.keyword == "define" && unit.defines(directive.subject) &&
+          llvm::any_of(words, [&](const Token &word) { return word.text == directive.subject; }))
+        return &directive;
+  return nullptr;
 }
 
 class Interrogation {
@@ -141,10 +157,13 @@ private:
     failed_.push_back(job);
     const size_t first = drafts_.size();
     for (const Diagnostic &error : errors) {
-      const Span place = placeIn(request_.shown.files, request_.fixed.files, error, unit);
+      const FileIndex::Directive *macro = clashingMacro(request_.shown.files, *job.unit, error);
+      const Span place = macro ? macro->span : placeIn(request_.shown.files, request_.fixed.files, error, unit);
       if (foldsIntoEarlier(error, place, first))
         continue;
       Draft &draft = describe(error, place);
+      if (macro)
+        explainClash(*macro, error, draft.finding);
       const auto isSame = [&](const Diagnostic &old) {
         return placeIn(request_.shown.files, request_.shown.files, old, unit) == place;
       };
@@ -203,6 +222,18 @@ private:
                                llvm::StringRef(error.text).split("\n\n").first.take_front(3 * kLongestMessage).str()
                          : fmt::format("{}\n{}", causes.front().explanation, causes.front().remedy);
     return draft;
+  }
+
+  void explainClash(const FileIndex::Directive &macro, const Diagnostic &error, Finding &finding) const {
+    finding.message += fmt::format("; the macro '{}' replaces a name in {}", macro.subject, error.header.name());
+    finding.decline("the header uses this word itself", "rename the macro, or include the header above it");
+    if (error.header.parent().name() != "include")
+      return;
+    finding.manual.clear();
+    finding.fix = {
+        fmt::format("include <{}> above the macro", error.header.name()),
+        {insertBefore(request_.shown.files, macro.span, {fmt::format("#include <{}>", error.header.name())})},
+        {"each unit that reads this line can include that header"}};
   }
 
   /// Carries the proposals over to the fixed text, and compiles again.

@@ -25,8 +25,11 @@ std::vector<Diagnostic> errorsIn(std::string_view output, Path root) {
          matches("^([^ ][^:]*):([0-9]+):[0-9:]* (fatal )?error: (.*)$", line, &groups))) {
       Diagnostic &error = errors.emplace_back(Diagnostic{.message = groups[4], .text = line.str()});
       place(error, groups[1], groups[2]);
-      if (error.file.empty())
+      if (error.file.empty()) {
         std::tie(error.file, error.line) = std::tie(way.file, way.line);
+        error.header = Path(groups[1]);
+        llvm::to_integer(groups[2], error.headerLine);
+      }
       if (matches("^(.*): No such file|^cannot open source file \"(.*)\"", error.message, &groups))
         error.missingHeader = groups[1] + groups[2];
       isOpen = true;

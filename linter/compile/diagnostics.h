@@ -13,6 +13,8 @@ struct Diagnostic {
   size_t line = 0;
   std::string message;
   std::string text; ///< With the lines that belong to it.
+  Path header;      ///< Where the compiler placed it, if that is outside the project.
+  size_t headerLine = 0;
   std::string missingHeader;
 };
 

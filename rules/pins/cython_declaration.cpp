@@ -70,7 +70,7 @@ std::optional<Finding> faultOf(const ScriptLine &line, size_t at, Version target
 
 std::vector<Finding> check(const Project &project) {
   std::vector<const ScriptLine *> declarations;
-  std::map<std::string, Span> firstUses; ///< A field with its dot.
+  std::map<std::string, std::vector<RelatedPlace>> uses; ///< A field with its dot.
   for (const Path file : llvm::make_filter_range(project.inventory->files, isCythonFile))
     for (const ScriptLine &line : linesOf(project.files, file)) {
       if (isChosenByRelease(line))
@@ -79,23 +79,25 @@ std::vector<Finding> check(const Project &project) {
         declarations.push_back(&line);
       else if (line[0] != "from")
         for (size_t at = 0; at < line.tokens.size(); ++at) {
-          firstUses.try_emplace(std::string(line[at]), line.tokens[at].span);
+          if (line.tokens[at].kind != Kind::Name)
+            continue;
+          uses[std::string(line[at])].push_back({line.tokens[at].span, "used here"});
           if (at > 0 && line[at - 1] == ".")
-            firstUses.try_emplace("." + std::string(line[at]), line.tokens[at].span);
+            uses["." + std::string(line[at])].push_back({line.tokens[at].span, "used here"});
         }
     }
 
   std::vector<Finding> findings;
   for (const ScriptLine *line : declarations)
     for (size_t at = 0; at < line->tokens.size() && (*line)[at] != "("; ++at) {
-      const auto use = firstUses.find((ownerOf(*line).empty() ? "" : ".") + std::string((*line)[at]));
-      std::optional<Finding> finding = line->tokens[at].kind == Kind::Name && use != firstUses.end()
+      const auto use = uses.find((ownerOf(*line).empty() ? "" : ".") + std::string((*line)[at]));
+      std::optional<Finding> finding = line->tokens[at].kind == Kind::Name && use != uses.end()
                                            ? faultOf(*line, at, project.settings.to)
                                            : std::nullopt;
       if (!finding)
         continue;
       finding->span = line->tokens[at].span;
-      finding->related = {{use->second, "used here"}};
+      finding->related = use->second;
       const std::vector<python::Token> &block = externBlockOf(*line)->tokens;
       if (block.size() < 4 ||
           describeHeader(llvm::StringRef(block[3].text.str()).trim("<>")).origin != HeaderOrigin::Toolkit ||

@@ -126,7 +126,12 @@ const Questions::Signs &Questions::signsOf(Path file) {
 
 std::vector<Path> Questions::askingFiles(const PlannedUnit &unit) {
   const auto isSpelled = [&](llvm::StringRef owner) {
-    return llvm::any_of(unit.closure, [&](Path file) { return indexOf(files_, file).mentions(owner); });
+    return llvm::any_of(unit.closure, [&](Path file) {
+      const FileIndex &index = indexOf(files_, file);
+      // The word "cuda" is everywhere, and libcu++ is not.
+      return owner == "cuda" ? llvm::any_of(index.includes, [](const auto &each) { return isCcclHeader(each.name); })
+                             : index.mentions(owner);
+    });
   };
   std::vector<Path> asking;
   llvm::copy_if(unit.closure, std::back_inserter(asking), [&](Path file) {
