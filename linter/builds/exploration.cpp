@@ -154,7 +154,7 @@ bool exploreConfigurations(const BuildContext &context,
     evaluate({});
     return true;
   }
-  return Explorer(context.only).run(evaluate);
+  return Explorer(context.focus.only).run(evaluate);
 }
 
 } // namespace culift

@@ -47,9 +47,9 @@ void setAsideOlderToolkits(const Settings &settings, const std::vector<Pin> &pin
 }
 
 Reading readAllSystems(const Settings &settings, const Files &files, const Inventory &inventory,
-                       CallerEnvironment &caller, const Condition *only = nullptr) {
+                       CallerEnvironment &caller, BuildFocus focus = {}) {
   Reading reading;
-  const BuildContext context{settings, files, inventory, reading.filesRead, &caller, only};
+  const BuildContext context{settings, files, inventory, reading.filesRead, &caller, focus};
   for (const BuildSystem &system : buildSystems()) {
     Reading more = system.read(context);
     // A script may run make, whose commands are marked already.
@@ -88,10 +88,11 @@ std::vector<Command> commandsOfEnvironment(const Settings &settings, const Files
 
 } // namespace
 
-BuildFacts readBuild(const Settings &settings, const Files &files, const Inventory &inventory, const Condition *only) {
+BuildFacts readBuild(const Settings &settings, const Files &files, const Inventory &inventory, BuildFocus focus) {
   CallerEnvironment caller;
-  Reading reading = readAllSystems(settings, files, inventory, caller, only);
-  llvm::append_range(reading.commands, commandsOfEnvironment(settings, files, inventory, caller, reading.commands));
+  Reading reading = readAllSystems(settings, files, inventory, caller, focus);
+  if (focus.topFile.empty())
+    llvm::append_range(reading.commands, commandsOfEnvironment(settings, files, inventory, caller, reading.commands));
   BuildFacts facts{.cmake = std::move(reading.cmake),
                    .gaps = std::move(reading.gaps),
                    .filesRead = std::move(reading.filesRead),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "builds/reading.h"
 #include "model/build_facts.h"
 #include "model/files.h"
 #include "model/settings.h"
@@ -7,7 +8,6 @@
 namespace culift {
 
 /// Evaluates every build file of the project, as the target toolkit would see it. Runs nothing.
-BuildFacts readBuild(const Settings &settings, const Files &files, const Inventory &inventory,
-                     const Condition *only = nullptr);
+BuildFacts readBuild(const Settings &settings, const Files &files, const Inventory &inventory, BuildFocus focus = {});
 
 } // namespace culift

@@ -11,6 +11,14 @@ class BuildEditor;
 class BuildSyntax;
 
 /// What a reader of one build system is given.
+/// The part of a build that a second reading is after.
+struct BuildFocus {
+  Path topFile;                    ///< If set, readers that take long pass over the other top files.
+  const Condition *only = nullptr; ///< If set, no switch is tried that it lacks.
+
+  bool leavesOut(Path top) const { return !topFile.empty() && top != topFile; }
+};
+
 struct BuildContext {
   const Settings &settings;
   const Files &files;
@@ -18,7 +26,7 @@ struct BuildContext {
   /// By the readers before this one, for each top file.
   const std::map<Path, std::set<Path>> &filesRead;
   CallerEnvironment *caller = nullptr; ///< Null stands for an empty one.
-  const Condition *only = nullptr;     ///< If set, no switch is tried that it lacks.
+  BuildFocus focus;
 };
 
 inline const std::map<Path, std::set<Path>> kNothingRead;

@@ -185,14 +185,15 @@ void judge(const Request &request, const Files &files, const Survey &survey, con
       settings.isSlice() ? BinaryFacts() : readBinaries(settings, files, survey.inventory, build);
   timings.lap("read binaries");
 
-  std::map<std::pair<Version, std::optional<Condition>>, BuildFacts> otherBuilds;
-  const auto buildWith = [&](Version toolkit, const std::optional<Condition> &only) -> const BuildFacts & {
+  std::map<std::tuple<Version, Path, std::optional<Condition>>, BuildFacts> otherBuilds;
+  const auto buildWith = [&](Version toolkit, Path buildFile,
+                             const std::optional<Condition> &only) -> const BuildFacts & {
     Settings other = settings;
     other.to = toolkit;
-    const auto [entry, isNew] = otherBuilds.try_emplace({toolkit, only});
+    const auto [entry, isNew] = otherBuilds.try_emplace({toolkit, buildFile, only});
     // Only findings about the build ask for this, and those a slice leaves to the whole project.
     if (isNew && !settings.isSlice())
-      entry->second = readBuild(other, files, survey.inventory, only ? &*only : nullptr);
+      entry->second = readBuild(other, files, survey.inventory, {buildFile, only ? &*only : nullptr});
     return entry->second;
   };
   const Project project{settings, files, build, sources, binaries, buildWith, &listed};
@@ -242,11 +243,7 @@ bool isLocal(const Finding &finding) {
   if (!api || api->name.find("::") != std::string_view::npos ||
       sourceKindOf(finding.span.file) >= SourceKind::CudaHeader)
     return false;
-  using Kind = Successor::Fix;
-  const Successor successor = successorOf(*api);
-  return successor.rule.empty() &&
-         llvm::is_contained({Kind::None, Kind::Rename, Kind::Call, Kind::Idle, Kind::Case, Kind::Define},
-                            successor.fix);
+  return successorOf(*api).isLocal();
 }
 
 /// The files around a commit show most of what it brings. Anything more is left to the whole project.

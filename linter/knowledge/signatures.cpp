@@ -18,7 +18,30 @@ Wrapper::Parameter parameterFrom(llvm::StringRef text) {
   return {declaration, declaration.substr(declaration.find_last_of(" *") + 1), defaultValue};
 }
 
+bool isInteger(llvm::StringRef type) {
+  return llvm::all_of(llvm::split(type, ' '), [](llvm::StringRef word) {
+    return llvm::is_contained({"signed", "unsigned", "char", "short", "int", "long"}, word);
+  });
+}
+
 } // namespace
+
+const Argument &OldSignature::telltaleOf(const Reference &call) const {
+  return position == kLast ? call.arguments.back() : call.arguments[position - 1];
+}
+
+OldSignature::Match OldSignature::fits(const Reference &call) const {
+  if (call.arguments.empty() || (count != 0 && static_cast<size_t>(count) != call.arguments.size()))
+    return Match::No;
+  if (position == 0)
+    return Match::Yes;
+  const Argument &argument = telltaleOf(call);
+  if (oldType != "integer")
+    return argument.type == oldType ? Match::Yes : Match::No;
+  if (argument.type.empty() && !argument.value)
+    return Match::Unknown;
+  return argument.value || isInteger(argument.type) ? Match::Yes : Match::No;
+}
 
 std::vector<OldSignature> oldSignatures(std::string_view function) {
   std::vector<OldSignature> all;

@@ -2,6 +2,7 @@
 
 #include "model/version.h"
 
+#include "model/source_facts.h"
 #include <string_view>
 #include <vector>
 
@@ -20,6 +21,11 @@ struct OldSignature {
   int count = 0;            ///< Of the arguments; 0 for any.
   int position = 0;         ///< From 1, or kLast; 0 if the count alone tells.
   std::string_view oldType; ///< Of the argument at `position`; "integer" for any such type.
+
+  enum class Match { No, Unknown, Yes };
+  /// Whether the call has this form.
+  Match fits(const Reference &call) const;
+  const Argument &telltaleOf(const Reference &call) const;
 };
 
 std::vector<OldSignature> oldSignatures(std::string_view function);

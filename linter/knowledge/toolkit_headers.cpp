@@ -88,9 +88,20 @@ std::optional<Version> cudaOnlySince(std::string_view header, Version release) {
   return std::nullopt;
 }
 
-bool isDeadMacro(std::string_view macro) {
+namespace {
+
+const Row *deadMacroRow(std::string_view macro) {
   static const PatternTable dead("dead-macros");
-  return dead.find(macro) != nullptr;
+  return dead.find(macro);
+}
+
+} // namespace
+
+bool isDeadMacro(std::string_view macro) { return deadMacroRow(macro) != nullptr; }
+
+bool isNeverDefined(std::string_view macro) {
+  const Row *row = deadMacroRow(macro);
+  return row && (*row)["defined"] == "never";
 }
 
 } // namespace culift

@@ -33,6 +33,8 @@ bool toolkitDefinesFlag(std::string_view macro, Version release);
 
 /// Whether no build for NVIDIA GPUs could define the macro.
 bool isDeadMacro(std::string_view macro);
+/// Whether, beyond that, neither nvcc nor a header of the toolkit does.
+bool isNeverDefined(std::string_view macro);
 
 /// If nvcc of `release` cannot hand a source with this header to the host compiler, the first release that could not.
 std::optional<Version> cudaOnlySince(std::string_view header, Version release);

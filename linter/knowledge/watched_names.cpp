@@ -15,9 +15,9 @@ constexpr auto kTables = std::to_array<std::string_view>({"api", "behaviour-chan
 /// Any of their names may need a header that is no longer included along with another.
 constexpr auto kNamespaces = std::to_array<std::string_view>({"cub", "thrust"});
 
-bool isWatchedNamespace(std::string_view word) { return std::ranges::find(kNamespaces, word) != kNamespaces.end(); }
-
 } // namespace
+
+bool isWatchedNamespace(std::string_view word) { return std::ranges::find(kNamespaces, word) != kNamespaces.end(); }
 
 bool isWatchedName(std::string_view qualifiedName) {
   if (const size_t colons = qualifiedName.find("::");

@@ -11,4 +11,7 @@ bool isWatchedName(std::string_view qualifiedName);
 /// A file without one cannot hold a reference.
 bool isWatchedWord(std::string_view identifier);
 
+/// Whether every name in it is watched.
+bool isWatchedNamespace(std::string_view word);
+
 } // namespace culift

@@ -138,6 +138,7 @@ struct Generated {
 struct BuildRefusal {
   Span span;
   Condition condition;
+  Path buildFile;
 };
 
 struct BuildFacts {

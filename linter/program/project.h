@@ -22,9 +22,9 @@ struct Project {
   const BuildFacts &build;
   const SourceFacts &sources;
   const BinaryFacts &binaries;
-  /// The build as another toolkit would see it. Each costs a reading of its own, which is shorter if only the switches
-  /// of one condition are tried.
-  std::function<const BuildFacts &(Version, const std::optional<Condition> &only)> buildWith;
+  /// What one top file builds with another toolkit. Each costs a reading of its own, which is shorter if only the
+  /// switches of one condition are tried.
+  std::function<const BuildFacts &(Version, Path buildFile, const std::optional<Condition> &only)> buildWith;
   const Inventory *inventory = nullptr;
   mutable std::shared_ptr<const LinkGraph> linkGraph; ///< Made by the first rule that calls linkGraphOf().
 };

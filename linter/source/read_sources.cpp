@@ -105,7 +105,7 @@ SourceFacts readSources(const Settings &settings, const Files &files, const Inve
     facts.parsedJobs += round.size();
     for (const size_t index : round)
       for (const Unit &unit : results[index].units)
-        choice.learnFrom(unit);
+        choice.learnFrom(index, unit);
   }
   for (auto [planned, result] : llvm::zip(plan.units, results)) {
     for (Unit &unit : result.units) {

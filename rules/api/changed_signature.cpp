@@ -16,13 +16,7 @@
 namespace culift::rules {
 namespace {
 
-enum class Match { No, Unknown, Yes };
-
-bool isInteger(llvm::StringRef type) {
-  return llvm::all_of(llvm::split(type, ' '), [](llvm::StringRef word) {
-    return llvm::is_contained({"signed", "unsigned", "char", "short", "int", "long"}, word);
-  });
-}
+using Match = OldSignature::Match;
 
 bool affects(const Project &project, const OldSignature &old, const Unit &unit) {
   if (old.scope == OldSignature::Scope::All || unit.isC)
@@ -31,23 +25,6 @@ bool affects(const Project &project, const OldSignature &old, const Unit &unit) 
     return !unit.isCuda;
   const UnitHeaders headers = headersOf(project, unit);
   return old.scope == OldSignature::Scope::CApi && !headers.hasUnknown && !headers.define("__CUDA_RUNTIME_H__");
-}
-
-const Argument &telltaleOf(const OldSignature &old, const Reference &call) {
-  return old.position == OldSignature::kLast ? call.arguments.back() : call.arguments[old.position - 1];
-}
-
-Match matches(const OldSignature &old, const Reference &call) {
-  if (call.arguments.empty() || (old.count != 0 && static_cast<size_t>(old.count) != call.arguments.size()))
-    return Match::No;
-  if (old.position == 0)
-    return Match::Yes;
-  const Argument &argument = telltaleOf(old, call);
-  if (old.oldType != "integer")
-    return argument.type == old.oldType ? Match::Yes : Match::No;
-  if (argument.type.empty() && !argument.value)
-    return Match::Unknown;
-  return argument.value || isInteger(argument.type) ? Match::Yes : Match::No;
 }
 
 /// What the call passes now, as the wrapper's newest body for the target spells it.
@@ -135,8 +112,8 @@ bool mayNameLocation(const Project &project, const Unit &unit) {
 
 std::optional<Draft> judge(const Project &project, const Unit &unit, const Reference &call) {
   for (const OldSignature &old : oldSignatures(call.name)) {
-    const Match match = old.changed <= project.settings.to ? matches(old, call) : Match::No;
-    const bool isBraced = match == Match::Unknown && project.files.text(telltaleOf(old, call).span).starts_with('{');
+    const Match match = old.changed <= project.settings.to ? old.fits(call) : Match::No;
+    const bool isBraced = match == Match::Unknown && project.files.text(old.telltaleOf(call).span).starts_with('{');
     if (match == Match::No || isBraced || !affects(project, old, unit))
       continue;
     Draft draft = report(project, unit, call, old);

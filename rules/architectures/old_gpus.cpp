@@ -69,7 +69,7 @@ public:
   }
 
 private:
-  bool mustStay(const Finding &finding) {
+  bool mustStay(const Finding &finding, Path buildFile) {
     const int number = numberOf(finding);
     const Architecture *architecture = findArchitecture(number);
     const std::vector<int> &gpus = project_.settings.gpus;
@@ -78,14 +78,12 @@ private:
     };
     if (!architecture || !architecture->isBuiltBy(left_) || (!gpus.empty() && llvm::none_of(gpus, needsIt)))
       return false;
-    if (!builtToday_) {
-      builtToday_.emplace();
-      for (const Step &step : project_.buildWith(left_, std::nullopt).steps)
+    if (buildsRead_.insert(buildFile).second)
+      for (const Step &step : project_.buildWith(left_, buildFile, std::nullopt).steps)
         for (const CodeRequest &request : step.codeRequests)
           for (const ArchitectureName *name : namesIn(request))
-            builtToday_->emplace(siteOf(*name).atEnd(), name->number);
-    }
-    return builtToday_->contains({finding.span.atEnd(), number});
+            builtToday_.emplace(siteOf(*name).atEnd(), name->number);
+    return builtToday_.contains({finding.span.atEnd(), number});
   }
 
   void keep(const Region &region) {
@@ -93,7 +91,7 @@ private:
     std::vector<Finding *> kept;
     for (Finding *finding : region.findings) {
       all.insert(finding->fix->edits.begin(), finding->fix->edits.end());
-      if (mustStay(*finding))
+      if (mustStay(*finding, region.step->command.buildFile))
         kept.push_back(finding);
       else if (!findArchitecture(numberOf(*finding)) || !findArchitecture(numberOf(*finding))->isBuiltBy(left_))
         forBoth.insert(finding->fix->edits.begin(), finding->fix->edits.end());
@@ -136,7 +134,8 @@ private:
 
   const Project &project_;
   Version left_;
-  std::optional<std::set<std::pair<Span, int>>> builtToday_;
+  std::set<Path> buildsRead_;
+  std::set<std::pair<Span, int>> builtToday_;
 };
 
 } // namespace

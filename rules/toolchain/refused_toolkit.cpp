@@ -58,7 +58,7 @@ void checkMakefiles(const Project &project, std::vector<Finding> &findings) {
     if (!judged.insert(refusal.span).second)
       continue;
     if (const std::vector<BuildRefusal> &before =
-            project.buildWith(releaseBeingLeft(project.settings), refusal.condition).refusals;
+            project.buildWith(releaseBeingLeft(project.settings), refusal.buildFile, refusal.condition).refusals;
         std::ranges::find(before, refusal.span, &BuildRefusal::span) == before.end())
       findings.push_back(
           ownCheck(project, refusal.span, "$(error)", "CUDA " + project.settings.to.str(), refusal.condition));

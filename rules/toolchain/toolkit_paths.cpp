@@ -1,6 +1,7 @@
 #include "rules/toolchain/toolkit_paths.h"
 
 #include <llvm/ADT/SmallVector.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
 
 namespace culift {
@@ -9,7 +10,8 @@ std::optional<NamedToolkit> toolkitNamedIn(std::string_view path) {
   static const llvm::Regex pattern(R"((^|[/\])cuda(-?toolkit)?[-_/\]?v?([0-9]{1,2}(\.[0-9](\.[0-9]+)?)?)([/\]|$))",
                                    llvm::Regex::IgnoreCase);
   llvm::SmallVector<llvm::StringRef> groups;
-  if (!pattern.match(path, &groups))
+  if (!llvm::StringRef(path).contains_insensitive("cuda") || llvm::none_of(path, llvm::isDigit) ||
+      !pattern.match(path, &groups))
     return std::nullopt;
   const std::optional<Version> release = Version::parse(groups[3]);
   // "cuda/2" is more likely a numbered folder than a release.

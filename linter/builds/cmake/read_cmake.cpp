@@ -254,7 +254,7 @@ Reading readCMake(const BuildContext &context) {
   cmake::Workspace workspace(context);
   std::set<Path> reached;
   for (const Path file : listFiles)
-    if (!reached.contains(file) && !cmake::isAddedBy(workspace, file, reached))
+    if (!reached.contains(file) && !context.focus.leavesOut(file) && !cmake::isAddedBy(workspace, file, reached))
       cmake::Exploration(workspace, file, reading, reached).run();
     else
       reached.insert(file);

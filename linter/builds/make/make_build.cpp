@@ -155,7 +155,7 @@ public:
     if (!condition_.speculative && !evaluator_.isRejected()) {
       llvm::append_range(build_.reading_.gaps, evaluator_.gaps);
       for (const Span stop : evaluator_.machineStops)
-        build_.reading_.refusals.push_back({stop, condition_});
+        build_.reading_.refusals.push_back({stop, condition_, build_.buildFile_});
     }
     build_.reading_.filesRead[build_.buildFile_].insert(evaluator_.filesRead.begin(), evaluator_.filesRead.end());
     if (configuration_.switches.empty() && !condition_.speculative)

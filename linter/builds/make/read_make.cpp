@@ -72,7 +72,7 @@ Reading readMake(const BuildContext &context) {
   make::MakeBuild::Shared shared;
   Reading all;
   for (const Path file : topMakefiles(context)) {
-    if (reached.contains(file))
+    if (reached.contains(file) || context.focus.leavesOut(file))
       continue;
     if (shared.work > kMostWorkOfProject) {
       all.gaps.push_back({Span::whole(file),

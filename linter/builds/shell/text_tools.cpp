@@ -81,8 +81,10 @@ ToolResult grep(const ToolCall &call) {
   llvm::to_integer(options->value('m'), most);
   Words printed;
   for (const TracedText &line : *lines) {
+    if (count == most)
+      break;
     Words matches = grepMatches(line, *patterns, *options);
-    if (count == most || matches.empty() != options->has('v'))
+    if (matches.empty() != options->has('v'))
       continue;
     ++count;
     std::erase_if(matches, std::mem_fn(&TracedText::empty));

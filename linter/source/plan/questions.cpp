@@ -8,6 +8,8 @@
 #include "text/file_index.h"
 #include "text/tokens.h"
 
+#include "knowledge/declaring_headers.h"
+#include "source/plan/token_signs.h"
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
 
@@ -18,18 +20,19 @@ bool isRuntimeCall(llvm::StringRef word) {
   return word.consume_front("cuda") && !word.empty() && llvm::isUpper(word[0]);
 }
 
+} // namespace
+
 bool isCcclHeader(llvm::StringRef name) {
   return name.starts_with("thrust/") || name.starts_with("cub/") || name.starts_with("cuda/") ||
          name.starts_with("nv/");
 }
 
-} // namespace
-
 Questions::Questions(const Settings &settings, const Files &files, std::vector<Path> sources)
-    : files_(files), target_(settings.to), sources_(std::move(sources)), oldGpuWords_{"volatile", "__CUDA_ARCH__"} {
+    : files_(files), target_(settings.to), sources_(std::move(sources)) {
   WordSet spelled;
   for (const Path file : sources_)
     spelled.insert_range(indexOf(files, file).words);
+
   for (const llvm::StringRef word : spelled)
     if (isRuntimeCall(word))
       device_.calls.insert(word);
@@ -47,10 +50,11 @@ Questions::Questions(const Settings &settings, const Files &files, std::vector<P
       addName(row["name"], false);
   for (const Row &row : readTable("watched"))
     if (!row["asks"].empty())
-      (row["asks"] == "here" ? ownNames_ : names_).insert(row["name"]);
-  ownNames_.insert_range(std::array<llvm::StringRef, 3>{"thrust", "cub", "nvtx3"});
+      (row["asks"] == "tested" ? versionMacros_ : row["asks"] == "here" ? ownNames_ : names_).insert(row["name"]);
+
   addPastingMacros();
-  for (WordSet *words : {&names_, &oldGpuWords_, &device_.qualifiers, &device_.inlines, &device_.calls})
+  for (WordSet *words :
+       {&names_, &volatileWords_, &architectureWords_, &device_.qualifiers, &device_.inlines, &device_.calls})
     addMacrosThatUse(files, sources_, *words);
 }
 
@@ -58,7 +62,7 @@ void Questions::addName(llvm::StringRef name, bool countsOnlyOnDevice) {
   const auto [owner, member] = name.rsplit("::");
   if (countsOnlyOnDevice)
     device_.calls.insert(name);
-  else if (!member.empty() && (isOrdinaryName(member) || isWatchedName((owner + "::anything").str())))
+  else if (!member.empty() && (isOrdinaryName(member) || isWatchedNamespace(owner.split("::").first)))
     owners_[member].push_back(owner.split("::").first);
   // asksByShape() tells these from variables.
   else if (name != "texture" && name != "surface")
@@ -77,10 +81,9 @@ void Questions::addPastingMacros() {
 
 bool Questions::asksByShape(Path file) const {
   const FileIndex &index = indexOf(files_, file);
-  if (index.hasComputedInclude || llvm::any_of(index.includes, [&](const FileIndex::IncludeName &include) {
-        return isCcclHeader(include.name) || findApi(include.name) ||
-               llvm::StringRef(include.name).contains("nvToolsExt");
-      }))
+  if (index.hasComputedInclude ||
+      llvm::any_of(index.includes, [&](const FileIndex::IncludeName &include) { return isCcclHeader(include.name); }) ||
+      mayRefuseVersion(files_, file, versionMacros_))
     return true;
   const bool hasAssembly = index.mentions("asm") || index.mentions("__asm__") || index.mentions("__asm");
   if (!hasAssembly && !index.mentions("texture") && !index.mentions("surface"))
@@ -106,12 +109,28 @@ const Questions::Signs &Questions::signsOf(Path file) {
     const llvm::StringRef key = each.key;
     return each.name == "operator" ? key.contains("half") || key.contains("bfloat") : isWatchedName(each.name);
   };
-  signs.asks = mentionsAny(files_, file, names_) || mentionsAny(files_, file, ownNames_) ||
-               signs.device.hasNotableBody || llvm::any_of(signs.device.definitions, mayClash) || asksByShape(file);
-  signs.asksOnOldGpus = mentionsAny(files_, file, oldGpuWords_);
+  for (const DeviceOutline::Entity &definition : llvm::make_filter_range(signs.device.definitions, mayClash))
+    signs.clashingNames.insert(definition.name);
+  signs.asksByShape =
+      index.mentions("thrust") || index.mentions("cub") || !signs.clashingNames.empty() || asksByShape(file);
+  signs.asks = signs.asksByShape || mentionsAny(files_, file, names_) || mentionsAny(files_, file, ownNames_) ||
+               signs.device.hasNotableBody;
+  signs.asksOnOldGpus = mayExchangeInLockstep(files_, file, volatileWords_) ||
+                        mayChangeWithArchitecture(files_, file, architectureWords_);
+  signs.versionTests = openVersionTests(files_, file, versionMacros_, target_);
+  for (const FileIndex::IncludeName &include : index.includes)
+    if (findApi(include.name))
+      signs.askingHeaders.emplace_back(include.name);
+  for (const FileIndex::Directive &directive : index.directives)
+    if (const llvm::StringRef name = includedName(files_, directive);
+        directive.keyword == "include" && (name.empty() || isCcclHeader(name) || findApi(name)))
+      signs.askingIncludes.insert(directive.span.offset);
   for (const auto &[member, owners] : owners_)
-    if (index.mentions(member))
-      llvm::append_range(signs.askingOwners, owners);
+    for (const llvm::StringRef owner : index.mentions(member) ? owners : llvm::ArrayRef<llvm::StringRef>()) {
+      if (signs.askingOwners.insert(owner).second)
+        signs.asks |= owner == "cuda" ? qualifiesWith(files_, file, owner) : index.mentions(owner);
+    }
+
   std::multimap<std::string_view, uint32_t> defined;
   for (const DeviceOutline::Entity &definition : signs.device.definitions)
     defined.emplace(definition.key, definition.offset);
@@ -124,20 +143,73 @@ const Questions::Signs &Questions::signsOf(Path file) {
   return signs;
 }
 
-std::vector<Path> Questions::askingFiles(const PlannedUnit &unit) {
-  const auto isSpelled = [&](llvm::StringRef owner) {
-    return llvm::any_of(unit.closure, [&](Path file) {
-      const FileIndex &index = indexOf(files_, file);
-      // The word "cuda" is everywhere, and libcu++ is not.
-      return owner == "cuda" ? llvm::any_of(index.includes, [](const auto &each) { return isCcclHeader(each.name); })
-                             : index.mentions(owner);
-    });
+bool Questions::mayNameMemberOf(llvm::StringRef owner, const IncludeGraph &graph) {
+  // The word "cuda" is everywhere, and libcu++ is not.
+  const auto includesLibrary = [&](Path file) {
+    return llvm::any_of(indexOf(files_, file).includes, [](const auto &each) { return isCcclHeader(each.name); });
+  };
+  if (owner == "cuda" && llvm::none_of(graph.live(), includesLibrary))
+    return false;
+  return llvm::any_of(graph.live(), [&](Path file) {
+    // The object of a field may have been declared anywhere.
+    if (!isWatchedNamespace(owner) && owner != "cuda")
+      return indexOf(files_, file).mentions(owner);
+    const auto [answer, isNew] = dropsQualifier_[owner].try_emplace(file);
+    return isNew ? answer->second = mayDropQualifier(files_, file, owner) : answer->second;
+  });
+}
+
+bool Questions::mayLackMacro(llvm::StringRef macro, Path tester, const PlannedUnit &unit,
+                             const IncludeGraph &graph) const {
+  if (declaringHeader(macro, target_).empty() ||
+      (unit.job.language == Language::Cuda && isSurelyDeclared(macro, "cuda_runtime.h", target_)))
+    return false;
+  // A header that is not known may define it, which is as good as sure: nothing is then reported.
+  return llvm::none_of(graph.sureOutsideHeaders(), [&](const auto &each) {
+    const HeaderOrigin origin = describeHeader(each.second).origin;
+    return origin == HeaderOrigin::Toolkit ? each.first != tester && isSurelyDeclared(macro, each.second, target_)
+                                           : origin != HeaderOrigin::System;
+  });
+}
+
+const std::vector<llvm::StringRef> &Questions::decidingMacrosOf(Path file) {
+  const auto [macros, isNew] = decidingMacros_.try_emplace(file);
+  if (!isNew)
+    return macros->second;
+  const Signs &signs = signsOf(file);
+
+  const bool refuses = mayRefuseVersion(files_, file, versionMacros_);
+  const auto isTelling = [&](const Token &token) {
+    const llvm::StringRef word = token.text;
+    if (token.kind == Token::Kind::String)
+      return signs.asksByShape && hasLimitedInstruction(word);
+    const bool isOfDeviceCode = signs.device.hasNotableBody || signs.asksOnOldGpus || !signs.clashingNames.empty();
+    return names_.contains(word) || ownNames_.contains(word) || owners_.contains(word) ||
+           signs.clashingNames.contains(word) || (signs.device.hasNotableBody && device_.calls.contains(word)) ||
+           (isOfDeviceCode && device_.qualifiers.contains(word)) ||
+           (signs.asksOnOldGpus && (volatileWords_.contains(word) || architectureWords_.contains(word))) ||
+           signs.askingIncludes.contains(token.span.offset) || llvm::is_contained(signs.versionTests, word) ||
+           (signs.asksByShape && ((refuses && versionMacros_.contains(word)) ||
+                                  llvm::is_contained({"thrust", "cub", "texture", "surface"}, word)));
+  };
+  const WordSet words = wordsThatDecide(files_, file, isTelling);
+  return macros->second = {words.begin(), words.end()};
+}
+
+std::vector<Path> Questions::askingFiles(const PlannedUnit &unit, const IncludeGraph &graph) {
+  llvm::DenseMap<llvm::StringRef, bool> namesMembers;
+  const auto isNameable = [&](llvm::StringRef owner) {
+    const auto [answer, isNew] = namesMembers.try_emplace(owner);
+    return isNew ? answer->second = mayNameMemberOf(owner, graph) : answer->second;
   };
   std::vector<Path> asking;
-  llvm::copy_if(unit.closure, std::back_inserter(asking), [&](Path file) {
+  llvm::copy_if(graph.live(), std::back_inserter(asking), [&](Path file) {
     const Signs &signs = signsOf(file);
     return signs.asks || (signs.asksOnOldGpus && unit.job.formerArchitecture != 0) ||
-           llvm::any_of(signs.askingOwners, isSpelled);
+           llvm::any_of(signs.askingOwners, isNameable) ||
+           llvm::any_of(signs.askingHeaders, [&](llvm::StringRef name) { return !graph.isProjectHeader(name); }) ||
+           llvm::any_of(signs.versionTests,
+                        [&](llvm::StringRef macro) { return mayLackMacro(macro, file, unit, graph); });
   });
   return asking;
 }

@@ -4,9 +4,12 @@
 // question; only Clang answers it.
 
 #include "source/plan/device_outline.h"
+#include "source/plan/include_graph.h"
 #include "source/plan/unit_plan.h"
 
 namespace culift {
+
+bool isCcclHeader(llvm::StringRef name);
 
 class Questions {
 public:
@@ -14,7 +17,11 @@ public:
   Questions(const Settings &settings, const Files &files, std::vector<Path> sources);
 
   /// The files of the unit whose own text has a question.
-  std::vector<Path> askingFiles(const PlannedUnit &unit);
+  std::vector<Path> askingFiles(const PlannedUnit &unit, const IncludeGraph &graph);
+  /// The macros that shape the answer for such a file: those over its questions, and those that they are made of.
+  const std::vector<llvm::StringRef> &decidingMacrosOf(Path file);
+  /// Whether it defines a function that the toolkit may have too, which depends on the architecture and the headers.
+  bool mayClash(Path file) { return !signsOf(file).clashingNames.empty(); }
   /// Whether the unit may need device code of another, or define what another does too.
   bool mayLink(const PlannedUnit &unit);
   /// The names of the device functions, kernels and variables that other units could use.
@@ -24,7 +31,13 @@ private:
   struct Signs {
     bool asks = false;
     bool asksOnOldGpus = false;
-    std::vector<llvm::StringRef> askingOwners; ///< It asks if the unit also spells one of these, as "cub" for "Max".
+    bool asksByShape = false;
+    /// It asks if the unit may name a member of one of these without its owner, as "Max" of "cub".
+    std::set<llvm::StringRef> askingOwners;
+    std::vector<llvm::StringRef> askingHeaders; ///< It asks unless they are the project's own.
+    std::vector<llvm::StringRef> versionTests;  ///< It asks unless the unit is sure to define these.
+    std::set<llvm::StringRef> clashingNames;
+    std::set<uint32_t> askingIncludes; ///< By their offsets.
     DeviceOutline device;
     std::vector<const DeviceOutline::Entity *> open; ///< Declared, and not defined in the same file.
   };
@@ -33,12 +46,17 @@ private:
   void addPastingMacros();
   bool asksByShape(Path file) const;
   const Signs &signsOf(Path file);
+
+  bool mayNameMemberOf(llvm::StringRef owner, const IncludeGraph &graph);
+  bool mayLackMacro(llvm::StringRef macro, Path tester, const PlannedUnit &unit, const IncludeGraph &graph) const;
   bool isDefinedTwice(llvm::StringRef name);
 
   const Files &files_;
   Version target_;
   std::vector<Path> sources_;
-  WordSet names_, ownNames_, oldGpuWords_;
+  std::unordered_map<Path, std::vector<llvm::StringRef>> decidingMacros_;
+  WordSet names_, ownNames_, versionMacros_, volatileWords_{"volatile"}, architectureWords_{"__CUDA_ARCH__"};
+  llvm::DenseMap<llvm::StringRef, std::unordered_map<Path, bool>> dropsQualifier_;
   llvm::DenseMap<llvm::StringRef, llvm::SmallVector<llvm::StringRef, 1>> owners_;
   DeviceWords device_;
   std::unordered_map<Path, Signs> signs_;

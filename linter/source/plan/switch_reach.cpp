@@ -13,7 +13,7 @@ using Words = std::vector<std::string_view>;
 
 /// How the macros of one file hang on each other. An #include counts as a macro, named by its directive.
 struct MacroLinks {
-  Words tested;
+  std::vector<llvm::StringRef> tested;
   std::map<std::string_view, std::set<std::string_view>> dependents;
   /// For each macro that the file defines: those that its bodies use, or that the conditions over them test.
   std::map<std::string_view, std::set<std::string_view>> sources;
@@ -69,17 +69,29 @@ bool mayDefineMacros(llvm::StringRef include, const std::vector<Path> &closure) 
 
 } // namespace
 
-SwitchReach::Causes SwitchReach::causesOf(Path header, const std::vector<Path> &closure) {
-  Causes causes;
-  Words pending = files_.derived(header, linksIn).tested;
-  if (pending.empty())
-    return causes;
+void SwitchReach::enter(const std::vector<Path> &closure) {
+  if (closure == closure_)
+    return;
+  closure_ = closure;
+  members_ = {closure.begin(), closure.end()};
   for (const Path file : closure)
     if (met_.insert(file).second)
       for (const FileIndex::Directive &directive : indexOf(files_, file).directives)
         if (directive.keyword == "define" || directive.keyword == "undef")
           if (std::vector<Path> &definers = definers_[directive.subject]; definers.empty() || definers.back() != file)
             definers.push_back(file);
+}
+
+llvm::ArrayRef<llvm::StringRef> SwitchReach::testedBy(Path header) const {
+  return files_.derived(header, linksIn).tested;
+}
+
+SwitchReach::Causes SwitchReach::causesOf(llvm::ArrayRef<llvm::StringRef> tested, const std::vector<Path> &closure) {
+  Causes causes;
+  Words pending(tested.begin(), tested.end());
+  if (pending.empty())
+    return causes;
+  enter(closure);
 
   std::set<Path> deciding;
   while (!pending.empty()) {
@@ -89,7 +101,7 @@ SwitchReach::Causes SwitchReach::causesOf(Path header, const std::vector<Path> &
     if (!causes.macros.insert(macro).second || definers == definers_.end())
       continue;
     for (const Path file : definers->second) {
-      if (!llvm::is_contained(closure, file))
+      if (!members_.contains(file))
         continue;
       deciding.insert(file);
       llvm::append_range(pending, files_.derived(file, linksIn).sources.at(macro));

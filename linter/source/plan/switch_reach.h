@@ -22,10 +22,15 @@ public:
     llvm::DenseSet<llvm::StringRef> macros; ///< That its conditions test, or that decide how those are defined.
     llvm::hash_code definitions = 0;        ///< Of the names of the unit's files that define one of them.
   };
-  Causes causesOf(Path header, const std::vector<Path> &closure);
+  Causes causesOf(llvm::ArrayRef<llvm::StringRef> tested, const std::vector<Path> &closure);
+  llvm::ArrayRef<llvm::StringRef> testedBy(Path header) const;
 
 private:
+  void enter(const std::vector<Path> &closure);
+
   const Files &files_;
+  std::vector<Path> closure_; ///< The last one asked about.
+  std::unordered_set<Path> members_;
   /// The files that define each macro, among those met so far.
   llvm::DenseMap<llvm::StringRef, std::vector<Path>> definers_;
   std::unordered_set<Path> met_;

@@ -5,6 +5,8 @@
 #include "knowledge/toolkit_headers.h"
 #include "text/file_index.h"
 
+#include "knowledge/watched_names.h"
+#include "model/file_kinds.h"
 #include <llvm/Support/Path.h>
 
 namespace culift {
@@ -12,6 +14,21 @@ namespace {
 
 /// So few are parsed within a second or two.
 constexpr size_t kFewUnits = 12;
+
+/// Whether the finding or the fix for it may change with what other units that read its file show.
+bool concernsOtherUnits(const Reference &reference, Version target) {
+  // A helper in a header gets its guard whatever else is included.
+  const bool isSettled = !reference.isUncertain && reference.kind == Reference::Kind::Name &&
+                         sourceKindOf(reference.span.file) >= SourceKind::CudaHeader;
+  for (const OldSignature &old : oldSignatures(reference.name))
+    if (const OldSignature::Match match = old.changed <= target ? old.fits(reference) : OldSignature::Match::No;
+        match != OldSignature::Match::No)
+      return !isSettled || match == OldSignature::Match::Unknown || old.scope == OldSignature::Scope::CApi;
+  const std::optional<Api> api = findApi(reference.name);
+  if (!api || (api->library == "device" && !reference.onDevice) || !(api->isRemovedIn(target) || api->warnsIn(target)))
+    return reference.kind == Reference::Kind::Assembly;
+  return !isSettled || !successorOf(*api).isLocal();
+}
 
 /// What such an object needs of the sources is not written in any of them.
 bool linksPrebuiltCode(const Inventory &inventory, const BuildFacts &build) {
@@ -27,56 +44,40 @@ bool linksPrebuiltCode(const Inventory &inventory, const BuildFacts &build) {
 
 UnitChoice::UnitChoice(const Settings &settings, const Files &files, const Inventory &inventory,
                        const BuildFacts &build, std::vector<PlannedUnit> &units)
-    : files_(files), build_(build), units_(units), sharing_(files), isChosen_(units.size()), settings_(settings),
-      takesAll_(settings.exhaustive || (units.size() <= kFewUnits && !settings.isSlice()) ||
-                linksPrebuiltCode(inventory, build)) {
+    : files_(files), build_(build), units_(units), sharing_(files), isChosen_(units.size()), filesRead_(units.size()),
+      settings_(settings), takesAll_(settings.exhaustive || (units.size() <= kFewUnits && !settings.isSlice()) ||
+                                     linksPrebuiltCode(inventory, build)) {
   if (takesAll_)
     return;
   std::unordered_set<Path> sources;
   for (const PlannedUnit &unit : units)
     sources.insert(unit.closure.begin(), unit.closure.end());
+  WordSet defined;
+  for (const Path file : std::exchange(sources, {}))
+    for (const FileIndex::Directive &directive : indexOf(files, file).directives)
+      if (directive.keyword == "define" && isNeverDefined(directive.subject) &&
+          !indexOf(files, file).isConditional(directive.span.offset))
+        defined.insert(directive.subject);
+  graphs_.reserve(units.size());
+  for (const PlannedUnit &unit : units) {
+    const std::vector<Path> &live = graphs_.emplace_back(files, unit, defined).live();
+    sources.insert(live.begin(), live.end());
+  }
   questions_.emplace(settings, files, std::vector(sources.begin(), sources.end()));
+  gatherQuestions();
 }
 
-/// All that bears on a header's findings beside its own conditionals: how it is reached, and how the unit is built.
-size_t UnitChoice::surroundingsOf(const PlannedUnit &unit, Path header) {
-  std::set<llvm::StringRef> toolkitHeaders;
-  llvm::DenseMap<llvm::StringRef, llvm::SmallVector<std::pair<Path, bool>>> includers;
-  for (const Path file : unit.closure)
-    for (const FileIndex::IncludeName &include : indexOf(files_, file).includes) {
-      includers[llvm::sys::path::filename(include.name)].emplace_back(file, include.isConditional);
-      if (!include.isConditional && !describeHeader(include.name).macros.empty() &&
-          describeHeader(include.name).origin == HeaderOrigin::Toolkit)
-        toolkitHeaders.insert(include.name);
-    }
-  std::set<Path> gates;
-  const auto isReached = [&](bool throughConditionals) {
-    std::vector pending{header};
-    std::unordered_set seen{header};
-    while (!pending.empty()) {
-      const Path file = pending.back();
-      pending.pop_back();
-      for (const auto &[includer, isConditional] : includers[file.name()]) {
-        if (isConditional && throughConditionals)
-          gates.insert(includer);
-        if ((throughConditionals || !isConditional) && seen.insert(includer).second)
-          pending.push_back(includer);
-      }
-    }
-    return seen.contains(unit.job.file);
-  };
-  if (!isReached(false))
-    isReached(true);
+/// All that bears on a file's findings beside its own conditionals: how the unit is built.
+size_t UnitChoice::surroundingsOf(size_t index) const {
+  const PlannedUnit &unit = units_[index];
 
   llvm::hash_code hash =
-      llvm::hash_combine(unit.condition.speculative, unit.condition.isDefault(), unit.steps.empty(), unit.job.standard,
-                         unit.job.rdc, unit.job.formerArchitecture, llvm::hash_combine_range(unit.job.architectures),
-                         llvm::hash_combine_range(toolkitHeaders));
-  for (const Path gate : gates)
-    hash = llvm::hash_combine(hash, gate.str(), std::get<size_t>(sharing_.contextOf(unit, gate)));
+      llvm::hash_combine(unit.job.standard, unit.job.rdc, llvm::hash_combine_range(unit.job.architectures));
+  for (const llvm::StringRef macro : graphs_[index].toolkitMacros())
+    hash = llvm::hash_combine(hash, macro);
   std::set<std::tuple<Path, Driver, Span>> builds;
-  for (const size_t index : unit.steps) {
-    const Step &step = build_.steps[index];
+  for (const size_t each : unit.steps) {
+    const Step &step = build_.steps[each];
     builds.emplace(step.command.buildFile, step.driver, step.standard ? step.standard->origin() : Span());
   }
   for (const auto &[file, driver, standard] : builds)
@@ -84,22 +85,64 @@ size_t UnitChoice::surroundingsOf(const PlannedUnit &unit, Path header) {
   return hash;
 }
 
-bool UnitChoice::asksSomethingNew(const PlannedUnit &unit) {
-  bool asks = questions_->mayLink(unit);
-  for (const Path file : questions_->askingFiles(unit))
-    if (matters(file))
-      asks |=
-          file == unit.job.file || asked_.emplace(sharing_.contextOf(unit, file), surroundingsOf(unit, file)).second;
-  return asks;
+void UnitChoice::gatherQuestions() {
+  std::map<std::pair<UnitSharing::Context, size_t>, size_t> numbers;
+  for (const auto &[index, unit] : llvm::enumerate(units_)) {
+    const size_t kind = llvm::hash_combine(unit.condition.speculative, unit.condition.isDefault(), unit.steps.empty(),
+                                           unit.job.formerArchitecture);
+    const size_t build = llvm::hash_combine(kind, surroundingsOf(index));
+    const std::set<std::string_view> toolkitMacros = graphs_[index].toolkitMacros();
+    for (const Path file : questions_->askingFiles(unit, graphs_[index])) {
+      if (!matters(file))
+        continue;
+      const UnitSharing::Context context =
+          sharing_.contextOf(unit, file, questions_->decidingMacrosOf(file), toolkitMacros);
+      for (const bool isOfBuild : {false, true}) {
+        const auto [number, isNew] = numbers.try_emplace({context, isOfBuild ? build : kind}, open_.size());
+        if (isNew)
+          open_.push_back({.file = file, .isOfBuild = isOfBuild && !questions_->mayClash(file)});
+        std::deque<size_t> &readers = open_[number->second].readers;
+        const bool leads =
+            graphs_[index].isSurelyRead(file) && (readers.empty() || !graphs_[readers.front()].isSurelyRead(file));
+        readers.insert(leads ? readers.begin() : readers.end(), index);
+      }
+    }
+  }
 }
 
-void UnitChoice::learnFrom(const Unit &unit) {
+bool UnitChoice::pursue(Question &question, size_t most, std::set<size_t> &round) {
+  if (question.isOfBuild && !filesOfBuild_.contains(question.file))
+    return true;
+  if (llvm::any_of(question.readers, [&](size_t index) { return filesRead_[index].contains(question.file); }))
+    return false;
+  if (llvm::any_of(question.readers, [&](size_t index) { return round.contains(index); }))
+    return true;
+  size_t taken = 0;
+  for (const size_t index : question.readers) {
+    llvm::hash_code gates = 0;
+    for (const Path gate : graphs_[index].gatesOf(question.file))
+      gates = llvm::hash_combine(gates, gate.str(), std::get<size_t>(sharing_.contextOf(units_[index], gate)));
+    if (question.gatesTried.insert(gates).second && !isChosen_[index]) {
+      round.insert(index);
+      if (++taken == most)
+        break;
+    }
+  }
+  return taken > 0;
+}
+
+void UnitChoice::learnFrom(size_t planned, const Unit &unit) {
+  filesRead_[planned].insert(unit.file);
+  for (const Include &include : unit.includes) {
+    filesRead_[planned].insert(include.resolved);
+    if (isCcclHeader(include.name) || (include.resolved.empty() && findApi(include.name)))
+      filesOfBuild_.insert(include.span.file);
+  }
   for (const Reference &reference : unit.references) {
     const std::optional<Api> api = findApi(reference.name);
-    const bool isHostWait = api && api->library == "device" && !reference.onDevice;
-    if (reference.kind == Reference::Kind::Assembly ||
-        (api && !isHostWait && (api->isRemovedIn(settings_.to) || api->warnsIn(settings_.to))) ||
-        !oldSignatures(reference.name).empty())
+    if (isWatchedNamespace(llvm::StringRef(reference.name).split("::").first))
+      filesOfBuild_.insert(reference.span.file);
+    if (concernsOtherUnits(reference, settings_.to))
       filesOfInterest_.insert(reference.span.file);
     // The fixes of these look at all that calls or launches the code.
     takesAll_ |= reference.kind == Reference::Kind::Variable ||
@@ -124,18 +167,24 @@ std::vector<size_t> UnitChoice::nextRound() {
       entry->second = filesOfInterest_.contains(file) || mentionsAny(files_, file, needed);
     return entry->second;
   };
-  std::vector<size_t> round;
-  for (auto [index, unit] : llvm::enumerate(units_))
+  std::set<size_t> round;
+  for (const auto &[index, unit] : llvm::enumerate(units_))
     if (!isChosen_[index] &&
-        (takesAll_ || (isFirstRound_ ? asksSomethingNew(unit) : llvm::any_of(unit.closure, isOfInterest)))) {
-      isChosen_[index] = true;
-      sharing_.shareExploration(unit);
-      llvm::copy_if(llvm::drop_begin(unit.closure), std::back_inserter(unit.job.exploredHeaders),
-                    [&](Path file) { return !matters(file); });
-      round.push_back(index);
-    }
-  isFirstRound_ = false;
-  return round;
+        (takesAll_ || (rounds_ == 0 ? questions_->mayLink(unit) : llvm::any_of(graphs_[index].live(), isOfInterest))))
+      round.insert(index);
+  // Few rounds are enough, as each takes twice as many tries.
+  const size_t most = size_t{1} << std::min<size_t>(rounds_++, 16);
+  if (!takesAll_)
+    std::erase_if(open_, [&](Question &question) { return !pursue(question, most, round); });
+
+  for (const size_t index : round) {
+    PlannedUnit &unit = units_[index];
+    isChosen_[index] = true;
+    sharing_.shareExploration(unit);
+    llvm::copy_if(llvm::drop_begin(unit.closure), std::back_inserter(unit.job.exploredHeaders),
+                  [&](Path file) { return !matters(file); });
+  }
+  return {round.begin(), round.end()};
 }
 
 } // namespace culift

@@ -5,9 +5,9 @@
 
 namespace culift {
 
-/// Chooses the units to parse, in rounds. The first round has one unit for each way in which a file with a question
-/// can be read. Wherever that shows something, the next has all the units that it may concern, so that a finding and
-/// its fix rest on as much as if everything had been parsed.
+/// Chooses the units to parse, in rounds. For each way in which a file with a question can be read, units are taken
+/// until one has read it. Wherever that shows something, the next round has all the units that it may concern, so that
+/// a finding and its fix rest on as much as if everything had been parsed.
 class UnitChoice {
 public:
   UnitChoice(const Settings &settings, const Files &files, const Inventory &inventory, const BuildFacts &build,
@@ -15,12 +15,23 @@ public:
 
   /// Empty once nothing is left to ask.
   std::vector<size_t> nextRound();
-  void learnFrom(const Unit &unit);
+  void learnFrom(size_t planned, const Unit &unit);
 
 private:
-  bool asksSomethingNew(const PlannedUnit &unit);
+  /// A file, and the units that give it one context.
+  struct Question {
+    Path file;
+    std::deque<size_t> readers; ///< Not tried yet; those that surely read it come first.
+    std::set<size_t> gatesTried;
+    /// It differs from another only in how the unit is built, which matters only if the file is among `filesOfBuild_`.
+    bool isOfBuild = false;
+  };
+
+  void gatherQuestions();
+  /// Adds up to `most` units that may read the file where those before them did not. False if there are none.
+  bool pursue(Question &question, size_t most, std::set<size_t> &round);
   bool matters(Path file) const { return !settings_.isSlice() || llvm::is_contained(settings_.slice, file); }
-  size_t surroundingsOf(const PlannedUnit &unit, Path header);
+  size_t surroundingsOf(size_t index) const;
 
   const Files &files_;
   const BuildFacts &build_;
@@ -28,11 +39,15 @@ private:
   UnitSharing sharing_;
   std::optional<Questions> questions_;
   std::vector<bool> isChosen_;
-  std::set<std::pair<UnitSharing::Context, size_t>> asked_;
+  std::vector<IncludeGraph> graphs_;
+  std::vector<Question> open_;
+  std::vector<std::unordered_set<Path>> filesRead_; ///< By each unit that was parsed.
   std::unordered_set<Path> filesOfInterest_;
+  std::unordered_set<Path> filesOfBuild_; ///< They use what needs a flag or a folder from the build.
   std::set<std::string> neededNames_;
   const Settings &settings_;
-  bool takesAll_ = false, isFirstRound_ = true;
+  bool takesAll_ = false;
+  size_t rounds_ = 0;
 };
 
 } // namespace culift

@@ -29,11 +29,25 @@ UnitSharing::Defines UnitSharing::definesSeenBy(const ParseJob &job, const std::
 }
 
 UnitSharing::Context UnitSharing::contextOf(const PlannedUnit &unit, Path header) {
-  const SwitchReach::Causes causes = reach_.causesOf(header, unit.closure);
+  return contextOf(unit, header, reach_.testedBy(header), {});
+}
+
+UnitSharing::Context UnitSharing::contextOf(const PlannedUnit &unit, Path header,
+                                            llvm::ArrayRef<llvm::StringRef> macros,
+                                            const std::set<std::string_view> &toolkitMacros) {
+  const SwitchReach::Causes causes = reach_.causesOf(macros, unit.closure);
   llvm::hash_code hash = causes.definitions;
   for (const std::string &define : unit.job.defines)
     if (causes.macros.contains(macroOf(define)))
       hash = llvm::hash_combine(hash, define);
+  const ParseJob &job = unit.job;
+  if (causes.macros.contains("__CUDA_ARCH__"))
+    hash = llvm::hash_combine(hash, llvm::hash_combine_range(job.architectures));
+  hash = llvm::hash_combine(hash, job.rdc && causes.macros.contains("__CUDACC_RDC__"),
+                            causes.macros.contains("__cplusplus") ? job.standard : "");
+  for (const std::string_view macro : toolkitMacros)
+    if (causes.macros.contains(macro))
+      hash = llvm::hash_combine(hash, llvm::StringRef(macro));
   return {header, unit.job.language, hash};
 }
 

@@ -19,6 +19,9 @@ public:
   /// Equal for includers that can make a header take the same branches, and no others.
   using Context = std::tuple<Path, Language, size_t>;
   Context contextOf(const PlannedUnit &unit, Path header);
+  /// The same for only those branches that `macros` decide. `toolkitMacros` come from the unit's outside headers.
+  Context contextOf(const PlannedUnit &unit, Path header, llvm::ArrayRef<llvm::StringRef> macros,
+                    const std::set<std::string_view> &toolkitMacros);
 
 private:
   using Defines = std::vector<std::string>;

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "model/version.h"
+#include "source/plan/macro_families.h"
+#include "text/tokens.h"
+
+// What the tokens of one file show to be possible. Where they cannot tell, the answer is yes.
+
+namespace culift {
+
+/// Whether something volatile may be indexed, which is all that lanes in lockstep exchange values through.
+bool mayExchangeInLockstep(const Files &files, Path file, const WordSet &volatileWords);
+
+/// Whether a test of the architecture may take no branch, or define something for the host.
+bool mayChangeWithArchitecture(const Files &files, Path file, const WordSet &architectureWords);
+
+/// Whether names of the namespace may be written without it: it is used, aliased or opened here.
+bool mayDropQualifier(const Files &files, Path file, llvm::StringRef space);
+
+bool qualifiesWith(const Files &files, Path file, llvm::StringRef space);
+
+/// The words that decide whether the tokens which pass `isTelling` are read and what they mean: those of the conditions
+/// over them, and they themselves.
+WordSet wordsThatDecide(const Files &files, Path file, llvm::function_ref<bool(const Token &)> isTelling);
+
+/// The version macros whose value an #if takes, where no header included above it declares them.
+std::vector<llvm::StringRef> openVersionTests(const Files &files, Path file, const WordSet &versionMacros,
+                                              Version target);
+
+/// Whether an #error stands under a test of one of the macros.
+bool mayRefuseVersion(const Files &files, Path file, const WordSet &versionMacros);
+
+} // namespace culift
