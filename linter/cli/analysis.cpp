@@ -17,6 +17,7 @@
 #include "cli/compiling.h"
 #include "fix/project_writer.h"
 #include "knowledge/api.h"
+#include "knowledge/signatures.h"
 #include "project/build_cache.h"
 #include "project/ownership.h"
 #include "project/release_in_use.h"
@@ -238,6 +239,8 @@ bool isLarge(const Inventory &inventory) {
 /// Whether its severity and its fix rest on nothing but the units that hold its file.
 bool isLocal(const Finding &finding) {
   if (finding.severity == Severity::Note && !finding.fix)
+    return true;
+  if (!oldSignatures(finding.subject).empty() && finding.severity == Severity::Error)
     return true;
   const std::optional<Api> api = findApi(finding.subject);
   if (!api || api->name.find("::") != std::string_view::npos ||

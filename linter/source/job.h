@@ -29,7 +29,8 @@ struct ParseJob {
   std::vector<std::string> cudaHeaderNames;
   /// The target's headers that the unit asks for with __has_include.
   std::vector<std::string> probedHeaders;
-  /// Headers whose skipped branches another job explores under the same macros.
+  std::vector<Path> focus; ///< If there are any, only the names that these files spell or expand are looked at.
+                           /// Headers whose skipped branches another job explores under the same macros.
   std::vector<Path> exploredHeaders;
 };
 

@@ -113,6 +113,12 @@ std::set<std::string_view> IncludeGraph::toolkitMacros() const {
   return macros;
 }
 
+bool IncludeGraph::hasUnknownHeader() const {
+  return llvm::any_of(llvm::make_second_range(sureOutside_), [](llvm::StringRef header) {
+    return !llvm::is_contained({HeaderOrigin::Toolkit, HeaderOrigin::System}, describeHeader(header).origin);
+  });
+}
+
 bool IncludeGraph::isProjectHeader(llvm::StringRef include) const {
   return llvm::any_of(byName_.lookup(llvm::sys::path::filename(include)),
                       [&](unsigned number) { return closure_[number].str().ends_with(include); });

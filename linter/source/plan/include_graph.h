@@ -22,6 +22,8 @@ public:
   const std::vector<std::pair<Path, llvm::StringRef>> &sureOutsideHeaders() const { return sureOutside_; }
   /// What those headers define and projects test.
   std::set<std::string_view> toolkitMacros() const;
+  /// Whether one of them is neither the toolkit's nor the system's, and so may declare anything.
+  bool hasUnknownHeader() const;
   bool isProjectHeader(llvm::StringRef include) const;
   bool isSurelyRead(Path file) const;
   /// The files whose conditionals decide whether `header` is read.

@@ -164,11 +164,9 @@ bool Questions::mayLackMacro(llvm::StringRef macro, Path tester, const PlannedUn
   if (declaringHeader(macro, target_).empty() ||
       (unit.job.language == Language::Cuda && isSurelyDeclared(macro, "cuda_runtime.h", target_)))
     return false;
-  // A header that is not known may define it, which is as good as sure: nothing is then reported.
-  return llvm::none_of(graph.sureOutsideHeaders(), [&](const auto &each) {
-    const HeaderOrigin origin = describeHeader(each.second).origin;
-    return origin == HeaderOrigin::Toolkit ? each.first != tester && isSurelyDeclared(macro, each.second, target_)
-                                           : origin != HeaderOrigin::System;
+  // Beside a header that may define it, nothing is reported.
+  return !graph.hasUnknownHeader() && llvm::none_of(graph.sureOutsideHeaders(), [&](const auto &each) {
+    return each.first != tester && isSurelyDeclared(macro, each.second, target_);
   });
 }
 

@@ -16,18 +16,19 @@ namespace {
 constexpr size_t kFewUnits = 12;
 
 /// Whether the finding or the fix for it may change with what other units that read its file show.
-bool concernsOtherUnits(const Reference &reference, Version target) {
-  // A helper in a header gets its guard whatever else is included.
-  const bool isSettled = !reference.isUncertain && reference.kind == Reference::Kind::Name &&
-                         sourceKindOf(reference.span.file) >= SourceKind::CudaHeader;
+bool concernsOtherUnits(const Files &files, const Reference &reference, Version target) {
+  // A wrapper in a header gets its guard whatever else is included.
   for (const OldSignature &old : oldSignatures(reference.name))
-    if (const OldSignature::Match match = old.changed <= target ? old.fits(reference) : OldSignature::Match::No;
-        match != OldSignature::Match::No)
-      return !isSettled || match == OldSignature::Match::Unknown || old.scope == OldSignature::Scope::CApi;
+    if (old.changed <= target && old.fits(reference) != OldSignature::Match::No)
+      return sourceKindOf(reference.span.file) < SourceKind::CudaHeader;
   const std::optional<Api> api = findApi(reference.name);
   if (!api || (api->library == "device" && !reference.onDevice) || !(api->isRemovedIn(target) || api->warnsIn(target)))
     return reference.kind == Reference::Kind::Assembly;
-  return !isSettled || !successorOf(*api).isLocal();
+  const auto isItsUsing = [&](llvm::StringRef used) {
+    return used.contains("::") && llvm::StringRef(reference.name).ends_with(used.rsplit("::").second);
+  };
+  return reference.isUncertain || llvm::any_of(indexOf(files, reference.span.file).usings, isItsUsing) ||
+         !successorOf(*api).isLocal();
 }
 
 /// What such an object needs of the sources is not written in any of them.
@@ -89,7 +90,7 @@ void UnitChoice::gatherQuestions() {
   std::map<std::pair<UnitSharing::Context, size_t>, size_t> numbers;
   for (const auto &[index, unit] : llvm::enumerate(units_)) {
     const size_t kind = llvm::hash_combine(unit.condition.speculative, unit.condition.isDefault(), unit.steps.empty(),
-                                           unit.job.formerArchitecture);
+                                           unit.job.formerArchitecture, graphs_[index].hasUnknownHeader());
     const size_t build = llvm::hash_combine(kind, surroundingsOf(index));
     const std::set<std::string_view> toolkitMacros = graphs_[index].toolkitMacros();
     for (const Path file : questions_->askingFiles(unit, graphs_[index])) {
@@ -142,7 +143,7 @@ void UnitChoice::learnFrom(size_t planned, const Unit &unit) {
     const std::optional<Api> api = findApi(reference.name);
     if (isWatchedNamespace(llvm::StringRef(reference.name).split("::").first))
       filesOfBuild_.insert(reference.span.file);
-    if (concernsOtherUnits(reference, settings_.to))
+    if (concernsOtherUnits(files_, reference, settings_.to))
       filesOfInterest_.insert(reference.span.file);
     // The fixes of these look at all that calls or launches the code.
     takesAll_ |= reference.kind == Reference::Kind::Variable ||
@@ -180,6 +181,7 @@ std::vector<size_t> UnitChoice::nextRound() {
   for (const size_t index : round) {
     PlannedUnit &unit = units_[index];
     isChosen_[index] = true;
+    unit.job.focus = settings_.slice;
     sharing_.shareExploration(unit);
     llvm::copy_if(llvm::drop_begin(unit.closure), std::back_inserter(unit.job.exploredHeaders),
                   [&](Path file) { return !matters(file); });

@@ -129,7 +129,13 @@ protected:
     result_.hidingMacros = findHidingMacros(recorder.skipped(), input_.job, input_.files, [&](std::string_view macro) {
       return preprocessor.getIdentifierInfo(macro)->hadMacroDefinition();
     });
-    const std::vector<Candidate> candidates = findCandidates(tokens, input_.job.language == Language::Cuda);
+    std::vector<Candidate> candidates = findCandidates(tokens, input_.job.language == Language::Cuda);
+    if (const std::vector<Path> &focus = input_.job.focus; !focus.empty())
+      std::erase_if(candidates, [&](const Candidate &each) {
+        return each.need != Candidate::Need::Everything && each.kind != Reference::Kind::Using &&
+               !llvm::is_contained(focus, tokens.site(each.tokens).file) &&
+               !llvm::is_contained(focus, tokens.spelled(each.tokens.last).file);
+      });
     if (input_.architecture == 0)
       noteHostUses(result_.unit.architectureChoices, tokens, input_.files);
     tokens.leaveOut(findIdleBodies(tokens, candidates, mayNeedLockstep(input_.job, tokens)));

@@ -29,7 +29,7 @@ CULIFT_FIELDS(Unit, file, isCuda, isC, condition, steps, architectures, referenc
 CULIFT_FIELDS(ParseResult, units, gaps)
 CULIFT_FIELDS(ParseJob, file, language, standard, defines, includeFolders, forcedIncludes, architectures,
               formerArchitecture, target, rdc, keepsDeadCode, isLoneHeader, switchedMacros, cudaHeaderNames,
-              probedHeaders, exploredHeaders)
+              probedHeaders, focus, exploredHeaders)
 
 std::string serialize(const ParseJob &job, Path root) { return bytesOf(job, root); }
 
