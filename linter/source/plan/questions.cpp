@@ -9,6 +9,7 @@
 #include "text/tokens.h"
 
 #include "knowledge/declaring_headers.h"
+#include "model/file_kinds.h"
 #include "source/plan/token_signs.h"
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
@@ -220,14 +221,37 @@ std::vector<llvm::StringRef> Questions::exportsOf(Path file) {
   return names;
 }
 
-bool Questions::isDefinedTwice(llvm::StringRef name) {
-  if (!definitionCounts_) {
-    definitionCounts_.emplace();
+const std::vector<Path> &Questions::definersOf(llvm::StringRef name) {
+  if (definers_.empty())
     for (const Path file : sources_)
-      for (const llvm::StringRef each : WordSet(llvm::from_range, exportsOf(file)))
-        ++(*definitionCounts_)[each];
-  }
-  return definitionCounts_->lookup(name) > 1;
+      for (const DeviceOutline::Entity &definition : signsOf(file).device.definitions)
+        if (std::vector<Path> &files = definers_[definition.name]; files.empty() || files.back() != file)
+          files.push_back(file);
+  return definers_[name];
+}
+
+bool Questions::isDefinedTwice(llvm::StringRef name) {
+  return llvm::count_if(std::vector(definersOf(name)),
+                        [&](Path file) { return llvm::is_contained(exportsOf(file), name); }) > 1;
+}
+
+/// A need can be a fault only if another unit meets it, or if nothing does and the unit itself has it.
+bool Questions::mayNeed(const DeviceOutline::Entity &declaration, Path declarer, const PlannedUnit &unit) {
+  if (declaration.name.empty())
+    return declaration.key.find('{') == std::string::npos;
+  const std::vector<Path> &definers = definersOf(declaration.name);
+  const auto uses = [&](Path file) {
+    return file != declarer ? indexOf(files_, file).mentions(declaration.name)
+                            : llvm::StringRef(files_.text(file)).count(declaration.name) > 1;
+  };
+  const auto isOtherUnit = [&](Path file) {
+    return sourceKindOf(file) < SourceKind::CudaHeader && !llvm::is_contained(unit.closure, file);
+  };
+  if (llvm::any_of(definers, isOtherUnit))
+    return llvm::any_of(unit.closure, uses);
+  return uses(unit.job.file) && llvm::none_of(definers, [&](Path file) {
+           return llvm::is_contained(unit.closure, file) && file != unit.job.file;
+         });
 }
 
 bool Questions::mayLink(const PlannedUnit &unit) {
@@ -240,6 +264,8 @@ bool Questions::mayLink(const PlannedUnit &unit) {
         }))
       return true;
     for (const DeviceOutline::Entity *open : signsOf(file).open) {
+      if (!mayNeed(*open, file, unit))
+        continue;
       if (!defined) {
         defined.emplace();
         for (const Path other : unit.closure)
@@ -247,13 +273,7 @@ bool Questions::mayLink(const PlannedUnit &unit) {
             if (!indexOf(files_, other).isConditional(definition.offset))
               defined->insert(definition.key);
       }
-      if (defined->contains(open->key))
-        continue;
-      const auto uses = [&](Path other) {
-        return other != file ? indexOf(files_, other).mentions(open->name)
-                             : llvm::StringRef(files_.text(file)).count(open->name) > 1;
-      };
-      if (open->name.empty() || llvm::any_of(unit.closure, uses))
+      if (!defined->contains(open->key))
         return true;
     }
   }

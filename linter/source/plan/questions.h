@@ -49,6 +49,8 @@ private:
 
   bool mayNameMemberOf(llvm::StringRef owner, const IncludeGraph &graph);
   bool mayLackMacro(llvm::StringRef macro, Path tester, const PlannedUnit &unit, const IncludeGraph &graph) const;
+  const std::vector<Path> &definersOf(llvm::StringRef name);
+  bool mayNeed(const DeviceOutline::Entity &declaration, Path declarer, const PlannedUnit &unit);
   bool isDefinedTwice(llvm::StringRef name);
 
   const Files &files_;
@@ -60,7 +62,7 @@ private:
   llvm::DenseMap<llvm::StringRef, llvm::SmallVector<llvm::StringRef, 1>> owners_;
   DeviceWords device_;
   std::unordered_map<Path, Signs> signs_;
-  std::optional<llvm::DenseMap<llvm::StringRef, int>> definitionCounts_;
+  llvm::DenseMap<llvm::StringRef, std::vector<Path>> definers_; ///< Of device code, by name.
 };
 
 } // namespace culift
