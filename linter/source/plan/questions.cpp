@@ -17,6 +17,11 @@
 namespace culift {
 namespace {
 
+/// Operators are told apart by their parameters.
+llvm::StringRef linkName(const DeviceOutline::Entity &entity) {
+  return entity.name == "operator" ? llvm::StringRef(entity.key).split(' ').second : entity.name;
+}
+
 bool isRuntimeCall(llvm::StringRef word) {
   return word.consume_front("cuda") && !word.empty() && llvm::isUpper(word[0]);
 }
@@ -225,7 +230,7 @@ const std::vector<Path> &Questions::definersOf(llvm::StringRef name) {
   if (definers_.empty())
     for (const Path file : sources_)
       for (const DeviceOutline::Entity &definition : signsOf(file).device.definitions)
-        if (std::vector<Path> &files = definers_[definition.name]; files.empty() || files.back() != file)
+        if (std::vector<Path> &files = definers_[linkName(definition)]; files.empty() || files.back() != file)
           files.push_back(file);
   return definers_[name];
 }
@@ -239,7 +244,7 @@ bool Questions::isDefinedTwice(llvm::StringRef name) {
 bool Questions::mayNeed(const DeviceOutline::Entity &declaration, Path declarer, const PlannedUnit &unit) {
   if (declaration.name.empty())
     return declaration.key.find('{') == std::string::npos;
-  const std::vector<Path> &definers = definersOf(declaration.name);
+  const std::vector<Path> &definers = definersOf(linkName(declaration));
   const auto uses = [&](Path file) {
     return file != declarer ? indexOf(files_, file).mentions(declaration.name)
                             : llvm::StringRef(files_.text(file)).count(declaration.name) > 1;

@@ -88,9 +88,11 @@ size_t UnitChoice::surroundingsOf(size_t index) const {
 
 void UnitChoice::gatherQuestions() {
   std::map<std::pair<UnitSharing::Context, size_t>, size_t> numbers;
+  std::set<std::pair<UnitSharing::Context, size_t>> readByDefault;
   for (const auto &[index, unit] : llvm::enumerate(units_)) {
-    const size_t kind = llvm::hash_combine(unit.condition.speculative, unit.condition.isDefault(), unit.steps.empty(),
-                                           unit.job.formerArchitecture, graphs_[index].hasUnknownHeader());
+    const size_t shape =
+        llvm::hash_combine(unit.steps.empty(), unit.job.formerArchitecture, graphs_[index].hasUnknownHeader());
+    const size_t kind = llvm::hash_combine(unit.condition.speculative, unit.condition.isDefault(), shape);
     const size_t build = llvm::hash_combine(kind, surroundingsOf(index));
     const std::set<std::string_view> toolkitMacros = graphs_[index].toolkitMacros();
     for (const Path file : questions_->askingFiles(unit, graphs_[index])) {
@@ -98,7 +100,12 @@ void UnitChoice::gatherQuestions() {
         continue;
       const UnitSharing::Context context =
           sharing_.contextOf(unit, file, questions_->decidingMacrosOf(file), toolkitMacros);
+      if (unit.condition == Condition() && graphs_[index].isSurelyRead(file))
+        readByDefault.emplace(context, shape);
       for (const bool isOfBuild : {false, true}) {
+        // What the default build shows, a switch that leaves it alike can only repeat.
+        if (!isOfBuild && unit.condition != Condition() && readByDefault.contains({context, shape}))
+          continue;
         const auto [number, isNew] = numbers.try_emplace({context, isOfBuild ? build : kind}, open_.size());
         if (isNew)
           open_.push_back({.file = file, .isOfBuild = isOfBuild && !questions_->mayClash(file)});
@@ -150,6 +157,8 @@ void UnitChoice::learnFrom(size_t planned, const Unit &unit) {
                  (api && reference.onDevice && api->library == "device" && api->isRemovedIn(settings_.to));
   }
   for (const DeviceNeed &need : unit.deviceNeeds) {
+    if (!matters(need.span.file) && need.kernel.empty())
+      continue;
     filesOfInterest_.insert(need.span.file);
     const llvm::StringRef name =
         llvm::StringRef(need.symbol.name).take_until([](char c) { return c == '<' || c == '('; });
