@@ -153,8 +153,13 @@ void UnitChoice::learnFrom(size_t planned, const Unit &unit) {
     if (concernsOtherUnits(files_, reference, settings_.to))
       filesOfInterest_.insert(reference.span.file);
     // The fixes of these look at all that calls or launches the code.
-    takesAll_ |= reference.kind == Reference::Kind::Variable ||
-                 (api && reference.onDevice && api->library == "device" && api->isRemovedIn(settings_.to));
+    takesAll_ |= reference.kind == Reference::Kind::Variable;
+if (api && reference.onDevice && reference.function >= 0 && api->library == "device" && api->isRemovedIn(settings_.to)) {
+  const Function &function = unit.functions[reference.function];
+  for (const Function &each : unit.functions)
+    if (!each.isInternal && (&each == &function || llvm::any_of(each.kernels, [&](const std::string &kernel) { return llvm::is_contained(function.kernels, kernel); })))
+      neededNames_.emplace(each.name.substr(each.name.rfind(':') + 1));
+}
   }
   for (const DeviceNeed &need : unit.deviceNeeds) {
     if (!matters(need.span.file) && need.kernel.empty())
