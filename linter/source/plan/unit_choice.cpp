@@ -22,7 +22,8 @@ bool concernsOtherUnits(const Files &files, const Reference &reference, Version 
     if (old.changed <= target && old.fits(reference) != OldSignature::Match::No)
       return sourceKindOf(reference.span.file) < SourceKind::CudaHeader;
   const std::optional<Api> api = findApi(reference.name);
-  if (!api || (api->library == "device" && !reference.onDevice) || !(api->isRemovedIn(target) || api->warnsIn(target)))
+  if (!api || (api->library == "device" && (!reference.onDevice || reference.isUncertain)) ||
+      !(api->isRemovedIn(target) || api->warnsIn(target)))
     return reference.kind == Reference::Kind::Assembly;
   const auto isItsUsing = [&](llvm::StringRef used) {
     return used.contains("::") && llvm::StringRef(reference.name).ends_with(used.rsplit("::").second);
@@ -154,12 +155,15 @@ void UnitChoice::learnFrom(size_t planned, const Unit &unit) {
       filesOfInterest_.insert(reference.span.file);
     // The fixes of these look at all that calls or launches the code.
     takesAll_ |= reference.kind == Reference::Kind::Variable;
-if (api && reference.onDevice && reference.function >= 0 && api->library == "device" && api->isRemovedIn(settings_.to)) {
-  const Function &function = unit.functions[reference.function];
-  for (const Function &each : unit.functions)
-    if (!each.isInternal && (&each == &function || llvm::any_of(each.kernels, [&](const std::string &kernel) { return llvm::is_contained(function.kernels, kernel); })))
-      neededNames_.emplace(each.name.substr(each.name.rfind(':') + 1));
-}
+    if (api && reference.onDevice && !reference.isUncertain && reference.function >= 0 && api->library == "device" &&
+        api->isRemovedIn(settings_.to)) {
+      const Function &function = unit.functions[reference.function];
+      for (const Function &each : unit.functions)
+        if (!each.isInternal && (&each == &function || llvm::any_of(each.kernels, [&](const std::string &kernel) {
+              return llvm::is_contained(function.kernels, kernel);
+            })))
+          neededNames_.emplace(each.name.substr(each.name.rfind(':') + 1));
+    }
   }
   for (const DeviceNeed &need : unit.deviceNeeds) {
     if (!matters(need.span.file) && need.kernel.empty())
