@@ -123,7 +123,7 @@ void applySuppressions(Analysis &analysis, const Request &request, const Files &
                        const Scope &scope) {
   std::set<std::string_view> active;
   for (const std::string_view rule : ruleNames())
-    if (request.runs(rule) && (request.compiles || rule != "compiler-error"))
+    if (request.runs(rule))
       active.insert(rule);
   Suppressions suppressions(files, ruleNames(), active);
   std::erase_if(analysis.findings, [&](const Finding &finding) {

@@ -70,7 +70,7 @@ void addCompilerFindings(const Request &request, const Project &project, const S
     analysis.whyFailed = llvm::toString(report.takeError());
     return;
   }
-  if (request.runs("compiler-error"))
+  if (request.runs(kCompilerRule))
     llvm::append_range(analysis.findings, report->findings);
   for (const llvm::StringRef line : llvm::split(report->remark, '\n'))
     analysis.unlisted.remarks.push_back(line.str());

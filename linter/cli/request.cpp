@@ -9,6 +9,7 @@
 
 #include <unistd.h>
 
+#include "model/rule_info.h"
 #include "text/shell_quoting.h"
 #include <llvm/ADT/SmallString.h>
 #include <llvm/ADT/StringExtras.h>
@@ -237,6 +238,8 @@ std::vector<Flag> ProjectFlags::flags() {
 }
 
 bool Request::runs(std::string_view rule) const {
+  if (rule == kCompilerRule && !compiles)
+    return false;
   return (select.empty() || llvm::is_contained(select, rule)) && !llvm::is_contained(ignore, rule);
 }
 

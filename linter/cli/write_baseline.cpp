@@ -28,9 +28,7 @@ llvm::Expected<Outcome> writeBaseline(const Request &request, Path file) {
   if (!analysis.whyFailed.empty())
     return failure("{}", analysis.whyFailed);
   const Scope scope(request, *analysis.build);
-  baseline->forget([&](Path place, std::string_view rule) {
-    return request.runs(rule) && (request.compiles || rule != "compiler-error") && scope.holds(place);
-  });
+  baseline->forget([&](Path place, std::string_view rule) { return request.runs(rule) && scope.holds(place); });
   std::erase_if(analysis.findings, [&](const Finding &finding) { return !scope.holds(finding.span.file); });
   for (const Finding &finding : analysis.findings)
     baseline->add(files, finding);

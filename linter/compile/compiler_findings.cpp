@@ -7,6 +7,7 @@
 #include "fix/diff.h"
 #include "fix/edits.h"
 #include "knowledge/api.h"
+#include "model/rule_info.h"
 #include "model/settings.h"
 #include "program/unit_headers.h"
 #include "text/file_index.h"
@@ -156,9 +157,14 @@ private:
       return former.takeError();
     failed_.push_back(job);
     const size_t first = drafts_.size();
+    std::set<Path> brokenHeaders;
     for (const Diagnostic &error : errors) {
+      if (brokenHeaders.contains(error.header))
+        continue;
       const FileIndex::Directive *macro = clashingMacro(request_.shown.files, *job.unit, error);
       const Span place = macro ? macro->span : placeIn(request_.shown.files, request_.fixed.files, error, unit);
+      if (macro)
+        brokenHeaders.insert(error.header);
       if (foldsIntoEarlier(error, place, first))
         continue;
       Draft &draft = describe(error, place);
@@ -207,7 +213,8 @@ private:
   }
 
   Draft &describe(const Diagnostic &error, Span place) {
-    Draft &draft = drafts_.emplace_back(Draft{{.span = place, .subject = error.message, .rule = "compiler-error"}});
+    Draft &draft =
+        drafts_.emplace_back(Draft{{.span = place, .subject = error.message, .rule = std::string(kCompilerRule)}});
     draft.finding.message = fmt::format("nvcc {} says: {}", request_.target.release.str(),
                                         llvm::StringRef(error.message).take_front(kLongestMessage).rtrim(':').str());
     if (const llvm::StringRef line = lineAt(place); !line.empty() && line.size() <= kLongestMessage)

@@ -4,6 +4,9 @@
 
 namespace culift {
 
+/// The one rule whose findings the real compiler gives, and only with --compile.
+inline constexpr std::string_view kCompilerRule = "compiler-error";
+
 /// The parts of a rule's page, for `culift explain` and SARIF's help.
 struct RuleInfo {
   std::string_view path; ///< Of the page, in culift's own tree.

@@ -5,6 +5,7 @@
 #include "text/lines.h"
 #include "text/suggestion.h"
 
+#include "model/rule_info.h"
 #include <fmt/ranges.h>
 #include <llvm/ADT/STLExtras.h>
 
@@ -124,7 +125,7 @@ std::optional<Finding> Suppressions::complaintAbout(const Suppression &suppressi
   }
   const bool isWhollyUnused = suppression.usedFor.empty() && unused.size() == directive.rules.size() &&
                               (!unused.empty() || llvm::all_of(rules_, [&](std::string_view rule) {
-                                return active_.contains(rule) || rule == "compiler-error";
+                                return active_.contains(rule) || rule == kCompilerRule;
                               }));
   if (!isWhollyUnused && unused.empty())
     return std::nullopt;

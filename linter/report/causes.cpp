@@ -3,6 +3,7 @@
 #include "knowledge/api.h"
 #include "knowledge/signatures.h"
 
+#include "model/rule_info.h"
 #include <fmt/format.h>
 #include <map>
 
@@ -34,8 +35,8 @@ std::vector<Cause> causesOf(std::span<const Finding> findings, Grouping grouping
   std::vector<Cause> causes;
   std::map<std::tuple<std::string_view, Severity, bool, bool, std::string_view>, size_t> places;
   for (const Finding &finding : findings) {
-    const bool isNamed =
-        grouping == Grouping::ByName && (findApi(finding.subject) || !oldSignatures(finding.subject).empty());
+    const bool isNamed = grouping == Grouping::ByName && (finding.rule == kCompilerRule || findApi(finding.subject) ||
+                                                          !oldSignatures(finding.subject).empty());
     const auto [place, isNew] =
         places.try_emplace({finding.rule, finding.severity, finding.fix.has_value(),
                             finding.fix && finding.fix->isSafe(), isNamed ? std::string_view(finding.subject) : ""},

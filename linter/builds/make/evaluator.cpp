@@ -219,8 +219,9 @@ void Evaluator::assign(const Assignment &assignment, VariableTable &table) {
 
 bool Evaluator::mayReachCuda() {
   const auto isSign = [](llvm::StringRef text) {
-    return llvm::any_of(std::array{"nvcc", "-lcu", "/cuda", "(MAKE)", "{MAKE}", ".cu "},
-                        [&](const char *sign) { return text.contains(sign); });
+    return llvm::any_of(std::array{"nvcc", "-lcu", "/cuda", "(MAKE)", "{MAKE}", "make ", ".cu ", "-x cu"},
+                        [&](const char *sign) { return text.contains(sign); }) ||
+           text.ends_with(".cu");
   };
   const auto hasSign = [&](const Rule &rule) {
     return rule.recipe &&

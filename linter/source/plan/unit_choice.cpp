@@ -1,12 +1,10 @@
 #include "source/plan/unit_choice.h"
 
 #include "knowledge/api.h"
-#include "knowledge/signatures.h"
 #include "knowledge/toolkit_headers.h"
 #include "text/file_index.h"
 
 #include "knowledge/watched_names.h"
-#include "model/file_kinds.h"
 #include <llvm/Support/Path.h>
 
 namespace culift {
@@ -17,10 +15,7 @@ constexpr size_t kFewUnits = 12;
 
 /// Whether the finding or the fix for it may change with what other units that read its file show.
 bool concernsOtherUnits(const Files &files, const Reference &reference, Version target) {
-  // A wrapper in a header gets its guard whatever else is included.
-  for (const OldSignature &old : oldSignatures(reference.name))
-    if (old.changed <= target && old.fits(reference) != OldSignature::Match::No)
-      return sourceKindOf(reference.span.file) < SourceKind::CudaHeader;
+
   const std::optional<Api> api = findApi(reference.name);
   if (!api || (api->library == "device" && (!reference.onDevice || reference.isUncertain)) ||
       !(api->isRemovedIn(target) || api->warnsIn(target)))
