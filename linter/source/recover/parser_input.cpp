@@ -12,6 +12,8 @@ namespace tok = clang::tok;
 /// How an identifier is used, anywhere in the unit.
 struct Usage {
   bool isDeclaredScope = false; ///< As a namespace, class, enum, alias or template parameter.
+  bool isAliasedLate =
+      false; ///< It is used before its only declarations, which are aliases and so may repeat a header's.
   bool isDeclaredTemplate = false;
   bool standsAlone = false; ///< Neither called nor given template arguments, as a variable would.
   bool namesForeignType = false;
@@ -86,14 +88,21 @@ private:
 
   void surveyNames(TokenRange range) {
     for (int at = range.first; at <= range.last; ++at) {
-      if (const int alias = aliasAt(at); alias >= 0)
-        usageAt(alias).isDeclaredScope = true;
+      if (const int alias = aliasAt(at); alias >= 0) {
+        const bool wasUsed = usages_.contains(tokens_[alias].getIdentifierInfo());
+        Usage &usage = usageAt(alias);
+        usage.isAliasedLate |= wasUsed && !usage.isDeclaredScope;
+        usage.isDeclaredScope = true;
+      }
       if (tokens_[at].is(tok::kw_template))
         surveyTemplate(tokens_.closingAngle(at + 1));
       if (tokens_[at].isNot(tok::identifier))
         continue;
       Usage &usage = usageAt(at);
-      usage.isDeclaredScope |= declaresScope(at);
+      if (declaresScope(at)) {
+        usage.isDeclaredScope = true;
+        usage.isAliasedLate = false;
+      }
       usage.standsAlone |= !tokens_[at + 1].isOneOf(tok::less, tok::l_paren);
     }
   }
@@ -105,7 +114,7 @@ private:
         return word == kLaunchMarker;
       const Usage usage = usages_.lookup(known->second);
       // These two are everyday names for variables.
-      return !usage.isDeclaredScope &&
+      return (!usage.isDeclaredScope || usage.isAliasedLate) &&
              ((word != "texture" && word != "surface") || !usage.standsAlone || language_ == Language::Cuda);
     });
     clang::SourceManager &sources = preprocessor_.getSourceManager();
