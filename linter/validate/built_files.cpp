@@ -155,7 +155,10 @@ DeviceCode usualCode(const BuiltFiles &built, const Toolkit &toolkit) {
       ++units;
     }
   }
-  const auto heaviest = std::ranges::max_element(weights, {}, [](const auto &each) { return each.second; });
+  const auto heaviest = std::ranges::max_element(weights, {}, [](const auto &each) {
+    // nvcc's own link step adds a unit without PTX, even to a program of one source.
+    return std::pair(each.second, each.first.size());
+  });
   if (heaviest == weights.end())
     return {};
   return {.relocatable = std::get<0>(heaviest->second), .images = heaviest->first};

@@ -119,7 +119,7 @@ private:
 
   void compareWithBaseline(Side &fixed, std::string obstacle) {
     const bool isBuilt = !options_.baselineTree.empty();
-    Side baseline = makeSide("baseline", options_.baseline ? *options_.baseline : options_.toolkit);
+    Side &baseline = baseline_.emplace(makeSide("baseline", options_.baseline ? *options_.baseline : options_.toolkit));
     if (isBuilt) {
       baseline.copy = ProjectCopy(options_.baselineTree, baseline.copy.root());
       baseline.copy.keepsBuild = true;
@@ -178,13 +178,22 @@ private:
       return ValidationStep::skipped("compute-sanitizer is not installed");
     if (!fixes_.changes.empty() && llvm::none_of(fixes_.changes, isDeviceCode))
       return ValidationStep::skipped("no fix touched device code");
-    const std::string command = fmt::format("{} --target-processes all --report-api-errors no sh -c {}",
-                                            shellQuoted(sanitizer.str()), shellQuoted(side.copy.inward(command_)));
-    const std::string output = side.copy.outward(
-        runner_.runOnGpu("memcheck", command, side.copy.counterpartOf(options_.folder), side.environment).output);
+    const auto outputOf = [&](const Side &each) {
+      const std::string command = fmt::format("{} --target-processes all --report-api-errors no sh -c {}",
+                                              shellQuoted(sanitizer.str()), shellQuoted(commandIn(each)));
+      return each.copy.outward(runner_.runOnGpu("memcheck", command, folderIn(each), each.environment).output);
+    };
+    const std::string output = outputOf(side);
     if (std::vector<std::string> groups;
-        matches("========= ((Invalid|Misaligned|Device-side|Launch)[^\n]*)\n=+ *([^\n]*)", output, &groups))
+        matches("========= ((Invalid|Misaligned|Device-side|Launch)[^\n]*)\n=+ *([^\n]*)", output, &groups)) {
+      // The kernel without its parameters and the offset, which a fix may change.
+      const llvm::StringRef kernel = llvm::StringRef(groups[3]).split('(').first.rsplit(' ').second;
+      const std::string before = baseline_ && !baseline_->runs.empty() && !kernel.empty() ? outputOf(*baseline_) : "";
+      if (llvm::StringRef(before).split(groups[1] + "\n").second.split('\n').first.contains(kernel))
+        return ValidationStep::skipped(
+            fmt::format("the baseline stops it at the same fault: {} in {}", groups[1], kernel.str()));
       return ValidationStep::failed(groups[1], {groups[3]});
+    }
     return llvm::StringRef(output).contains("ERROR SUMMARY: 0 errors")
                ? ValidationStep::passed("no invalid access")
                : ValidationStep::skipped("compute-sanitizer gave no verdict");
@@ -273,14 +282,16 @@ private:
     return step;
   }
 
+  /// A tree that was built elsewhere lies like the project.
+  Path folderIn(const Side &side) const { return side.copy.root() / options_.folder.relativeTo(options_.root); }
+  std::string commandIn(const Side &side) const { return relocate(command_, options_.root, side.copy.root()); }
+
   ValidationStep run(Side &side) {
     const std::string title = titleOf({command_, options_.folder});
     side.copy.mark();
     const auto start = std::chrono::steady_clock::now();
-    // A tree that was built elsewhere lies like the project.
-    const Path folder = side.copy.root() / options_.folder.relativeTo(options_.root);
-    const ProcessResult result = runner_.runOnGpu(title, relocate(command_, options_.root, side.copy.root()), folder,
-                                                  watch_.begin(side.environment));
+    const ProcessResult result =
+        runner_.runOnGpu(title, commandIn(side), folderIn(side), watch_.begin(side.environment));
     const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
     Observation &seen =
         side.runs.emplace_back(Observation{relocate(result.standardOutput, side.copy.root(), options_.root),
@@ -311,6 +322,7 @@ private:
   Runner &runner_;
   std::string command_;
   GpuWatch watch_;
+  std::optional<Side> baseline_;
   std::set<Path> fenced_;
 };
 

@@ -14,9 +14,11 @@ namespace {
 
 bool hasOwnCcclFolder(const Project &project, const Step &step) {
   return llvm::any_of(step.includeFolders, [&](const SearchFolder &each) {
-    // A checkout that is meant to lie beside the project, and does not, leaves the toolkit's copy in use.
+    // A checkout that is meant to lie beside the project or the toolkit, and does not, leaves the toolkit's copy in
+    // use.
     const Path root = project.settings.root;
-    if (each.folder.parent() == root.parent() && each.folder != root && !project.files.isFolder(each.folder))
+    const bool liesBeside = each.folder.parent() == root.parent() || each.text.str().find("/../") != std::string::npos;
+    if (liesBeside && !each.folder.empty() && !each.folder.isWithin(root) && !project.files.isFolder(each.folder))
       return false;
     // A variable that is not set leaves just "/cccl".
     return each.text.str() != "/cccl" &&
