@@ -174,8 +174,8 @@ private:
         return placeIn(request_.shown.files, request_.shown.files, old, unit) == place;
       };
       draft.finding.under(job.condition);
-      // Unless it is named, the release being left may be older than the one that was asked.
-      if (*former && llvm::any_of(**former, isSame) && (request_.shown.settings.from || !job.hasKnownFlags))
+
+      if (*former && llvm::any_of(**former, isSame) && (!request_.mayPredateFormer || !job.hasKnownFlags))
         draft.finding.doubt(
             fmt::format("not due to the upgrade, since nvcc {} refuses it too", request_.former->release.str()));
       else if (hasKnownCause && !draft.finding.fix)

@@ -82,6 +82,11 @@ void proposeFix(const Project &project, const LogCause &cause, std::string_view 
     fix.summary = "delete 'register'";
     for (const size_t at : line.find("register"))
       fix.edits.push_back({removalOf(project.files, line.tokens[at].span), ""});
+  } else if (cause.id == "negative-shift") {
+    fix = {"shift ~0u in place of -1", {}, {"only the bits of the result matter, not its sign"}};
+    for (const size_t at : line.find("-"))
+      if (line.text(at - 1) == "(" && line.text(at + 1) == "1" && line.text(at + 2) == "<<")
+        fix.edits.push_back({line.tokens[at].span.through(line.tokens[at + 1].span), "~0u"});
   } else if (cause.id == "exception-list") {
     fix = {
         "delete the list of exceptions", {}, {"nothing relies on the program ending when another exception is thrown"}};

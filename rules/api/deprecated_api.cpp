@@ -59,7 +59,7 @@ Draft retype(const Project &project, const ApiUse &first) {
       draft.helpers.emplace_back(span, oldNames);
   }
   if (!project.settings.from)
-    fix.summary += fmt::format(" and that the code need not build before CUDA {}", first.successor.since->str());
+    fix.assume(fmt::format("the code need not build before CUDA {}", first.successor.since->str()));
   if (places.obstacle.empty())
     draft.finding.fix = std::move(fix);
   draft.finding.manual = places.obstacle;
