@@ -1,4 +1,4 @@
-"""Times `culift check` on projects: with an empty cache, with a full one, and after one file is edited.
+"""Times culift on projects: `check` with an empty cache and after an edit, then each command with a full cache.
 
 Without a PROJECT it writes one of --units units. Projects are copied first, so they are never changed.
 """
@@ -13,6 +13,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 
@@ -37,38 +38,45 @@ def write_project(folder: Path, units: int) -> None:
         (folder / f"unit{unit}.cu").write_text("\n".join([*kernels, *launcher, ""]))
 
 
-def check(culift: Path, project: Path, cache: Path, path: Path) -> Cost:
+def run_culift(culift: Path, project: Path, cache: Path, *arguments: str | Path) -> Cost:
     start = time.monotonic()
     child = subprocess.Popen(
-        [culift, "check", "--to", "13.0", "--format", "json", path],
+        [culift, *arguments],
         cwd=project,
         env={**os.environ, "XDG_CACHE_HOME": str(cache)},
+        stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
     )
     _, status, usage = os.wait4(child.pid, 0)
     if os.waitstatus_to_exitcode(status) not in (0, 1):
-        sys.exit(f"culift failed in {project}")
+        sys.exit(f"culift {arguments[0]} failed in {project}")
     return Cost(time.monotonic() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
-def measure(name: str, culift: Path, project: Path, runs: int) -> None:
+def measure(name: str, project: Path, options: argparse.Namespace) -> None:
+    culift = options.culift.resolve()
     cache = project.with_name("cache")
     unit = min(project.rglob("*.cu"))
 
     def cold() -> Cost:
         shutil.rmtree(cache, ignore_errors=True)
-        return warm()
+        return timed("check")
 
-    def warm() -> Cost:
-        return check(culift, project, cache, project)
+    def timed(*arguments: str | Path) -> Cost:
+        return run_culift(culift, project, cache, *arguments, "--to", "13.0")
 
     def edited() -> Cost:
         unit.write_bytes(unit.read_bytes() + b"\n")
-        return check(culift, project, cache, unit)
+        return timed("check", unit)
 
-    kinds: dict[str, Callable[[], Cost]] = {"cold": cold, "warm": warm, "one edited file": edited}
+    commands = [f"check --format {each}" for each in ("text", "json", "sarif", "gitlab", "html")]
+    commands += ["fix --diff", "fix --unsafe --diff", "explain cudaThreadExit"]
+    commands += ["check --compile", "validate --unsafe"] if options.with_nvcc else []
+    kinds: dict[str, Callable[[], Cost]] = {"cold": cold, "one edited file": edited}
+    kinds |= {command: partial(timed, *command.split()) for command in commands}
     for kind, run in kinds.items():
-        costs = [run() for _ in range(runs)]
+        costs = [run() for _ in range(options.runs)]
         wall = statistics.median(cost.wall for cost in costs)
         cpu = statistics.median(cost.cpu for cost in costs)
         peak = max(cost.megabytes for cost in costs)
@@ -81,6 +89,7 @@ def main() -> None:
     parser.add_argument("--culift", type=Path, default=Path("build/bin/culift"))
     parser.add_argument("--units", type=int, default=1000)
     parser.add_argument("--runs", type=int, default=3, help="times are the median of this many")
+    parser.add_argument("--with-nvcc", action="store_true", help="also --compile and validate")
     options = parser.parse_args()
     for source in options.projects or [None]:
         with tempfile.TemporaryDirectory() as scratch:
@@ -92,7 +101,7 @@ def main() -> None:
             else:
                 write_project(project, options.units)
             name = source.name if source else f"{options.units} units"
-            measure(name, options.culift.resolve(), project, options.runs)
+            measure(name, project, options)
 
 
 if __name__ == "__main__":

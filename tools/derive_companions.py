@@ -131,9 +131,7 @@ def lost_names(downloads: Path, toolkits: list[Path]) -> list[dict[str, str]]:
             names.append(
                 (
                     edition,
-                    declared_names(
-                        library, [fetch_headers(edition.package, downloads), toolkit]
-                    ),
+                    declared_names(library, [fetch_headers(edition.package, downloads), toolkit]),
                 )
             )
         for (old, before), (new, after) in pairwise(names):

@@ -266,7 +266,8 @@ int check@() {
 def device_wait(draw: Draw) -> Piece:
     launch = "child@<<<1, 1>>>(cells + i, i + 1);"
     wait = draw.text(
-        bare="cudaDeviceSynchronize();", tested="if (cudaDeviceSynchronize() != cudaSuccess) return;"
+        bare="cudaDeviceSynchronize();",
+        tested="if (cudaDeviceSynchronize() != cudaSuccess) return;",
     )
     helper = ""
     step = f"{launch} {wait}"
