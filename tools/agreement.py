@@ -38,7 +38,7 @@ class Verdict:
     last_seen: str
     target: str
     is_refused: bool
-    comes_back: bool = False  # A row of api.tsv cannot say that.
+    last_missing: str = ""  # Set if a later release has it again.
 
 
 def spelled_names(toolkit: Toolkit) -> dict[str, Row]:
@@ -80,7 +80,8 @@ def toolkit_verdicts(toolkits: list[Toolkit]) -> Iterator[Verdict]:
         for row in lost[i]:
             if row["name"] in usable[i]:
                 later = [row["name"] in names for names in usable[i + 1 :]]
-                yield Verdict(row, old.release, new.release, not later[0], any(later))
+                last_missing = toolkits[i + later.index(True)].release if any(later) else ""
+                yield Verdict(row, old.release, new.release, not later[0], last_missing)
 
 
 def companion_verdicts(downloads: Path, toolkits: list[Toolkit]) -> Iterator[Verdict]:
@@ -108,7 +109,11 @@ def record(missed: list[Verdict]) -> None:
         if name not in known:
             known[name] = api.add(**verdict.row)
         if not known[name]["removed"]:
-            known[name].update(last_seen=verdict.last_seen, removed=verdict.target)
+            known[name].update(
+                last_seen=verdict.last_seen,
+                removed=verdict.target,
+                last_missing=verdict.last_missing,
+            )
     api.save()
 
 
@@ -140,7 +145,7 @@ def main() -> int:
         shares.append(1 - bad / total)
         print(f"{library}: agrees on {total - bad} of {total}")
     if options.record:
-        record([verdict for verdict in wrong if verdict.is_refused and not verdict.comes_back])
+        record([verdict for verdict in wrong if verdict.is_refused])
     return 0 if shares and min(shares) >= LEAST_AGREEMENT else 1
 
 

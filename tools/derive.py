@@ -118,7 +118,11 @@ def check(tables: Path, toolkit: Toolkit) -> list[str]:
     """What api.tsv says of this release and the compiler denies."""
     now = order(toolkit.release)
     rows = [row for row in Table(tables / "api.tsv").rows if can_probe(row, toolkit)]
-    gone = [row for row in rows if row["removed"] and order(row["removed"]) <= now]
+    gone = [
+        row
+        for row in rows
+        if row["removed"] and order(row["removed"]) <= now <= order(row["last_missing"] or "99")
+    ]
     # A name is known to be there from its deprecation to its last sighting. It may not have existed before.
     there = [
         row

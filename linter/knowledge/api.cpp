@@ -37,7 +37,8 @@ Api apiFrom(const Row &row) {
           row.version("last_seen"),
           row.version("removed"),
           row.version("unexported"),
-          row["alias"]};
+          row["alias"],
+          row.version("last_missing")};
 }
 
 const Row *successorRow(std::string_view name) {

@@ -22,11 +22,14 @@ struct Api {
   /// The removal lies after `lastSeen` and no later than `removed`.
   std::optional<Version> lastSeen;
   std::optional<Version> removed;
-  std::optional<Version> unexported; ///< The first release whose shared library lacks the symbol.
-  std::string_view alias;            ///< What a removed macro stood for.
+  std::optional<Version> unexported;  ///< The first release whose shared library lacks the symbol.
+  std::string_view alias;             ///< What a removed macro stood for.
+  std::optional<Version> lastMissing; ///< Set if a later release has the name again.
 
   std::string_view kindName() const;
-  bool isRemovedIn(Version release) const { return removed && *removed <= release; }
+  bool isRemovedIn(Version release) const {
+    return removed && *removed <= release && release <= lastMissing.value_or(release);
+  }
   /// Whether `release` lies in the stretch where the removal happened, and was not measured.
   bool mayBeRemovedIn(Version release) const {
     return removed && lastSeen && *lastSeen < release && release < *removed;

@@ -7,6 +7,7 @@
 #include "builds/target_machine.h"
 #include "builds/words.h"
 #include <fmt/format.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/xxhash.h>
 
 namespace culift {
@@ -87,6 +88,9 @@ bool Consulted::stillHolds(const Files &files) const {
 }
 
 RecordedBuild readRecordedBuild(const Settings &settings, const Files &files, const Inventory &inventory) {
+  // It would otherwise appear in a folder that the build has just listed.
+  if (!settings.cacheDirectory.empty())
+    std::ignore = llvm::sys::fs::create_directories(settings.cacheDirectory.str());
   Files::Questions asked;
   files.recordInto(&asked);
   RecordedBuild build{readBuild(settings, files, inventory)};

@@ -49,7 +49,8 @@ public:
     Side fixed = makeSide("fixed", options_.toolkit);
     runner_.step("fix", [&] { return judgeFixes(); });
     runner_.step("copy", [&] { return copy(fixed, fixes_.changes); });
-    std::string obstacle = runner_.step("build", [&] { return buildFixed(fixed); }) ? "" : "the build failed";
+    const bool isBuilt = runner_.step("build", [&] { return buildFixed(fixed); });
+    std::string obstacle = isBuilt ? "" : "the build failed";
 
     BuiltFiles built;
     runner_.stepUnless(obstacle, "binaries", [&] {
@@ -68,7 +69,7 @@ public:
                        [&] { return references.run(); });
 
     command_ = options_.run.empty() ? ownTests(fixed) : options_.run;
-    if (command_.empty())
+    if (command_.empty() && isBuilt)
       obstacle = whyNotVerified = nothingToRun(built, fixed);
     runner_.stepUnless(obstacle, "watch", [&] {
       return watch_.build(runner_, fixed.toolkit, workspace_.top / "watch", fixed.environment);

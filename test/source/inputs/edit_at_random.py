@@ -1,82 +1,100 @@
-"""Usage: edit_at_random.py FOLDER SEED ROUNDS"""
+"""Edits a small project at random, and compares cached runs with uncached ones after each edit."""
 
-import json
 import os
 import random
 import subprocess
 import sys
 from pathlib import Path
 
-top, rounds = Path(sys.argv[1]), int(sys.argv[3])
-rng = random.Random(int(sys.argv[2]))
-project = top / "checkout"
-environment = dict(os.environ, XDG_CACHE_HOME=str(top / "cache"))
-UNITS = 62  # Enough for the hook to take the build from the cache.
-CALLS = ["", "cudaThreadExit();", "cudaThreadSynchronize();", "STOP();", "cudaDeviceReset();"]
-GUARDS = ["1", "0", "LEVEL > 1", "defined(OLD)", "CUDART_VERSION < 12000"]
+top = Path(sys.argv[1])
+project, cache = top / "project", top / "cache"
+rng = random.Random(8)
+
+BODIES = [
+    "",
+    "cudaThreadExit();",
+    "WAIT();",
+    "\n#ifdef EXTRA\ncudaThreadSynchronize();\n#endif\n",
+    "Card card; card.clockRate;",
+]
+HEADERS = [
+    "#define WAIT cudaThreadSynchronize\ntypedef cudaDeviceProp Card;\n",
+    "#define WAIT cudaDeviceSynchronize\ntypedef cudaDeviceProp Card;\n",
+    "#define WAIT cudaDeviceSynchronize\nstruct Card { int clockRate; };\n",
+]
 
 
-def guarded(text):
-    return f"#if {rng.choice(GUARDS)}\n{text}\n#endif\n"
+def write(name, text):
+    path = project / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+    # Only content may tell versions apart.
+    os.utime(path, (1, 1))
 
 
-def write_unit(number, calls):
-    include = guarded(f'#include "{rng.choice(["first", "second"])}.h"')
-    body = guarded(f"void run{number}() {{ {rng.choice(calls)} }}")
-    (project / f"unit{number}.cu").write_text(f'#include "common.h"\n{include}{body}')
+def edit_source(name=None):
+    name = name or rng.choice("ab")
+    call = "__global__ void k() { other(); }" if name == "a" else "__device__ void other() {}"
+    body = " ".join(rng.sample(BODIES, 3))
+    write(f"{name}.cu", f"#include <common.h>\n__device__ void other();\n{call}\nvoid f() {{{body}}}")
 
 
-def write_header():
-    name = rng.choice(["first", "second"])
-    (project / f"{name}.h").write_text(guarded(f"inline void {name}() {{ {rng.choice(CALLS)} }}"))
+def edit_header():
+    write("second/inner.h", rng.choice(HEADERS))
 
 
-def write_common():
-    call = rng.choice(["cudaThreadExit", "cudaDeviceReset"])
-    (project / "common.h").write_text(f"#define STOP {call}\n")
+def toggle_shadowing_header():
+    if (project / "first/common.h").exists():
+        (project / "first/common.h").unlink()
+    else:
+        write("first/common.h", rng.choice(HEADERS))
 
 
-def write_flags():
-    flags = f"-DLEVEL={rng.randint(1, 2)} {rng.choice(['', '-DOLD'])}"
-    (project / "flags.mk").write_text(f"FLAGS = -arch=sm_{rng.choice([70, 80])} {flags} $(EXTRA)\n")
+def edit_build():
+    flags = " ".join(f for f in ("-DEXTRA", "-rdc=true", "-Ifirst") if rng.random() < 0.5)
+    write("Makefile", f"app: a.cu b.cu\n\tnvcc -arch=sm_80 {flags} -Isecond $^ -o $@\n")
 
 
-def set_variable():
-    environment["EXTRA"] = rng.choice(["", "-DOLD"])
+def damage_cache():
+    for entry in cache.rglob("llvmcache-*"):
+        data = entry.read_bytes()
+        entry.write_bytes(rng.choice([data[: len(data) // 2], data[:-1] + b"\x7f", b""]))
 
 
-def move():
-    global project
-    project = project.rename(top / f"moved{rng.randrange(10**6)}")
+def start(*flags, cache_home=cache):
+    return subprocess.Popen(
+        ["culift", "check", "--format", "json", *flags],
+        cwd=project,
+        env={**os.environ, "XDG_CACHE_HOME": str(cache_home)},
+        stdout=subprocess.PIPE,
+    )
 
 
-def findings(*arguments):
-    command = ["culift", "check", "--to", "13.0", "--format", "json", *arguments]
-    result = subprocess.run(command, cwd=project, env=environment, capture_output=True, check=False)
-    return result.returncode, json.loads(result.stdout)["findings"]
+def output(run):
+    text = run.communicate()[0]
+    assert run.returncode in (0, 1), run.returncode
+    return text
 
 
-project.mkdir(parents=True)
-(project / ".culift.yaml").touch()
-(project / "first.h").touch()
-(project / "second.h").touch()
-(project / "Makefile").write_text(
-    "include flags.mk\nall: $(patsubst %.cu,%.o,$(wildcard *.cu))\n%.o: %.cu\n\tnvcc $(FLAGS) -c $<\n"
+write(".culift.yaml", "")
+write("second/common.h", '#include "inner.h"\n')
+edit_source("a")
+edit_source("b")
+edit_header()
+edit_build()
+edits = [edit_source, edit_header, toggle_shadowing_header, edit_build]
+results = set()
+for step in range(40):
+    (damage_cache if step % 10 == 9 else rng.choice(edits))()
+    expected = output(start("--no-cache"))
+    results.add(expected)
+    for run in [start(), start("-j", rng.choice("14"))]:
+        assert output(run) == expected, f"step {step}"
+
+assert len(results) > 15, "the edits hardly changed the findings"
+assert output(start(cache_home=project / "Makefile")) == expected
+stored = {entry: entry.stat().st_mtime_ns for entry in cache.rglob("llvmcache-*")}
+assert stored and output(start()) == expected
+assert stored == {entry: entry.stat().st_mtime_ns for entry in cache.rglob("llvmcache-*")}, (
+    "an unchanged project was parsed again"
 )
-for number in range(UNITS):
-    write_unit(number, [""])
-write_common()
-write_flags()
-
-edits = [write_header, write_common, write_flags, set_variable, move]
-total = 0
-for turn in range(rounds):
-    edit = edits[turn % len(edits)]
-    edit()
-    number = rng.randrange(UNITS + 2)
-    write_unit(number, CALLS)
-    for paths in ([f"unit{number}.cu"], []):
-        cached, fresh = findings(*paths), findings("--no-cache", "--exhaustive", *paths)
-        assert cached == fresh, f"round {turn}, {edit.__name__}, {paths}:\n{cached}\n{fresh}"
-        total += len(fresh[1])
-print(f"{rounds} rounds agree, on {total} findings")
