@@ -34,15 +34,8 @@ llvm::Expected<CompileReport> compile(const Request &request, const Project &pro
   ProgressBar bar(llvm::errs(), terminalColumns());
   bar.activity = "Compiling";
   const Version left = releaseBeingLeft(request.settings);
-  const auto breaksThereToo = [&](const Finding &finding) {
-    return finding.severity == Severity::Error && finding.since && *finding.since <= left;
-  };
-  const bool mayPredate =
-      !request.settings.from &&
-      (llvm::any_of(fixed.result.left, breaksThereToo) ||
-       llvm::any_of(fixed.result.fixed, [&](const FixedFinding &each) { return breaksThereToo(each.finding); }));
   return askCompiler(
-      {project, view, fixed.result.left, *target, left < target->release ? findToolkit(left) : std::nullopt, mayPredate,
+      {project, view, fixed.result.left, *target, left < target->release ? findToolkit(left) : std::nullopt,
        [&](const Unit &unit) { return llvm::any_of(filesOf(unit), [&](Path file) { return scope.holds(file); }); },
        [&](size_t done, size_t total) { bar.update(done, total); }});
 }

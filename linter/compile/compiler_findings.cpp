@@ -175,7 +175,13 @@ private:
       };
       draft.finding.under(job.condition);
 
-      if (*former && llvm::any_of(**former, isSame) && (!request_.mayPredateFormer || !job.hasKnownFlags))
+      // Unless it is named, the release being left may be older than the one that was asked. But no release of CUDA has
+      // a part in
+      // what only a header of the system includes.
+      const bool isOfSystem = !error.file.empty() && !llvm::is_contained(filesOf(*job.unit), error.file) &&
+                              !llvm::StringRef(result.output).contains("from " + request_.target.root.str());
+      if (*former && llvm::any_of(**former, isSame) &&
+          (request_.shown.settings.from || !job.hasKnownFlags || isOfSystem))
         draft.finding.doubt(
             fmt::format("not due to the upgrade, since nvcc {} refuses it too", request_.former->release.str()));
       else if (hasKnownCause && !draft.finding.fix)

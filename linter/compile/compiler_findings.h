@@ -11,7 +11,7 @@ struct CompileRequest {
   std::span<const Finding> known; ///< What the rules still find there.
   Toolkit target;
   std::optional<Toolkit> former;
-  bool mayPredateFormer = false; ///< So what `former` refuses too may still be due to the upgrade.
+
   std::function<bool(const Unit &)> isWanted;
   CompileProgress progress;
 };
