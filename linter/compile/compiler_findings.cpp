@@ -175,13 +175,14 @@ private:
       };
       draft.finding.under(job.condition);
 
-      // Unless it is named, the release being left may be older than the one that was asked. But no release of CUDA has
-      // a part in
-      // what only a header of the system includes.
-      const bool isOfSystem = !error.file.empty() && !llvm::is_contained(filesOf(*job.unit), error.file) &&
-                              !llvm::StringRef(result.output).contains("from " + request_.target.root.str());
+      // Unless it is named, the release being left may be older than the one that was asked. But an optional part
+      // that neither builds is more likely meant for another machine.
+      const bool isOptional =
+          !job.condition.isDefault() && !draft.finding.fix && llvm::any_of(jobs_, [](const CompileJob &each) {
+            return each.condition.isDefault() && !each.unit->steps.empty();
+          });
       if (*former && llvm::any_of(**former, isSame) &&
-          (request_.shown.settings.from || !job.hasKnownFlags || isOfSystem))
+          (request_.shown.settings.from || !job.hasKnownFlags || isOptional))
         draft.finding.doubt(
             fmt::format("not due to the upgrade, since nvcc {} refuses it too", request_.former->release.str()));
       else if (hasKnownCause && !draft.finding.fix)

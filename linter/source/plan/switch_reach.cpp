@@ -14,6 +14,7 @@ using Words = std::vector<std::string_view>;
 /// How the macros of one file hang on each other. An #include counts as a macro, named by its directive.
 struct MacroLinks {
   std::vector<llvm::StringRef> tested;
+  std::set<std::string_view> overIncludes; ///< Those of them that decide whether something is included.
   std::map<std::string_view, std::set<std::string_view>> dependents;
   /// For each macro that the file defines: those that its bodies use, or that the conditions over them test.
   std::map<std::string_view, std::set<std::string_view>> sources;
@@ -54,6 +55,8 @@ MacroLinks linksIn(const Files &files, Path file) {
       links.dependents[word].insert(name);
     if (!isInclude)
       links.sources[name].insert(words.begin(), words.end());
+    else if (directive.branch >= 0)
+      links.overIncludes.insert(conditions[directive.branch].begin(), conditions[directive.branch].end());
   }
   return links;
 }
@@ -86,7 +89,8 @@ llvm::ArrayRef<llvm::StringRef> SwitchReach::testedBy(Path header) const {
   return files_.derived(header, linksIn).tested;
 }
 
-SwitchReach::Causes SwitchReach::causesOf(llvm::ArrayRef<llvm::StringRef> tested, const std::vector<Path> &closure) {
+SwitchReach::Causes SwitchReach::causesOf(llvm::ArrayRef<llvm::StringRef> tested, const std::vector<Path> &closure,
+                                          const IncludeGraph *graph) {
   Causes causes;
   Words pending(tested.begin(), tested.end());
   if (pending.empty())
@@ -103,7 +107,9 @@ SwitchReach::Causes SwitchReach::causesOf(llvm::ArrayRef<llvm::StringRef> tested
     for (const Path file : definers->second) {
       if (!members_.contains(file))
         continue;
-      deciding.insert(file);
+      if (deciding.insert(file).second && graph)
+        for (const Path gate : graph->gatesOf(file))
+          llvm::append_range(pending, files_.derived(gate, linksIn).overIncludes);
       llvm::append_range(pending, files_.derived(file, linksIn).sources.at(macro));
     }
   }

@@ -2,6 +2,7 @@
 
 #include "text/file_index.h"
 
+#include "source/plan/include_graph.h"
 #include <llvm/ADT/Hashing.h>
 #include <map>
 #include <set>
@@ -22,7 +23,8 @@ public:
     llvm::DenseSet<llvm::StringRef> macros; ///< That its conditions test, or that decide how those are defined.
     llvm::hash_code definitions = 0;        ///< Of the names of the unit's files that define one of them.
   };
-  Causes causesOf(llvm::ArrayRef<llvm::StringRef> tested, const std::vector<Path> &closure);
+  /// With the unit's `graph`, what decides whether those files are included counts too.
+  Causes causesOf(llvm::ArrayRef<llvm::StringRef> tested, const std::vector<Path> &closure, const IncludeGraph *graph);
   llvm::ArrayRef<llvm::StringRef> testedBy(Path header) const;
 
 private:

@@ -90,12 +90,13 @@ void UnitChoice::gatherQuestions() {
         llvm::hash_combine(unit.steps.empty(), unit.job.formerArchitecture, graphs_[index].hasUnknownHeader());
     const size_t kind = llvm::hash_combine(unit.condition.speculative, unit.condition.isDefault(), shape);
     const size_t build = llvm::hash_combine(kind, surroundingsOf(index));
-    const std::set<std::string_view> toolkitMacros = graphs_[index].toolkitMacros();
+
     for (const Path file : questions_->askingFiles(unit, graphs_[index])) {
       if (!matters(file))
         continue;
+      asking_.insert(file);
       const UnitSharing::Context context =
-          sharing_.contextOf(unit, file, questions_->decidingMacrosOf(file), toolkitMacros);
+          sharing_.contextOf(unit, file, questions_->decidingMacrosOf(file), &graphs_[index]);
       if (unit.condition == Condition() && graphs_[index].isSurelyRead(file))
         readByDefault.emplace(context, shape);
       for (const bool isOfBuild : {false, true}) {
@@ -125,7 +126,8 @@ bool UnitChoice::pursue(Question &question, size_t most, std::set<size_t> &round
   for (const size_t index : question.readers) {
     llvm::hash_code gates = 0;
     for (const Path gate : graphs_[index].gatesOf(question.file))
-      gates = llvm::hash_combine(gates, gate.str(), std::get<size_t>(sharing_.contextOf(units_[index], gate)));
+      gates = llvm::hash_combine(gates, gate.str(),
+                                 std::get<size_t>(sharing_.contextOf(units_[index], gate, &graphs_[index])));
     if (question.gatesTried.insert(gates).second && !isChosen_[index]) {
       round.insert(index);
       if (++taken == most)
@@ -138,7 +140,9 @@ bool UnitChoice::pursue(Question &question, size_t most, std::set<size_t> &round
 void UnitChoice::learnFrom(size_t planned, const Unit &unit) {
   filesRead_[planned].insert(unit.file);
   for (const Include &include : unit.includes) {
-    filesRead_[planned].insert(include.resolved);
+    // What only an unset macro leads to may be read for certain by another unit.
+    if (unit.condition.settings.empty())
+      filesRead_[planned].insert(include.resolved);
     if (isCcclHeader(include.name) || (include.resolved.empty() && findApi(include.name)))
       filesOfBuild_.insert(include.span.file);
   }
@@ -195,7 +199,8 @@ std::vector<size_t> UnitChoice::nextRound() {
     PlannedUnit &unit = units_[index];
     isChosen_[index] = true;
     unit.job.focus = settings_.slice;
-    sharing_.shareExploration(unit);
+    sharing_.shareExploration(
+        unit, [&](Path header) { return !asking_.contains(header) || graphs_[index].isSurelyRead(header); });
     llvm::copy_if(llvm::drop_begin(unit.closure), std::back_inserter(unit.job.exploredHeaders),
                   [&](Path file) { return !matters(file); });
   }

@@ -41,6 +41,7 @@ private:
   std::vector<bool> isChosen_;
   std::vector<IncludeGraph> graphs_;
   std::vector<Question> open_;
+  std::unordered_set<Path> asking_;
   std::vector<std::unordered_set<Path>> filesRead_; ///< By each unit that was parsed.
   std::unordered_set<Path> filesOfInterest_;
   std::unordered_set<Path> filesOfBuild_; ///< They use what needs a flag or a folder from the build.

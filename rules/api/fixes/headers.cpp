@@ -34,7 +34,7 @@ bool isOnIncludePath(const Project &project, const HeaderUse &use) {
 Span samplesFolderOf(const Project &project, const Unit &unit) {
   for (const size_t index : unit.steps)
     for (const SearchFolder &folder : project.build.steps[index].includeFolders)
-      if (matches("/(cuda[-0-9.]*/+s|NVIDIA_CUDA-[0-9.]+_S)amples/common/inc", folder.text.str()))
+      if (matches("/(cuda[-0-9.]*/+s|NVIDIA_CUDA-[0-9.]+_S)amples/+common/+inc", folder.text.str()))
         return placeOf(project.build.steps[index],
                        folder.text.substr(llvm::StringRef(folder.text.str()).rfind_insensitive("samples")));
   return {};

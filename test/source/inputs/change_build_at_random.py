@@ -13,7 +13,7 @@ project = top / "checkout"
 environment = dict(os.environ, XDG_CACHE_HOME=str(top / "cache"))
 UNITS = 62  # Enough for the hook to take the build from the cache.
 CALLS = ["", "cudaThreadExit();", "cudaThreadSynchronize();", "STOP();", "cudaDeviceReset();"]
-GUARDS = ["1", "0", "LEVEL > 1", "defined(OLD)", "CUDART_VERSION < 12000"]
+GUARDS = ["1", "0", "LEVEL > 1", "defined(OLD)", "CUDART_VERSION < 12000", "defined(HAS_first)"]
 
 
 def guarded(text):
@@ -28,7 +28,9 @@ def write_unit(number, calls):
 
 def write_header():
     name = rng.choice(["first", "second"])
-    (project / f"{name}.h").write_text(guarded(f"inline void {name}() {{ {rng.choice(CALLS)} }}"))
+    (project / f"{name}.h").write_text(
+        f"#define HAS_{name}\n" + guarded(f"inline void {name}() {{ {rng.choice(CALLS)} }}")
+    )
 
 
 def write_common():
