@@ -177,10 +177,10 @@ private:
 
       // Unless it is named, the release being left may be older than the one that was asked. But an optional part
       // that neither builds is more likely meant for another machine.
-      const bool isOptional =
-          !job.condition.isDefault() && !draft.finding.fix && llvm::any_of(jobs_, [](const CompileJob &each) {
-            return each.condition.isDefault() && !each.unit->steps.empty();
-          });
+      const bool isOptional = !job.condition.isDefault() && !draft.finding.fix &&
+                              llvm::any_of(request_.fixed.build.steps, [](const Step &each) {
+                                return each.driver == Driver::Nvcc && each.command.condition.isDefault();
+                              });
       if (*former && llvm::any_of(**former, isSame) &&
           (request_.shown.settings.from || !job.hasKnownFlags || isOptional))
         draft.finding.doubt(
