@@ -1,7 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 
-# The time of a run goes into Clang's own libraries, and -Os builds our code in two thirds of the time of -O2.
-set(CMAKE_CXX_FLAGS_RELEASE "-Os -DNDEBUG -fno-exceptions" CACHE STRING "")
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG -fno-exceptions" CACHE STRING "")
 set(CMAKE_CXX_FLAGS_SANITIZE
     "-O1 -gline-tables-only -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -fno-exceptions"
     CACHE STRING "")

@@ -5,24 +5,30 @@ target_compile_options(culift_options INTERFACE -Wall -Wextra -Wno-missing-field
                        -Wno-deprecated-declarations)
 target_link_libraries(culift_options INTERFACE culift_dependencies)
 
-# The standard headers cost more than most of our files, so they are compiled once.
-function(culift_precompile target)
-  if(target STREQUAL culift_model)
-    target_precompile_headers(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled.h)
+# The common headers cost more than most of our files, so they are compiled once for each kind of target. "quick" and
+# "clang" are where a run spends its time; "small" is built with -Os, which takes less.
+function(culift_precompile target kind)
+  if(kind STREQUAL small)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Os>)
+  endif()
+  get_property(first GLOBAL PROPERTY culift_precompiled_${kind})
+  if(NOT first)
+    set_property(GLOBAL PROPERTY culift_precompiled_${kind} ${target})
+    target_precompile_headers(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled/${kind}.h)
   elseif(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
-    target_precompile_headers(${target} REUSE_FROM culift_model)
+    target_precompile_headers(${target} REUSE_FROM ${first})
   endif()
 endfunction()
 
-# culift_component(NAME FOLDER [USES COMPONENT...]): a library of every .cpp file under FOLDER.
-function(culift_component name folder)
-  cmake_parse_arguments(PARSE_ARGV 2 component "" "" USES)
+# culift_component(NAME FOLDER KIND [USES COMPONENT...]): a library of every .cpp file under FOLDER.
+function(culift_component name folder kind)
+  cmake_parse_arguments(PARSE_ARGV 3 component "" "" USES)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/(main|assets/[^/]*)\\.cpp$")
   add_library(culift_${name} STATIC ${sources})
   list(TRANSFORM component_USES PREPEND culift_)
   target_link_libraries(culift_${name} PUBLIC ${component_USES} culift_options)
-  culift_precompile(culift_${name})
+  culift_precompile(culift_${name} ${kind})
 endfunction()
 
 # Puts the files that match the patterns into TARGET, where embeddedFile() finds them by their path in this tree.

@@ -1,4 +1,4 @@
-culift_component(rules . USES builds code project)
+culift_component(rules . small USES builds code project)
 
 # Every page is one rule: api/removed_api.md describes what api/removed_api.cpp defines as rules::removedApi().
 file(GLOB pages CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} */*.md)

@@ -47,7 +47,7 @@ void setAsideOlderToolkits(const Settings &settings, const std::vector<Pin> &pin
 }
 
 Reading readAllSystems(const Settings &settings, const Files &files, const Inventory &inventory,
-                       CallerEnvironment &caller, BuildFocus focus = {}) {
+                       CallerEnvironment &caller, const BuildFocus &focus = {}) {
   Reading reading;
   const BuildContext context{settings, files, inventory, reading.filesRead, &caller, focus};
   for (const BuildSystem &system : buildSystems()) {
@@ -88,10 +88,11 @@ std::vector<Command> commandsOfEnvironment(const Settings &settings, const Files
 
 } // namespace
 
-BuildFacts readBuild(const Settings &settings, const Files &files, const Inventory &inventory, BuildFocus focus) {
+BuildFacts readBuild(const Settings &settings, const Files &files, const Inventory &inventory,
+                     const BuildFocus &focus) {
   CallerEnvironment caller;
   Reading reading = readAllSystems(settings, files, inventory, caller, focus);
-  if (focus.topFile.empty())
+  if (focus.topFiles.empty())
     llvm::append_range(reading.commands, commandsOfEnvironment(settings, files, inventory, caller, reading.commands));
   BuildFacts facts{.cmake = std::move(reading.cmake),
                    .gaps = std::move(reading.gaps),

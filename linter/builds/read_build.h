@@ -8,6 +8,7 @@
 namespace culift {
 
 /// Evaluates every build file of the project, as the target toolkit would see it. Runs nothing.
-BuildFacts readBuild(const Settings &settings, const Files &files, const Inventory &inventory, BuildFocus focus = {});
+BuildFacts readBuild(const Settings &settings, const Files &files, const Inventory &inventory,
+                     const BuildFocus &focus = {});
 
 } // namespace culift

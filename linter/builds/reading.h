@@ -10,15 +10,15 @@ namespace culift {
 class BuildEditor;
 class BuildSyntax;
 
-/// What a reader of one build system is given.
 /// The part of a build that a second reading is after.
 struct BuildFocus {
-  Path topFile;                    ///< If set, readers that take long pass over the other top files.
+  std::set<Path> topFiles;         ///< If there are any, readers that take long pass over the other top files.
   const Condition *only = nullptr; ///< If set, no switch is tried that it lacks.
 
-  bool leavesOut(Path top) const { return !topFile.empty() && top != topFile; }
+  bool leavesOut(Path top) const { return !topFiles.empty() && !topFiles.contains(top); }
 };
 
+/// What a reader of one build system is given.
 struct BuildContext {
   const Settings &settings;
   const Files &files;

@@ -63,7 +63,7 @@ bool namesOtherPlatform(std::string_view word) {
 bool describesMachine(std::string_view name) {
   static const llvm::Regex pattern(
       "(cuda|nvcc|ctk|toolkit)_?(toolkit_?)?(ver|major|minor|release|[0-9])|"
-      "^(os|ostype|os_size|x86_64|uname.*|msystem|comspec|systemroot|windir|makelevel|makeflags|"
+      "^(host_?name|os|ostype|os_size|x86_64|uname.*|msystem|comspec|systemroot|windir|makelevel|makeflags|"
       "make_version|make_restarts)$",
       llvm::Regex::IgnoreCase);
   thread_local llvm::StringMap<bool> answers;

@@ -1,6 +1,7 @@
 #include "builds/words.h"
 
 #include <algorithm>
+#include <bitset>
 #include <utility>
 
 namespace culift {
@@ -65,11 +66,15 @@ Words splitShellWords(const TracedText &line) {
 
 Words splitAt(const TracedText &text, std::string_view separators) {
   Words words;
-  size_t end = 0;
-  for (size_t start = 0; (start = text.str().find_first_not_of(separators, end)) != std::string::npos;) {
-    end = text.str().find_first_of(separators, start);
-    words.push_back(text.substr(start, end - start));
-  }
+  std::bitset<256> separates;
+  for (const unsigned char c : separators)
+    separates.set(c);
+  for (size_t start = 0, at = 0; at <= text.size(); ++at)
+    if (at == text.size() || separates[static_cast<unsigned char>(text.str()[at])]) {
+      if (at > start)
+        words.emplace_back().appendPart(text, start, at - start);
+      start = at + 1;
+    }
   return words;
 }
 
@@ -111,9 +116,12 @@ TracedText writtenLines(std::string_view text, Path file) {
   return result;
 }
 
-Span extentOf(const TracedText &text) {
-  const Span first = text.origin();
-  const Span last = text.empty() ? Span() : text.pieces().back().origin;
+Span extentOf(const TracedText &text, size_t start, size_t length) {
+  Span first, last;
+  text.forEachPiece(start, length, [&](std::string_view, Span origin, bool) {
+    first = first ? first : origin;
+    last = origin;
+  });
   return first && first.file == last.file && first.offset <= last.offset ? first.through(last) : first;
 }
 

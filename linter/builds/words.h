@@ -33,7 +33,7 @@ TracedText replaceAll(const TracedText &text, std::string_view from, const Trace
 /// A file's text with "\n" for each line ending.
 TracedText writtenLines(std::string_view text, Path file);
 /// From the first byte of the text to its last, if one file holds both in that order; else its origin.
-Span extentOf(const TracedText &text);
+Span extentOf(const TracedText &text, size_t start = 0, size_t length = std::string::npos);
 /// The path taken from `directory`, without "." and ".." parts. What stays of it keeps its origin.
 TracedText absolutePath(Path directory, const TracedText &path);
 /// What is sure of a value that is one of two: the words with which both begin and end, around an unknown.

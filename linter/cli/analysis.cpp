@@ -194,7 +194,7 @@ void judge(const Request &request, const Files &files, const Survey &survey, con
     const auto [entry, isNew] = otherBuilds.try_emplace({toolkit, buildFile, only});
     // Only findings about the build ask for this, and those a slice leaves to the whole project.
     if (isNew && !settings.isSlice())
-      entry->second = readBuild(other, files, survey.inventory, {buildFile, only ? &*only : nullptr});
+      entry->second = readBuild(other, files, survey.inventory, {{buildFile}, only ? &*only : nullptr});
     return entry->second;
   };
   const Project project{settings, files, build, sources, binaries, buildWith, &listed};

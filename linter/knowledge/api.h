@@ -71,13 +71,13 @@ struct Successor {
   std::optional<Version> since; ///< Set if the replacement is missing from a release that has the old name.
   std::vector<std::string_view> headers;
   std::string_view assumption; ///< Set if the fix is unsafe.
-  std::string advice;
+  std::string advice;          ///< Never empty: "use 'cudaDeviceReset'".
 
   /// Whether the finding and its fix rest on nothing but the use itself.
   bool isLocal() const {
     return rule.empty() &&
            llvm::is_contained({Fix::None, Fix::Rename, Fix::Call, Fix::Idle, Fix::Case, Fix::Define}, fix);
-  } ///< Never empty: "use 'cudaDeviceReset'".
+  }
 };
 
 Successor successorOf(const Api &api);

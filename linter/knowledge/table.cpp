@@ -35,7 +35,9 @@ std::pair<llvm::StringRef, llvm::StringRef> openTable(std::string_view name) {
   return tables.at(name);
 }
 
-llvm::StringRef firstCell(llvm::StringRef text) { return text.substr(0, text.find_first_of("\t\n")); }
+llvm::StringRef firstCell(llvm::StringRef text) {
+  return text.take_until([](char c) { return c == '\t' || c == '\n'; });
+}
 
 } // namespace
 

@@ -92,7 +92,9 @@ namespace {
 
 const Row *deadMacroRow(std::string_view macro) {
   static const PatternTable dead("dead-macros");
-  return dead.find(macro);
+  static llvm::StringMap<const Row *> answers;
+  const auto [answer, isNew] = answers.try_emplace(macro);
+  return isNew ? answer->second = dead.find(macro) : answer->second;
 }
 
 } // namespace

@@ -16,7 +16,9 @@ Path::Path(std::string_view text) {
   llvm::SmallString<256> normal(text);
   if (!text.starts_with('/'))
     std::ignore = llvm::sys::fs::make_absolute(normal);
-  if (normal.str().contains("/.") || normal.str().contains("//") || normal.ends_with("/"))
+  if (std::ranges::adjacent_find(normal, [](char a, char b) { return a == '/' && (b == '.' || b == '/'); }) !=
+          normal.end() ||
+      normal.ends_with("/"))
     llvm::sys::path::remove_dots(normal, /*remove_dot_dot=*/true);
   while (normal.starts_with("//")) // LLVM takes it for the name of a host.
     normal.erase(normal.begin());
@@ -48,7 +50,7 @@ Path Path::parent() const {
 }
 
 Path Path::operator/(std::string_view other) const {
-  return other.starts_with('/') ? Path(other) : Path(str() + "/" + std::string(other));
+  return other.starts_with('/') ? Path(other) : Path(llvm::SmallString<256>({str(), "/", other}).str());
 }
 
 bool Path::isWithin(Path folder) const {

@@ -27,23 +27,15 @@ void TracedText::append(std::string_view text, Span origin, bool verbatim) {
   }
   // A text of two pieces seldom stops there.
   if (pieces_.size() == 1)
-    pieces_.reserve(6);
+    pieces_.reserve(8);
   pieces_.push_back(piece);
 }
 
 void TracedText::appendPart(const TracedText &from, size_t start, size_t length) {
-  if (start >= from.size())
-    return;
-  const size_t end = start + std::min(length, from.size() - start);
-  auto piece = std::ranges::upper_bound(from.pieces_, start, {}, &Piece::start) - 1;
-  for (; piece != from.pieces_.end() && piece->start < end; ++piece) {
-    const size_t first = std::max<size_t>(start, piece->start);
-    const size_t last = std::min<size_t>(end, piece->start + piece->length);
-    const size_t offset = piece->origin.offset + first - piece->start;
-    append(std::string_view(from.text_).substr(first, last - first),
-           piece->verbatim ? Span::between(piece->origin.file, offset, offset + last - first) : piece->origin,
-           piece->verbatim);
-  }
+  if (start < from.size())
+    text_.reserve(size() + std::min(length, from.size() - start));
+  from.forEachPiece(start, length,
+                    [&](std::string_view text, Span origin, bool verbatim) { append(text, origin, verbatim); });
 }
 
 TracedText TracedText::substr(size_t start, size_t length) const {
@@ -62,13 +54,13 @@ TracedText &TracedText::operator+=(const TracedText &more) {
   const uint32_t shift = size();
   append(std::string_view(more.text_).substr(0, first.length), first.origin, first.verbatim);
   text_.append(more.text_, first.length);
-  const auto added = pieces_.insert(pieces_.end(), more.pieces_.begin() + 1, more.pieces_.end());
+  auto *const added = pieces_.insert(pieces_.end(), more.pieces_.begin() + 1, more.pieces_.end());
   std::for_each(added, pieces_.end(), [&](Piece &piece) { piece.start += shift; });
   return *this;
 }
 
 Span TracedText::origin() const {
-  const auto found = std::ranges::find_if(pieces_, [](const Piece &piece) { return bool(piece.origin); });
+  const auto *const found = std::ranges::find_if(pieces_, [](const Piece &piece) { return bool(piece.origin); });
   return found == pieces_.end() ? Span() : found->origin;
 }
 

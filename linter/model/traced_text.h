@@ -2,6 +2,8 @@
 
 #include "model/span.h"
 
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/SmallVector.h>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,6 +27,12 @@ public:
   };
 
   TracedText() = default;
+  // SmallVector does not promise this, and a vector would then copy its texts as it grows.
+  TracedText(TracedText &&) noexcept = default;
+  TracedText &operator=(TracedText &&) noexcept = default;
+  TracedText(const TracedText &) = default;
+  TracedText &operator=(const TracedText &) = default;
+  ~TracedText() = default;
   /// Text that the reader made up, or computed from what stands at `cause`.
   explicit TracedText(std::string_view text, Span cause = {});
   /// Text as it stands in a file.
@@ -35,7 +43,7 @@ public:
   size_t size() const { return text_.size(); }
   bool empty() const { return text_.empty(); }
   bool isKnown() const { return text_.find(kUnknown) == std::string::npos; }
-  const std::vector<Piece> &pieces() const { return pieces_; }
+  llvm::ArrayRef<Piece> pieces() const { return pieces_; }
 
   TracedText substr(size_t start, size_t length = std::string::npos) const;
   TracedText &operator+=(const TracedText &more);
@@ -45,6 +53,22 @@ public:
   }
   /// Adds `from.substr(start, length)`, without making it first. `from` must be another text.
   void appendPart(const TracedText &from, size_t start, size_t length = std::string::npos);
+  /// Shows `visit` the text, the origin and whether it is verbatim, for each piece of `substr(start, length)`.
+  template <typename Visit>
+  void forEachPiece(size_t start, size_t length, const Visit &visit) const {
+    if (start >= size() || length == 0)
+      return;
+    const size_t end = start + std::min(length, size() - start);
+    for (const Piece *piece = std::ranges::upper_bound(pieces_, start, {}, &Piece::start) - 1;
+         piece != pieces_.end() && piece->start < end; ++piece) {
+      const size_t first = std::max<size_t>(start, piece->start);
+      const size_t last = std::min<size_t>(end, piece->start + piece->length);
+      const size_t offset = piece->origin.offset + first - piece->start;
+      visit(std::string_view(text_).substr(first, last - first),
+            piece->verbatim ? Span::between(piece->origin.file, offset, offset + last - first) : piece->origin,
+            piece->verbatim);
+    }
+  }
   friend TracedText operator+(TracedText left, const TracedText &right) {
     left += right;
     return left;
@@ -66,7 +90,7 @@ private:
   void append(std::string_view text, Span origin, bool verbatim);
 
   std::string text_;
-  std::vector<Piece> pieces_;
+  llvm::SmallVector<Piece, 1> pieces_; ///< Most words have one.
 };
 
 } // namespace culift

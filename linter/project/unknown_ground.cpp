@@ -8,18 +8,35 @@
 #include "program/unit_headers.h"
 #include "project/git_index.h"
 #include "text/lines.h"
+#include <llvm/ADT/SetOperations.h>
 
 namespace culift {
 namespace {
 
-bool anyBuildFileMatches(const Files &files, const BuildFacts &build, llvm::StringRef word, std::string_view pattern) {
-  std::set<Path> seen;
+std::set<Path> buildFilesMatching(const Files &files, const BuildFacts &build, llvm::StringRef word,
+                                  std::string_view pattern) {
+  std::set<Path> seen, matching;
   for (const std::set<Path> &read : llvm::make_second_range(build.filesRead))
     for (const Path file : read)
       for (const llvm::StringRef line : llvm::split(seen.insert(file).second ? files.text(file) : "", '\n'))
         if (line.contains_insensitive(word) && !line.ltrim().starts_with("#") && matches(pattern, line.lower()))
-          return true;
-  return false;
+          matching.insert(file);
+  return matching;
+}
+
+/// The builds that test the toolkit's version. Of the many examples that may share such tests, the nearest stand for
+/// all.
+std::set<Path> versionedBuildsNear(const Files &files, const BuildFacts &build, const std::vector<Unit *> &units) {
+  constexpr size_t kMostAlike = 3;
+  const std::set<Path> testing = buildFilesMatching(files, build, "if", "(cuda|nvcc)[a-z_]*(ver|major)");
+  std::map<std::set<Path>, size_t> alike;
+  std::set<Path> tops;
+  for (const auto &[top, read] : build.filesRead)
+    if (std::set<Path> tests = llvm::set_intersection(read, testing); !tests.empty())
+      if (llvm::any_of(units, [&](const Unit *unit) { return unit->file.isWithin(top.parent()); }) ||
+          ++alike[std::move(tests)] <= kMostAlike)
+        tops.insert(top);
+  return tops;
 }
 
 /// Asks the build files themselves: what they compile for a release that still had the name, and not for the target.
@@ -34,7 +51,7 @@ void doubtModulesOfOlderToolkits(const Settings &settings, const Files &files, c
         if (const Release *release = findRelease(last); release && release->isTarget)
           suspects[last].push_back(&unit);
       }
-  if (suspects.empty() || !anyBuildFileMatches(files, build, "if", "(cuda|nvcc)[a-z_]*(ver|major)"))
+  if (suspects.empty())
     return;
   std::set<Path> compiled;
   for (const Step &step : build.steps)
@@ -44,7 +61,11 @@ void doubtModulesOfOlderToolkits(const Settings &settings, const Files &files, c
     Settings older = settings;
     older.to = release;
     std::set<Path> dropped;
-    for (const Step &step : readBuild(older, files, inventory).steps)
+    const std::set<Path> tops = versionedBuildsNear(files, build, units);
+    if (tops.empty())
+      continue;
+    // A slice knows the files of the build, but not which are its tops.
+    for (const Step &step : readBuild(older, files, inventory, {settings.isSlice() ? std::set<Path>() : tops}).steps)
       for (const Input &input : step.inputs)
         if (input.kind == Input::Kind::Source && !compiled.contains(input.file))
           dropped.insert(input.file);
@@ -90,8 +111,9 @@ void doubtPinnedCccl(const Project &project, std::vector<Finding> &findings) {
     if (matches("/(cccl|cub|thrust)(\\.git)?/?$", llvm::StringRef(address).lower()) &&
         project.files.list(folder).empty())
       pinned.push_back(folder);
-  const bool isFetched = anyBuildFileMatches(project.files, project.build, "nvidia/",
-                                             "(github.com/|gh:|github_repository +)nvidia/(cccl|cub|thrust)([^a-z]|$)");
+  const bool isFetched = !buildFilesMatching(project.files, project.build, "nvidia/",
+                                             "(github.com/|gh:|github_repository +)nvidia/(cccl|cub|thrust)([^a-z]|$)")
+                              .empty();
   const auto takesPinned = [&](size_t index) {
     const Step &step = project.build.steps[index];
     // What add_subdirectory() would add from a submodule that is absent cannot be seen.

@@ -9,6 +9,18 @@
 
 namespace culift {
 
+/// A file with a question, and the names of the headers that may lead a unit to it.
+struct AskingFile {
+  Path file;
+  std::vector<std::string> ways;
+};
+
+/// NAME or NAME=VALUE for each macro that would bring some skipped code to life.
+struct HidingMacros {
+  std::vector<std::string> macros;
+  std::vector<Path> goals; ///< If there are any, the code is of interest only as a way to these files.
+};
+
 /// All that decides the facts of one file, beside the text of it and its includes.
 struct ParseJob {
   Path file;
@@ -21,8 +33,10 @@ struct ParseJob {
   int formerArchitecture = 0; ///< See Unit::formerArchitecture.
   Version target;
   bool rdc = false;
-  bool keepsDeadCode = false; ///< -G: calls that an optimised build would drop must still link.
-  bool isLoneHeader = false;  ///< Nothing includes it, so what would come before it is unknown.
+  bool keepsDeadCode = false;       ///< -G: calls that an optimised build would drop must still link.
+  bool isLoneHeader = false;        ///< Nothing includes it, so what would come before it is unknown.
+  bool readsOnlyDirectives = false; ///< To learn which branches it takes.
+  bool mayLink = true;              ///< If not, no fault can come of what it declares and does not define.
   /// Macros that the build sets under some switch. Their code is read by other jobs.
   std::vector<std::string> switchedMacros;
   /// The file names of the includes that lead to CUDA code, so that a skipped #include can be judged by its name.
@@ -32,14 +46,12 @@ struct ParseJob {
   std::vector<Path> focus; ///< If there are any, only the names that these files spell or expand are looked at.
                            /// Headers whose skipped branches another job explores under the same macros.
   std::vector<Path> exploredHeaders;
+  /// If given, a skipped branch is explored only if it lies in one of these files or leads to one.
+  std::optional<std::vector<AskingFile>> askingFiles;
 };
 
 /// The name in NAME, NAME=VALUE or NAME(x)=VALUE.
 inline std::string_view macroOf(std::string_view define) { return define.substr(0, define.find_first_of("=(")); }
-
-/// What the parses of one file found, by a hash of all that they were given. Most switches leave its tokens as they
-/// are.
-using ParseMemo = std::map<uint64_t, Unit>;
 
 struct ParseResult {
   /// The unit as configured, then one for each set of unset macros that hides something; its condition.

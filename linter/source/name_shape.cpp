@@ -29,7 +29,12 @@ bool hasLimitedInstruction(std::string_view text) {
         patterns.emplace_back(row["name"]);
     return patterns;
   }();
-  return llvm::any_of(instructions, [&](const llvm::Regex &pattern) { return pattern.match(text); });
+  // Each unit meets the same few headers, and matching is slow.
+  static llvm::StringMap<bool> answers;
+  const auto [answer, isNew] = answers.try_emplace(text);
+  if (isNew)
+    answer->second = llvm::any_of(instructions, [&](const llvm::Regex &pattern) { return pattern.match(text); });
+  return answer->second;
 }
 
 bool mayInvolveCuda(const Files &files, Path file) {

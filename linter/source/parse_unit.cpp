@@ -40,7 +40,7 @@ bool separates(const std::vector<int> &bounds, int a, int b) {
 }
 
 /// Device passes first, since their version of a function is the one that fixes are planned on.
-std::vector<View> readViews(const ParseJob &job, const Files &files, ParseMemo *memo, const WatchedPlaces &known,
+std::vector<View> readViews(const ParseJob &job, const Files &files, const WatchedPlaces &known,
                             std::vector<ArchitectureChoice> &choices) {
   std::vector<View> views;
   const auto noteChoices = [&](const PassResult &pass, int architecture) {
@@ -55,7 +55,7 @@ std::vector<View> readViews(const ParseJob &job, const Files &files, ParseMemo *
   };
   std::vector<int> bounds;
   const auto read = [&](int architecture) -> View & {
-    PassResult result = runPass(job, architecture, files, memo, isNew);
+    PassResult result = runPass(job, architecture, files, isNew);
     bounds = result.architectureBounds;
     noteChoices(result, architecture);
     const auto same = viewOf(result.fingerprint);
@@ -64,6 +64,7 @@ std::vector<View> readViews(const ParseJob &job, const Files &files, ParseMemo *
     llvm::append_range(same->result.unit.macroHashes, result.unit.macroHashes);
     llvm::append_range(same->result.hidingMacros, result.hidingMacros);
     llvm::append_range(same->result.unit.includes, result.unit.includes);
+    llvm::append_range(same->result.unit.takenBranches, result.unit.takenBranches);
     return *same;
   };
 
@@ -80,7 +81,7 @@ std::vector<View> readViews(const ParseJob &job, const Files &files, ParseMemo *
     view->passes.architectures.push_back(architecture);
   }
   if (known.empty() && !choices.empty())
-    noteChoices(runPass(job, job.formerArchitecture, files, nullptr, [](const PassResult &) { return false; }),
+    noteChoices(runPass(job, job.formerArchitecture, files, [](const PassResult &) { return false; }),
                 job.formerArchitecture);
   std::ranges::rotate(views, views.begin() + 1);
   return views;
@@ -114,6 +115,7 @@ public:
     unit_.macroHashes.erase(llvm::unique(unit_.macroHashes), unit_.macroHashes.end());
     appendNew(unit_.includes, more.includes, [](const Include &each) { return each.directive; });
     appendNew(unit_.versionRefusals, more.versionRefusals, [](Span each) { return each; });
+    llvm::append_range(unit_.takenBranches, more.takenBranches);
     appendNew(unit_.macroTests, more.macroTests, [](const MacroTest &each) { return each.span; });
     appendNew(unit_.variables, more.variables,
               [](const Variable &each) { return std::pair(each.nameSpan, each.name); });
@@ -167,18 +169,17 @@ private:
 struct Configuration {
   Unit unit;
   std::vector<Gap> gaps;
-  std::vector<MacroSet> hidingMacros;
+  std::vector<HidingMacros> hidingMacros;
   WatchedPlaces watchedPlaces;
   bool hitErrorDirective = false;
 };
 
-Configuration readConfiguration(const ParseJob &job, const Files &files, ParseMemo *memo,
-                                const WatchedPlaces &known = {}) {
+Configuration readConfiguration(const ParseJob &job, const Files &files, const WatchedPlaces &known = {}) {
   Configuration read{{job.file, job.language == Language::Cuda, job.language == Language::C}};
   read.unit.architectures = job.architectures;
   read.unit.formerArchitecture = job.formerArchitecture;
   ViewMerger merger(read.unit);
-  for (View &view : readViews(job, files, memo, known, read.unit.architectureChoices)) {
+  for (View &view : readViews(job, files, known, read.unit.architectureChoices)) {
     if (view.result.isForOtherVendor)
       continue;
     merger.add(view);
@@ -206,40 +207,87 @@ private:
   std::set<std::pair<Span, Span>> seen_;
 };
 
-} // namespace
+/// Reads a unit as configured, then with each set of macros that hides something.
+class Explorer {
+public:
+  Explorer(ParseJob job, const Files &files)
+      : job_(std::move(job)), files_(files), base_(readConfiguration(job_, files)) {}
 
-ParseResult parseUnit(const ParseJob &job, const Files &files, ParseMemo *memo) {
-  Configuration base = readConfiguration(job, files, memo);
-  Novelty novelty;
-  novelty.adds(base.unit);
-  ParseResult result{{}, std::move(base.gaps)};
-  result.units.push_back(std::move(base.unit));
-
-  std::deque<MacroSet> variants;
-  const auto enqueue = [&](const MacroSet &outer, const std::vector<MacroSet> &found) {
-    for (const MacroSet &inner : found)
-      if (!llvm::any_of(variants, [&](const MacroSet &known) { return llvm::is_contained(known, inner.back()); }))
-        llvm::append_range(variants.emplace_back(outer), inner);
-  };
-  enqueue({}, base.hidingMacros);
-  for (size_t next = 0; next < variants.size(); ++next) {
-    const MacroSet &macros = variants[next];
-    if (next == kMostVariants) {
-      result.gaps.push_back({Span::whole(job.file),
-                             fmt::format("only {} sets of unset macros are explored, so the "
-                                         "code behind {} was not checked",
-                                         kMostVariants, macros.back()),
-                             false, "code behind some macros that no build file sets was not checked"});
-      break;
+  ParseResult run() {
+    novelty_.adds(base_.unit);
+    noteRead(base_.unit);
+    result_.units.push_back(std::move(base_.unit));
+    result_.gaps = std::move(base_.gaps);
+    enqueue({}, base_.hidingMacros);
+    for (size_t next = 0, tried = 0; next < variants_.size(); ++next) {
+      const auto &[macros, goals] = variants_[next];
+      if (!goals.empty() && llvm::all_of(goals, [&](Path file) { return read_.contains(Span::whole(file)); }))
+        continue;
+      if (tried++ == kMostVariants) {
+        result_.gaps.push_back(
+            {Span::whole(job_.file),
+             fmt::format("only {} sets of unset macros are explored, so the code behind {} was not checked",
+                         kMostVariants, macros.back()),
+             false, "code behind some macros that no build file sets was not checked"});
+        break;
+      }
+      explore(macros);
     }
-    ParseJob switched = job;
+    return std::move(result_);
+  }
+
+private:
+  /// The files with questions that the unit reads, and the branches that it takes in them.
+  std::vector<Span> askedPlacesIn(const Unit &unit) const {
+    std::vector<Span> places = unit.takenBranches;
+    for (const Include &include : unit.includes)
+      places.push_back(Span::whole(include.resolved));
+    std::erase_if(places, [&](Span place) {
+      return !job_.askingFiles || std::ranges::count(*job_.askingFiles, place.file, &AskingFile::file) == 0;
+    });
+    return places;
+  }
+
+  void noteRead(const Unit &unit) {
+    for (const Span place : askedPlacesIn(unit))
+      read_.insert(place);
+    // A way to a file that has been read is no longer worth a pass.
+    if (job_.askingFiles)
+      for (AskingFile &asking : *job_.askingFiles)
+        if (read_.contains(Span::whole(asking.file)))
+          asking.ways.clear();
+  }
+
+  void enqueue(const MacroSet &outer, const std::vector<HidingMacros> &found) {
+    for (const HidingMacros &inner : found) {
+      const auto known = llvm::find_if(
+          variants_, [&](const HidingMacros &each) { return llvm::is_contained(each.macros, inner.macros.back()); });
+      if (known == variants_.end())
+        llvm::append_range(variants_.emplace_back(outer, inner.goals).macros, inner.macros);
+      else if (inner.goals.empty())
+        known->goals.clear();
+      else if (!known->goals.empty())
+        llvm::append_range(known->goals, inner.goals);
+    }
+  }
+
+  void explore(const MacroSet &macros) {
+    ParseJob switched = job_;
     llvm::append_range(switched.defines, macros);
-    Configuration variant = readConfiguration(switched, files, memo, base.watchedPlaces);
-    if (variant.hitErrorDirective && !base.hitErrorDirective)
-      continue;
+    if (job_.askingFiles) {
+      switched.readsOnlyDirectives = true;
+      const Configuration skimmed = readConfiguration(switched, files_, base_.watchedPlaces);
+      if (llvm::all_of(askedPlacesIn(skimmed.unit), [&](Span place) { return read_.contains(place); }))
+        return enqueue(macros, skimmed.hidingMacros);
+      switched.readsOnlyDirectives = false;
+    }
+    Configuration variant = readConfiguration(switched, files_, base_.watchedPlaces);
+    if (variant.hitErrorDirective && !base_.hitErrorDirective)
+      return;
+    noteRead(variant.unit);
     enqueue(macros, variant.hidingMacros);
-    if (!novelty.adds(variant.unit))
-      continue;
+    if (!novelty_.adds(variant.unit))
+      return;
     for (const llvm::StringRef define : macros) {
       const auto [name, value] = define.split('=');
       variant.unit.condition.settings.push_back(
@@ -248,9 +296,21 @@ ParseResult parseUnit(const ParseJob &job, const Files &files, ParseMemo *memo) 
     // No step builds this variant, so it takes no part in any link.
     variant.unit.deviceDefinitions.clear();
     variant.unit.deviceNeeds.clear();
-    result.units.push_back(std::move(variant.unit));
+    variant.unit.takenBranches.clear();
+    result_.units.push_back(std::move(variant.unit));
   }
-  return result;
-}
+
+  ParseJob job_;
+  const Files &files_;
+  Configuration base_;
+  Novelty novelty_;
+  std::set<Span> read_;
+  std::deque<HidingMacros> variants_;
+  ParseResult result_;
+};
+
+} // namespace
+
+ParseResult parseUnit(const ParseJob &job, const Files &files) { return Explorer(job, files).run(); }
 
 } // namespace culift

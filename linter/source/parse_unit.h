@@ -6,7 +6,7 @@
 namespace culift {
 
 /// Reads one file as the host compiler and each device pass would, then again with the macros set that hide code.
-/// `memo` may be null.
-ParseResult parseUnit(const ParseJob &job, const Files &files, ParseMemo *memo);
+
+ParseResult parseUnit(const ParseJob &job, const Files &files);
 
 } // namespace culift

@@ -7,6 +7,7 @@
 #include "source/run/worker_pool.h"
 
 #include "source/plan/unit_choice.h"
+#include "source/recover/stand_ins.h"
 #include "text/disk_cache.h"
 #include "text/file_index.h"
 #include <algorithm>
@@ -31,7 +32,7 @@ void parseRound(const std::vector<PlannedUnit> &units, const std::vector<size_t>
   const Path root = settings.root;
   const DiskCache cache(settings.cacheDirectory, "facts");
   std::vector<std::string> keys(units.size());
-  std::map<Path, Batch> missed;
+  std::deque<size_t> missed;
   size_t done = 0;
   for (const size_t index : round) {
     const std::optional<std::string> bytes = cache.load(keys[index] = keyOf(cache, units[index], files, root));
@@ -39,16 +40,12 @@ void parseRound(const std::vector<PlannedUnit> &units, const std::vector<size_t>
       results[index] = std::move(*cached);
       ++done;
     } else {
-      missed[units[index].job.file].push_back(index);
+      missed.push_back(index);
     }
   }
 
-  ParseMemo memo;
   const auto parse = [&](size_t index) {
-    const Batch &batch = missed.at(units[index].job.file);
-    if (index == batch.front())
-      memo.clear();
-    std::string bytes = serialize(parseUnit(units[index].job, files, batch.size() > 1 ? &memo : nullptr), root);
+    std::string bytes = serialize(parseUnit(units[index].job, files), root);
     cache.store(keys[index], bytes);
     return bytes;
   };
@@ -61,8 +58,10 @@ void parseRound(const std::vector<PlannedUnit> &units, const std::vector<size_t>
                                     bytes ? "the parser's answer was damaged" : llvm::toString(bytes.takeError()))}};
     progress(++done, round.size());
   };
-  const auto batches = llvm::make_second_range(missed);
-  runIsolated({batches.begin(), batches.end()}, {settings.jobs}, parse, finished);
+  // Made once here, the tables are there in every worker.
+  if (!missed.empty())
+    std::ignore = isWatchedField("");
+  runIsolated(missed, {settings.jobs}, parse, finished);
   if (!missed.empty())
     cache.prune();
 }
@@ -104,8 +103,10 @@ SourceFacts readSources(const Settings &settings, const Files &files, const Inve
     parseRound(plan.units, round, settings, files, progress, results);
     facts.parsedJobs += round.size();
     for (const size_t index : round)
-      for (const Unit &unit : results[index].units)
+      for (Unit &unit : results[index].units) {
         choice.learnFrom(index, unit);
+        unit.takenBranches = {};
+      }
   }
   for (auto [planned, result] : llvm::zip(plan.units, results)) {
     for (Unit &unit : result.units) {

@@ -15,6 +15,9 @@
 
 namespace culift {
 
+template <typename List>
+concept ItemList = requires(List list) { list.emplace_back(); };
+
 // A structured binding must name every member, so a new one cannot be forgotten here.
 #define CULIFT_FIELDS(Struct, ...)                                                                                     \
   template <typename Archive, typename Value>                                                                          \
@@ -64,10 +67,10 @@ public:
     if (added)
       transfer(!root_.empty() && !path.empty() && path.isWithin(root_) ? path.relativeTo(root_) : path.str());
   }
-  template <typename Item>
-  void transfer(const std::vector<Item> &items) {
+  template <ItemList List>
+  void transfer(const List &items) {
     transfer(items.size());
-    for (const Item &item : items)
+    for (const auto &item : items)
       transfer(item);
   }
   template <typename Item>
@@ -118,10 +121,10 @@ public:
     failed_ |= index >= paths_.size();
     path = failed_ ? Path() : paths_[index];
   }
-  template <typename Item>
-  void transfer(std::vector<Item> &items) {
+  template <ItemList List>
+  void transfer(List &items) {
     items.resize(count());
-    for (Item &item : items)
+    for (auto &item : items)
       transfer(item);
   }
   template <typename Item>

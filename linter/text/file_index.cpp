@@ -62,7 +62,7 @@ private:
     const bool isAngled = rest.starts_with("<");
     if (isAngled || rest.starts_with("\""))
       index_.includes.push_back({rest.slice(1, rest.find_first_of(isAngled ? ">\n" : "\"\n", 1)).str(), isAngled,
-                                 isProbe, isProbe || index_.isConditional(offset)});
+                                 isProbe, open_, line_.empty() ? 0 : line_.front().span.offset});
     else
       index_.hasComputedInclude |= !isProbe;
   }
@@ -99,8 +99,11 @@ private:
   void openBranch(FileIndex::Branch branch, Span directive) {
     branch.directive = index_.directives.size();
     branch.body = directive.atEnd();
+    for (const Token &token : llvm::drop_begin(line_, 2))
+      if (token.kind == Token::Kind::Word && token.text != "defined")
+        branch.words.push_back(token.text);
     open_ = index_.branches.size();
-    index_.branches.push_back(branch);
+    index_.branches.push_back(std::move(branch));
   }
 
   void continueGroup(Span directive) {
@@ -156,11 +159,25 @@ int FileIndex::branchAt(uint32_t offset) const {
   return after == directives.begin() ? -1 : after[-1].branch;
 }
 
-bool FileIndex::isConditional(uint32_t offset) const {
-  int at = branchAt(offset);
-  while (at >= 0 && branches[at].isIncludeGuard)
-    at = branches[at].parent;
-  return at >= 0;
+int FileIndex::conditionalOf(int branch) const {
+  while (branch >= 0 && branches[branch].isIncludeGuard)
+    branch = branches[branch].parent;
+  return branch;
+}
+
+std::vector<std::string_view> FileIndex::wordsOver(int branch) const {
+  std::vector<std::string_view> over;
+  for (; branch >= 0; branch = branches[branch].previous >= 0 ? branches[branch].previous : branches[branch].parent)
+    if (!branches[branch].isIncludeGuard)
+      llvm::append_range(over, branches[branch].words);
+  return over;
+}
+
+const FileIndex::Directive &FileIndex::directiveAt(uint32_t offset) const {
+  static const Directive none;
+  const auto after =
+      std::ranges::upper_bound(directives, offset, {}, [](const Directive &each) { return each.span.offset; });
+  return after == directives.begin() ? none : after[-1];
 }
 
 std::span<const FileIndex::Directive> FileIndex::directivesIn(Span span) const {

@@ -30,13 +30,15 @@ struct FileIndex {
     int previous = -1; ///< In its group.
     int next = -1;
     bool isIncludeGuard = false;
+    std::vector<std::string_view> words; ///< Of its own condition.
   };
 
   struct IncludeName {
     std::string name;
     bool isAngled = false;
     bool isProbe = false; ///< In __has_include.
-    bool isConditional = false;
+    int branch = -1;      ///< That it lies in.
+    uint32_t offset = 0;  ///< Of its directive.
   };
 
   std::string problem; ///< Why it cannot be parsed, if so.
@@ -54,8 +56,14 @@ struct FileIndex {
   bool mentions(std::string_view word) const { return words.contains(word); }
   /// The innermost one, or -1. A directive that opens a branch lies outside it.
   int branchAt(uint32_t offset) const;
+  /// The branch itself, or the nearest around it, that is no include guard; else -1.
+  int conditionalOf(int branch) const;
   /// Whether a conditional other than an include guard lies around the place.
-  bool isConditional(uint32_t offset) const;
+  bool isConditional(uint32_t offset) const { return conditionalOf(branchAt(offset)) >= 0; }
+  /// The words of all the conditions that decide whether the branch is taken.
+  std::vector<std::string_view> wordsOver(int branch) const;
+  /// The last one that starts at or before the place.
+  const Directive &directiveAt(uint32_t offset) const;
   /// Whether code under `outer` is compiled whenever that at `offset` is, by nesting alone.
   bool isWithin(uint32_t offset, int outer) const {
     return outer < 0 || (branches[outer].body.offset <= offset && offset <= branches[outer].body.end());

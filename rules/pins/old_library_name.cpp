@@ -64,7 +64,9 @@ std::vector<Finding> check(const Project &project) {
   for (const Path file : project.inventory->files) {
     const llvm::StringRef text = isSourceFile(file) || isPythonOrCython(file) ? project.files.text(file) : "";
     if ((text.contains(".so.") || text.contains(".dll")) &&
-        matches("dlm?open|DLL|LoadLibrary|load_library|[sS]oft[lL]ink|libname", text))
+        llvm::any_of(
+            std::array{"dlopen", "dlmopen", "DLL", "LoadLibrary", "load_library", "SoftLink", "softlink", "libname"},
+            [&](llvm::StringRef loader) { return text.contains(loader); }))
       checkFile(project, file, findings);
   }
   return findings;

@@ -17,8 +17,12 @@ namespace {
 std::string linkNameOf(const Input &input) {
   if (input.kind == Input::Kind::LibraryName && !input.text.str().starts_with(':'))
     return input.text.str();
-  std::vector<std::string> groups;
-  return matches(R"((^|[/:\])(lib)?([^/:\.]+)\.(a|lib|so[.0-9]*)$)", input.text.str(), &groups) ? groups[3] : "";
+  llvm::StringRef name = input.text.str();
+  name = name.substr(name.find_last_of("/:\\") + 1);
+  const auto [stem, extension] = name.split('.');
+  if (extension != "a" && extension != "lib" && extension.rtrim(".0123456789") != "so")
+    return "";
+  return stem.drop_front(stem.starts_with("lib") ? 3 : 0).str();
 }
 
 /// A source that includes one of the library's headers: of the link, or of the project if not all of the link is seen.

@@ -16,7 +16,7 @@ TEST(WorkerPool, ACrashOrAHangCostsOneTask) {
     return std::string(index * 100'000, 'x');
   };
   std::map<size_t, std::string> outcomes;
-  runIsolated({{0, 1, 3}, {2, 4}, {5}}, {2, std::chrono::seconds(2)}, task,
+  runIsolated({0, 1, 2, 3, 4, 5}, {2, std::chrono::seconds(2)}, task,
               [&](size_t index, llvm::Expected<std::string> bytes) {
                 outcomes[index] = bytes ? std::to_string(bytes->size()) : llvm::toString(bytes.takeError());
               });

@@ -15,7 +15,7 @@ namespace culift {
 bool matches(std::string_view pattern, std::string_view text, std::vector<std::string> *groups) {
   llvm::SmallVector<llvm::StringRef> found;
   static llvm::StringMap<llvm::Regex> compiled;
-  if (!compiled.try_emplace(pattern, pattern).first->second.match(text, &found))
+  if (!compiled.try_emplace(pattern, pattern).first->second.match(text, groups ? &found : nullptr))
     return false;
   if (groups)
     groups->assign(found.begin(), found.end());

@@ -178,10 +178,19 @@ const Environment &Builder::environment() {
 void Builder::runCommand(const TracedText &text, const RecipeLine &line, const MakeRule &facts) {
   // A built-in rule is written nowhere, so the place that asks for its target stands in.
   const Span origin = line.span ? line.span : facts.target.origin();
+  // Most lines only print or make a folder, and do so in every configuration.
+  const bool isFixed = !llvm::StringRef(text.str()).contains('$');
+  const std::string key = isFixed ? invocation_.directory.str() + '\n' + text.str() : "";
+  if (const auto idle = expander_.memo.idleCommands.find(key); isFixed && idle != expander_.memo.idleCommands.end()) {
+    expander_.work += kCostOfCommand * idle->second;
+    return;
+  }
   shell::Interpreter interpreter(context_, invocation_.directory, environment(), origin);
   interpreter.run(text);
   expander_.work += kCostOfCommand * interpreter.commandCount();
   shell::Record &record = interpreter.record();
+  if (isFixed && record.calls.empty() && record.gaps.empty() && record.scripts.empty())
+    expander_.memo.idleCommands[key] = interpreter.commandCount();
   llvm::append_range(evaluator_.gaps, record.gaps);
   evaluator_.filesRead.insert(record.scripts.begin(), record.scripts.end());
   for (shell::Call &call : record.calls) {

@@ -25,7 +25,37 @@ std::optional<size_t> mostArguments(std::string_view name) {
 
 } // namespace
 
+std::string Expander::keyOf(std::string_view name, const TracedText &arguments) {
+  std::string key(name);
+  const auto add = [&](const TracedText &text) {
+    size_t places = 0;
+    for (const TracedText::Piece &piece : text.pieces())
+      places = llvm::hash_combine(places, piece.length, std::hash<Path>()(piece.origin.file), piece.origin.offset);
+    fmt::format_to(std::back_inserter(key), " {} {} {}", places, text.size(), text.str());
+  };
+  add(arguments);
+  add(find(called_).value_or(Variable()).value);
+  for (size_t index = 0; index < argumentCount_; ++index)
+    add(find(std::to_string(index)).value_or(Variable()).value);
+  return key;
+}
+
+/// Such functions as uppercase() take a table apart for each letter, in every configuration.
 std::optional<TracedText> Expander::callFunction(std::string_view name, const TracedText &arguments, Span call) {
+  constexpr size_t kLeastWork = 4096;
+  if (const auto known = memo.calls.find(call); known != memo.calls.end())
+    if (const auto answer = known->second.find(keyOf(name, arguments)); answer != known->second.end()) {
+      work += answer->second.second;
+      return answer->second.first;
+    }
+  const size_t usesBefore = outsideUses_ + machineQuestions, workBefore = work;
+  std::optional<TracedText> result = callAfresh(name, arguments, call);
+  if (result && outsideUses_ + machineQuestions == usesBefore && !isOverLimit_ && work - workBefore >= kLeastWork)
+    memo.calls[call].try_emplace(keyOf(name, arguments), *result, work - workBefore);
+  return result;
+}
+
+std::optional<TracedText> Expander::callAfresh(std::string_view name, const TracedText &arguments, Span call) {
   const std::optional<size_t> most = mostArguments(name);
   if (!most)
     return std::nullopt;
@@ -55,6 +85,7 @@ std::optional<TracedText> Expander::callExpanded(std::string_view name, const Wo
   }
   if (name == "call")
     return callVariable(arguments, call);
+  ++outsideUses_;
   if (name == "shell")
     return runShell(first, call);
   if (name == "wildcard" || name == "realpath")
@@ -81,6 +112,7 @@ TracedText Expander::callIf(const Words &arguments, Span call) {
   listener_.noteTest(arguments[0], decide);
   if (const std::optional<bool> holds = decide())
     return expand(arguments[*holds ? 1 : 2]);
+  ++outsideUses_;
   TracedText first, second;
   listener_.eitherBranch(call, [&] { first = expand(arguments[1]); }, [&] { second = expand(arguments[2]); });
   return commonGround(first, second, call);
@@ -142,6 +174,8 @@ TracedText Expander::callVariable(const Words &arguments, Span call) {
   const TracedText name = trim(arguments[0]);
   if (const std::optional<size_t> arity = textFunctionArity(name.str()); arity && arguments.size() > *arity)
     return callTextFunction(name.str(), Words(arguments.begin() + 1, arguments.begin() + 1 + *arity), call);
+  outsideUses_ += name.str() != called_ ? 1 : 0;
+  const llvm::SaveAndRestore called(called_, name.str());
   const size_t outerLocals = locals.size();
   // The arguments of an outer call are hidden, and unlike a reference a call may recur.
   const llvm::SaveAndRestore count(argumentCount_, std::max(argumentCount_, arguments.size()));
@@ -150,6 +184,7 @@ TracedText Expander::callVariable(const Words &arguments, Span call) {
     locals.emplace_back(std::to_string(index), index < arguments.size() ? arguments[index] : TracedText());
   TracedText result;
   appendVariable(name.str(), call, result);
+  --outsideUses_; // The function itself.
   locals.resize(outerLocals);
   return result;
 }

@@ -31,6 +31,13 @@ bool callsFunction(std::string_view text) {
   return false;
 }
 
+bool mayLeadToCuda(const TracedText &value) {
+  const llvm::StringRef text = value.str();
+  return llvm::any_of(std::array{"nvcc", "-lcu", "/cuda", "(MAKE)", "{MAKE}", "make ", ".cu ", "-x cu"},
+                      [&](const char *sign) { return text.contains(sign); }) ||
+         text.ends_with(".cu");
+}
+
 /// What a compiler writes for make holds no flags. Automake keeps such files in .deps.
 bool listsOnlyDependencies(llvm::StringRef included, const Rules &rules) {
   return included.contains(".deps/") || (rules.find(included.str()) && included.contains_insensitive("dep"));
@@ -41,7 +48,7 @@ bool listsOnlyDependencies(llvm::StringRef included, const Rules &rules) {
 Evaluator::Evaluator(const BuildContext &context, Makefiles &makefiles, TriedTests &triedTests,
                      const Invocation &invocation, const Configuration &configuration)
     : context_(context), makefiles_(makefiles), invocation_(invocation), configuration_(configuration),
-      expander_(context, invocation.directory, invocation.environment, *this, gaps),
+      expander_(context, invocation.directory, invocation.environment, makefiles.memo, *this, gaps),
       switchFinder_(expander_, invocation.fixed, triedTests) {
   start();
   for (const Path file : invocation.makefiles)
@@ -217,22 +224,33 @@ void Evaluator::assign(const Assignment &assignment, VariableTable &table) {
   table[name] = std::make_shared<Variable>(std::move(variable));
 }
 
+bool Evaluator::anyRecipeLine(llvm::function_ref<bool(const TracedText &)> matches) const {
+  llvm::DenseSet<const Recipe *> seen;
+  const auto hasMatch = [&](const Rule &rule) {
+    return rule.recipe && seen.insert(rule.recipe.get()).second &&
+           llvm::any_of(rule.recipe->lines, [&](const RecipeLine &line) { return matches(line.text); });
+  };
+  return llvm::any_of(rules_.targets, [&](const Target &target) { return llvm::any_of(target.rules, hasMatch); }) ||
+         llvm::any_of(rules_.patterns, [&](const PatternRule &pattern) { return hasMatch(pattern.rule); });
+}
+
 bool Evaluator::mayReachCuda() {
-  const auto isSign = [](llvm::StringRef text) {
-    return llvm::any_of(std::array{"nvcc", "-lcu", "/cuda", "(MAKE)", "{MAKE}", "make ", ".cu ", "-x cu"},
-                        [&](const char *sign) { return text.contains(sign); }) ||
-           text.ends_with(".cu");
-  };
-  const auto hasSign = [&](const Rule &rule) {
-    return rule.recipe &&
-           llvm::any_of(rule.recipe->lines, [&](const RecipeLine &line) { return isSign(line.text.str()); });
-  };
   return llvm::any_of(expander().globals,
                       [&](const auto &each) {
-                        return each.second && each.second->origin >= Origin::File && isSign(each.second->value.str());
+                        return each.second && each.second->origin >= Origin::File && mayLeadToCuda(each.second->value);
                       }) ||
-         llvm::any_of(rules_.targets, [&](const Target &target) { return llvm::any_of(target.rules, hasSign); }) ||
-         llvm::any_of(rules_.patterns, [&](const PatternRule &pattern) { return hasSign(pattern.rule); });
+         anyRecipeLine(mayLeadToCuda);
+}
+
+bool Evaluator::recipesMayReachCuda() {
+  const llvm::SaveAndRestore keptGaps(gaps);
+
+  return anyRecipeLine([&](const TracedText &line) {
+    const llvm::StringRef text = line.str();
+    if (const llvm::StringRef command = text.ltrim("@-+ \t"); command.starts_with("echo ") || command.starts_with("#"))
+      return false;
+    return text.contains("NVCC") || text.contains("$(eval") || mayLeadToCuda(expander_.expand(line));
+  });
 }
 
 void Evaluator::stop(const TracedText &message, Span call) {

@@ -22,6 +22,8 @@ public:
   Environment exportedVariables();
   /// Whether a variable or a recipe names nvcc, CUDA's files or another make.
   bool mayReachCuda();
+  /// Whether a recipe, as it expands outside any target, does.
+  bool recipesMayReachCuda();
   bool isSwitchable(const std::string &name) { return expander_.findGlobal(name) && switchFinder_.isSwitchable(name); }
   /// The makefile answers a switch of this configuration with $(error).
   bool isRejected() const { return isRejected_; }
@@ -55,6 +57,7 @@ private:
   void assign(const Assignment &assignment, VariableTable &table);
   Variable newVariable(const Assignment &assignment, bool isRecursive);
   void finish();
+  bool anyRecipeLine(llvm::function_ref<bool(const TracedText &)> matches) const;
   void evaluate(const TracedText &text) override;
   void stop(const TracedText &message, Span call) override;
 

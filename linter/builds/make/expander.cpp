@@ -62,9 +62,9 @@ void Expander::expandInto(const TracedText &text, TracedText &result) {
       result.appendPart(text, dollar, 1);
       continue;
     }
-    const TracedText reference = text.substr(dollar, start - dollar);
-    const TracedText inside = reference.size() == 2 ? reference.substr(1) : reference.substr(2, reference.size() - 3);
-    const Span call = extentOf(reference);
+    const size_t length = start - dollar;
+    const TracedText inside = length == 2 ? text.substr(dollar + 1, 1) : text.substr(dollar + 2, length - 3);
+    const Span call = extentOf(text, dollar, length);
     if (depth_ == 0) {
       workLimit_ = std::min(work + kMostWorkPerReference, kMostWork);
       isOverLimit_ = false;
@@ -91,8 +91,10 @@ void Expander::expandInto(const TracedText &text, TracedText &result) {
 
 void Expander::expandReference(const TracedText &inside, Span call, TracedText &result) {
   const std::string &text = inside.str();
-  const size_t special = text.find_first_of("$: \t\n");
-  if (special == std::string::npos)
+  const size_t special =
+      llvm::find_if(text, [](char c) { return c == '$' || c == ':' || c == ' ' || c == '\t' || c == '\n'; }) -
+      text.begin();
+  if (special == text.size())
     return appendVariable(text, call, result);
   if (isBlank(text[special])) {
     const TracedText arguments = inside.substr(text.find_first_not_of(kBlanks, special));
@@ -120,6 +122,8 @@ bool Expander::isLocal(std::string_view name) const {
 
 void Expander::appendVariable(const std::string &name, Span call, TracedText &result) {
   const bool isPart = isPartOfAutomatic(name);
+  outsideUses_ +=
+      name.size() == 1 && llvm::isDigit(name[0]) && static_cast<size_t>(name[0] - '0') < argumentCount_ ? 0 : 1;
   for (const auto &[localName, value] : llvm::reverse(locals)) {
     if (localName == (isPart ? std::string_view(name).substr(0, 1) : name)) {
       work += value.size();

@@ -4,6 +4,7 @@
 
 #include <functional>
 
+#include "builds/make/makefiles.h"
 #include <llvm/ADT/STLFunctionalExtras.h>
 
 namespace culift::make {
@@ -27,9 +28,10 @@ public:
     virtual void eitherBranch(Span cause, llvm::function_ref<void()> first, llvm::function_ref<void()> second) = 0;
   };
 
-  Expander(const BuildContext &context, Path directory, const Environment &environment, Listener &listener,
+  Expander(const BuildContext &context, Path directory, const Environment &environment, Memo &memo, Listener &listener,
            std::vector<Gap> &gaps)
-      : context_(context), directory_(directory), environment_(environment), listener_(listener), gaps_(gaps) {}
+      : memo(memo), context_(context), directory_(directory), environment_(environment), listener_(listener),
+        gaps_(gaps) {}
 
   TracedText expand(const TracedText &text);
   /// As a conditional sees it: a variable that is set nowhere is empty even after a missing include.
@@ -42,6 +44,7 @@ public:
   std::optional<Variable> find(const std::string &name);
   bool isLocal(std::string_view name) const;
 
+  Memo &memo;
   VariableTable globals;
   const Scope *scope = nullptr;
   /// Automatic variables, arguments of calls and variables of loops; the last of a name counts.
@@ -69,6 +72,8 @@ private:
   TracedText callIntcmp(const Words &arguments, Span call);
   TracedText callLet(const Words &arguments);
   TracedText callVariable(const Words &arguments, Span call);
+  std::optional<TracedText> callAfresh(std::string_view name, const TracedText &arguments, Span call);
+  std::string keyOf(std::string_view name, const TracedText &arguments);
   TracedText callWildcard(const TracedText &patterns, bool isRealpath, Span call);
   TracedText describeVariable(std::string_view function, const std::string &name);
 
@@ -80,6 +85,8 @@ private:
   std::vector<const Variable *> expanding_;
   std::unordered_map<std::string, std::pair<TracedText, TracedText>> shellAnswers_;
   size_t workLimit_ = 0, argumentCount_ = 0;
+  size_t outsideUses_ = 0; ///< Rises whenever an expansion reads or changes anything but the arguments of its call.
+  std::string called_;
   int depth_ = 0;
   bool isOverLimit_ = false;
 };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "builds/switches.h"
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -35,7 +36,7 @@ void dropIdleAssumptions(std::vector<Assumptions> &undecided, const std::vector<
   std::set<Span> causes;
   for (const Command &command : commands)
     for (const TracedText &word : command.words)
-      for (const TracedText::Piece &piece : word.isKnown() ? std::span<const TracedText::Piece>() : word.pieces())
+      for (const TracedText::Piece &piece : word.isKnown() ? llvm::ArrayRef<TracedText::Piece>() : word.pieces())
         causes.insert(piece.origin);
   std::erase_if(undecided, [&](const Assumptions &path) {
     return llvm::none_of(llvm::make_first_range(path), [&](Span site) { return causes.contains(site); });
@@ -254,11 +255,23 @@ Branches MakeBuild::evaluateEveryGoal(const Invocation &invocation, const Config
     }
   };
   const bool isSparing = work_ + (shared_ ? shared_->work : 0) > kMuchWork;
-  if (!run.evaluator().isRejected() && (!isSparing || run.evaluator().mayReachCuda())) {
+  // Such goals as `install` and `tags` loop over every file, for each makefile that includes them.
+  const auto makeOtherGoal = [&](const TracedText &goal) {
+    if (!isSparing || !shared_)
+      return run.make(goal);
+    const auto [isIdle, isNew] = shared_->isGoalIdle.try_emplace({goal.origin(), goal.str()}, true);
+    Work work =
+        isIdle->second && !isNew && !mentionsGpu(goal.str()) && !configuration.isUrgent ? Work() : run.make(goal);
+    isIdle->second &= work.commands.empty() && work.makes.empty();
+    return work;
+  };
+  const bool isWorthMaking = !isSparing || (run.evaluator().mayReachCuda() &&
+                                            (configuration.switches.empty() || run.evaluator().recipesMayReachCuda()));
+  if (!run.evaluator().isRejected() && isWorthMaking) {
     take(run.makeRequestedGoals(), "");
     for (const TracedText &goal : run.otherGoals())
       if (run.isLeftToMake(goal.str()))
-        take(run.make(goal), goal.str());
+        take(makeOtherGoal(goal), goal.str());
   }
   run.finish();
   Branches branches = run.evaluator().isRejected() ? Branches() : run.evaluator().branches();

@@ -4,6 +4,7 @@
 #include "builds/reading.h"
 
 #include <functional>
+#include <llvm/ADT/StringSet.h>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -13,6 +14,14 @@ struct Makefile {
   std::vector<Line> lines;
   /// The variables that it refers to other than in a plain conditional.
   std::unordered_set<std::string> usedAsText;
+};
+
+/// Answers that no configuration can change, each with the work that it took.
+struct Memo {
+  /// By the place of a call that reads nothing but arguments, then by all of those.
+  std::map<Span, llvm::StringMap<std::pair<TracedText, size_t>>> calls;
+  llvm::StringMap<size_t> idleCommands; ///< Lines of recipes that start no compiler, with their folders.
+  std::unordered_map<Path, llvm::StringSet<>> folders;
 };
 
 /// Splits each file once, however many configurations read it.
@@ -31,6 +40,8 @@ public:
 
   /// Whether an include in any file loaded so far may name it, even on a branch that is not taken.
   bool mayInclude(Path file) const;
+
+  Memo memo;
 
 private:
   const Files &files_;

@@ -21,6 +21,18 @@ bool RuleSearch::exists(const std::string &name) const {
   return presence == Presence::File || presence == Presence::Folder;
 }
 
+/// From a listing, since most of the names that a search tries are in none of its many folders.
+bool RuleSearch::mayHold(const std::string &folder, const std::string &name) const {
+  const auto [listing, isNew] = listings_.try_emplace(folder);
+  if (const Path path = isNew ? directory_ / folder : Path(); isNew && !isOfSystem(context_, path)) {
+    const auto [names, isUnlisted] = expander_.memo.folders.try_emplace(path);
+    for (const Path entry : isUnlisted ? context_.files.list(path) : std::vector<Path>())
+      names->second.insert(entry.name());
+    listing->second = &names->second;
+  }
+  return !listing->second || name.starts_with('.') || listing->second->contains(llvm::StringRef(name).split('/').first);
+}
+
 std::optional<TracedText> RuleSearch::locate(const TracedText &name) const {
   if (exists(name.str()))
     return name;
@@ -29,9 +41,11 @@ std::optional<TracedText> RuleSearch::locate(const TracedText &name) const {
   };
   const auto firstFolder = [&]() -> std::optional<TracedText> {
     for (const auto &[pattern, folder] : rules_.searchPaths) {
-      if (!stemOf(pattern, name))
+      if (pattern != "%" && !matchesPattern(pattern, name.str()))
         continue;
       expander_.work += Expander::kCostOfReference;
+      if (!mayHold(folder.str(), name.str()) && !rules_.hasTargetNamed(name.str()))
+        continue;
       if (const TracedText path = within(folder); exists(path.str()) || rules_.find(path.str()))
         return folder;
     }

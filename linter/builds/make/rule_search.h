@@ -23,6 +23,7 @@ public:
 private:
   std::vector<std::pair<const PatternRule *, Rule>> candidatesFor(const TracedText &target);
   std::optional<Rule> search(const TracedText &target);
+  bool mayHold(const std::string &folder, const std::string &name) const;
   bool oughtToExist(const TracedText &name) const;
 
   const BuildContext &context_;
@@ -30,6 +31,7 @@ private:
   const Rules &rules_;
   Expander &expander_;
   std::vector<const PatternRule *> chain_;
+  mutable llvm::StringMap<const llvm::StringSet<> *> listings_;
   mutable std::unordered_map<std::string, std::optional<TracedText>> searchFolders_;
 };
 

@@ -37,6 +37,7 @@ void Rules::add(const TracedText &target, Rule rule) {
   const auto [entry, isNew] = indexOfTarget_.try_emplace(target.str(), targets.size());
   if (isNew)
     targets.push_back({target});
+  fileNames_.insert(llvm::StringRef(target.str()).substr(target.str().rfind('/') + 1));
   targets[entry->second].rules.push_back(std::move(rule));
 }
 

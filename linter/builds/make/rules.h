@@ -2,6 +2,7 @@
 
 #include "builds/make/variables.h"
 
+#include <llvm/ADT/StringSet.h>
 #include <unordered_set>
 
 namespace culift::make {
@@ -53,6 +54,8 @@ public:
   const Target *find(const std::string &name) const;
   /// Those of the target itself first.
   std::vector<const VariableTable *> variablesFor(const TracedText &target) const;
+  /// Whether some target in any folder has the name's last part.
+  bool hasTargetNamed(llvm::StringRef name) const { return fileNames_.contains(name.substr(name.rfind('/') + 1)); }
   bool hasKnownSuffix(std::string_view name) const;
 
   std::vector<Target> targets; ///< In the order written.
@@ -71,6 +74,7 @@ private:
   std::unordered_map<std::string, VariableTable> targetVariables_;
   std::map<std::string, VariableTable> patternVariables_;
   std::vector<std::string> suffixes_;
+  llvm::StringSet<> fileNames_;
 };
 
 /// As make spells a file: without a leading "./".

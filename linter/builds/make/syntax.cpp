@@ -78,7 +78,7 @@ size_t skipReference(std::string_view text, size_t at) {
 
 size_t findOutsideReferences(std::string_view text, std::string_view characters, size_t from) {
   for (size_t at = from; at < text.size(); at = text[at] == '$' ? skipReference(text, at) : at + 1)
-    if (characters.find(text[at]) != std::string_view::npos && !isEscaped(text, at))
+    if (llvm::is_contained(characters, text[at]) && !isEscaped(text, at))
       return at;
   return std::string_view::npos;
 }
@@ -131,15 +131,18 @@ std::optional<Assignment> parseAssignment(TracedText text) {
   return assignment;
 }
 
-std::optional<TracedText> stemOf(std::string_view pattern, const TracedText &word) {
-  const std::string &text = word.str();
+bool matchesPattern(std::string_view pattern, std::string_view word) {
   const size_t percent = pattern.find('%');
   if (percent == std::string_view::npos)
-    return pattern == text ? std::optional(TracedText()) : std::nullopt;
-  if (text.size() + 1 < pattern.size() || !text.starts_with(pattern.substr(0, percent)) ||
-      !text.ends_with(pattern.substr(percent + 1)))
+    return pattern == word;
+  return word.size() + 1 >= pattern.size() && word.ends_with(pattern.substr(percent + 1)) &&
+         word.starts_with(pattern.substr(0, percent));
+}
+
+std::optional<TracedText> stemOf(std::string_view pattern, const TracedText &word) {
+  if (!matchesPattern(pattern, word.str()))
     return std::nullopt;
-  return word.substr(percent, text.size() + 1 - pattern.size());
+  return word.substr(pattern.find('%'), word.size() + 1 - pattern.size());
 }
 
 TracedText withStem(const TracedText &pattern, const TracedText &stem) {

@@ -36,6 +36,7 @@ struct Assignment {
 
 std::optional<Assignment> parseAssignment(TracedText text);
 
+bool matchesPattern(std::string_view pattern, std::string_view word);
 /// What stands for the % of a pattern in a word that matches it. A pattern without % matches only itself.
 std::optional<TracedText> stemOf(std::string_view pattern, const TracedText &word);
 TracedText withStem(const TracedText &pattern, const TracedText &stem);

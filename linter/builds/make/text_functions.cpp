@@ -87,7 +87,7 @@ Result filter(const Words &arguments) {
     if (isUnknownList(word) && !isDecidable(word))
       return word;
     const bool matches = exact.contains(word.str()) || llvm::any_of(patterns, [&](const TracedText &pattern) {
-                           return stemOf(pattern.str(), word).has_value();
+                           return matchesPattern(pattern.str(), word.str());
                          });
     if (!matches && !isComplete)
       return unknown;

@@ -25,17 +25,11 @@ constexpr std::string_view kDeviceWait = "cudaDeviceSynchronize";
 bool holdsHostFacts(const TokenStream &tokens, const std::vector<Candidate> &candidates) {
   if (llvm::any_of(candidates, [](const Candidate &each) { return each.need != Candidate::Need::DeviceCode; }))
     return true;
-  static const std::vector<Row> provided = readTable("provided");
-  for (int at = 0; at < tokens.size(); ++at) {
-    if (tokens[at].isNot(clang::tok::kw_operator))
-      continue;
-    // An operator may clash with the toolkit's own for that type, or for the type that it is short for.
-    const llvm::StringRef type = tokens.word(at + (tokens[at + 3].is(clang::tok::kw_const) ? 4 : 3));
-    if (type.size() > 1 &&
-        llvm::any_of(provided, [&](const Row &row) { return llvm::StringRef(row["parameters"]).contains(type); }))
-      return true;
-  }
-  return false;
+  // An operator may clash with the toolkit's own.
+  return llvm::any_of(llvm::seq(0, tokens.size()), [&](int at) {
+    return tokens[at].is(clang::tok::kw_operator) &&
+           hasOperatorsInToolkit(tokens.word(at + (tokens[at + 3].is(clang::tok::kw_const) ? 4 : 3)));
+  });
 }
 
 /// Instantiation shows which struct a dependent field belongs to, and which method a dependent call reaches.

@@ -6,14 +6,18 @@
 #include <llvm/Support/Path.h>
 
 namespace culift {
-namespace {
-
-struct Edge {
+struct IncludeGraph::Edge {
   llvm::StringRef name, fileName;
+  const HeaderInfo *header = nullptr;
   bool isConditional = false;
   bool isToolkit = false;
+  std::vector<std::string_view> words;     ///< Of the conditions over it.
   std::vector<llvm::StringRef> deadMacros; ///< It is read only if one of these is defined.
 };
+
+namespace {
+
+using Edge = IncludeGraph::Edge;
 
 /// For `defined(USE_HIP) && defined(FAST)` or `defined(USE_HIP) || defined(USE_SYCL)`. Empty for any other shape.
 std::vector<llvm::StringRef> deadMacrosIn(const Files &files, const FileIndex::Directive &test) {
@@ -34,14 +38,14 @@ std::vector<llvm::StringRef> deadMacrosIn(const Files &files, const FileIndex::D
 std::vector<Edge> edgesOf(const Files &files, Path file) {
   const FileIndex &index = indexOf(files, file);
   std::vector<Edge> edges;
-  for (const FileIndex::Directive &directive : index.directives) {
-    const llvm::StringRef name = includedName(files, directive);
-    if (name.empty())
+  for (const FileIndex::IncludeName &include : index.includes) {
+    if (include.isProbe)
       continue;
+    const HeaderInfo &header = describeHeader(include.name);
     Edge &edge = edges.emplace_back(
-        Edge{name, llvm::sys::path::filename(name), index.isConditional(directive.span.offset),
-             files.text(directive.operands).starts_with('<') && describeHeader(name).origin == HeaderOrigin::Toolkit});
-    for (int branch = directive.branch; branch >= 0 && edge.deadMacros.empty(); branch = index.branches[branch].parent)
+        Edge{include.name, llvm::sys::path::filename(include.name), &header, index.conditionalOf(include.branch) >= 0,
+             include.isAngled && header.origin == HeaderOrigin::Toolkit, index.wordsOver(include.branch)});
+    for (int branch = include.branch; branch >= 0 && edge.deadMacros.empty(); branch = index.branches[branch].parent)
       edge.deadMacros = deadMacrosIn(files, index.directives[index.branches[branch].directive]);
   }
   return edges;
@@ -49,17 +53,14 @@ std::vector<Edge> edgesOf(const Files &files, Path file) {
 
 } // namespace
 
-llvm::StringRef includedName(const Files &files, const FileIndex::Directive &directive) {
-  const llvm::StringRef operands = directive.keyword.starts_with("include") ? files.text(directive.operands) : "";
-  return operands.starts_with('<') || operands.starts_with('"')
-             ? operands.drop_front().take_until([](char c) { return c == '>' || c == '"'; })
-             : "";
-}
-
 IncludeGraph::IncludeGraph(const Files &files, const PlannedUnit &unit, const WordSet &defined)
     : closure_(unit.closure), vertices_(unit.closure.size()) {
-  for (const auto &[number, file] : llvm::enumerate(closure_))
-    byName_[file.name()].push_back(number);
+  llvm::DenseMap<llvm::StringRef, llvm::SmallVector<unsigned, 1>> byName(closure_.size());
+  numbers_.reserve(closure_.size());
+  for (const auto &[number, file] : llvm::enumerate(closure_)) {
+    byName[file.name()].push_back(number);
+    numbers_[&file.str()] = number;
+  }
   const auto isDefined = [&](llvm::StringRef macro) {
     return defined.contains(macro) || llvm::any_of(unit.job.defines, [&](const std::string &each) {
              return macroOf(each) == std::string_view(macro);
@@ -69,10 +70,10 @@ IncludeGraph::IncludeGraph(const Files &files, const PlannedUnit &unit, const Wo
   std::vector<std::vector<std::pair<unsigned, const Edge *>>> targets(closure_.size());
   for (const auto &[number, file] : llvm::enumerate(closure_))
     for (const Edge &edge : files.derived(file, edgesOf))
-      if (const auto named = byName_.find(edge.fileName); named != byName_.end())
+      if (const auto named = byName.find(edge.fileName); named != byName.end())
         for (const unsigned target : named->second) {
           targets[number].emplace_back(target, &edge);
-          vertices_[target].includers.emplace_back(number, edge.isConditional);
+          vertices_[target].includers.push_back({static_cast<unsigned>(number), &edge});
         }
 
   const auto spread = [&](bool Vertex::*mark, llvm::function_ref<bool(const Edge &)> isTaken) {
@@ -94,59 +95,58 @@ IncludeGraph::IncludeGraph(const Files &files, const PlannedUnit &unit, const Wo
   spread(&Vertex::isLive,
          [&](const Edge &edge) { return edge.deadMacros.empty() || llvm::any_of(edge.deadMacros, isDefined); });
   spread(&Vertex::isSure, [&](const Edge &edge) {
-    return !edge.isConditional && !edge.isToolkit && byName_.at(edge.fileName).size() == 1;
+    return !edge.isConditional && !edge.isToolkit && byName.at(edge.fileName).size() == 1;
   });
 
   for (const auto &[file, vertex] : llvm::zip(closure_, vertices_)) {
     if (vertex.isLive)
       live_.push_back(file);
     for (const Edge &edge : vertex.isSure ? std::span(files.derived(file, edgesOf)) : std::span<const Edge>())
-      if (!edge.isConditional && (edge.isToolkit || !byName_.contains(edge.fileName)))
+      if (!edge.isConditional && (edge.isToolkit || !byName.contains(edge.fileName))) {
         sureOutside_.emplace_back(file, edge.name);
+        toolkitMacros_.insert(edge.header->macros.begin(), edge.header->macros.end());
+        hasUnknownHeader_ |=
+            edge.header->origin != HeaderOrigin::Toolkit && edge.header->origin != HeaderOrigin::System;
+      }
   }
-}
-
-std::set<std::string_view> IncludeGraph::toolkitMacros() const {
-  std::set<std::string_view> macros;
-  for (const llvm::StringRef header : llvm::make_second_range(sureOutside_))
-    macros.insert(describeHeader(header).macros.begin(), describeHeader(header).macros.end());
-  return macros;
-}
-
-bool IncludeGraph::hasUnknownHeader() const {
-  return llvm::any_of(llvm::make_second_range(sureOutside_), [](llvm::StringRef header) {
-    return !llvm::is_contained({HeaderOrigin::Toolkit, HeaderOrigin::System}, describeHeader(header).origin);
-  });
 }
 
 bool IncludeGraph::isProjectHeader(llvm::StringRef include) const {
-  return llvm::any_of(byName_.lookup(llvm::sys::path::filename(include)),
-                      [&](unsigned number) { return closure_[number].str().ends_with(include); });
+  return llvm::any_of(closure_, [&](Path file) { return file.str().ends_with(("/" + include).str()); });
 }
 
-unsigned IncludeGraph::numberOf(Path file) const {
-  return *llvm::find_if(byName_.at(file.name()), [&](unsigned number) { return closure_[number] == file; });
-}
-
-bool IncludeGraph::isSurelyRead(Path file) const { return vertices_[numberOf(file)].isSure; }
-
-std::set<Path> IncludeGraph::gatesOf(Path header) const {
-  std::set<Path> gates;
+std::vector<unsigned> IncludeGraph::unsureWaysTo(Path header) const {
+  std::vector<unsigned> ways;
   std::vector<bool> isSeen(vertices_.size());
-  for (std::vector pending{numberOf(header)}; !pending.empty();) {
-    const Vertex &vertex = vertices_[pending.back()];
-    pending.pop_back();
-    if (vertex.isSure)
-      continue;
-    for (const auto &[includer, isConditional] : vertex.includers) {
-      if (isConditional)
-        gates.insert(closure_[includer]);
-      if (!isSeen[includer])
-        pending.push_back(includer);
-      isSeen[includer] = true;
-    }
-  }
+  const auto add = [&](unsigned number) {
+    if (!vertices_[number].isSure && vertices_[number].isLive && !isSeen[number])
+      ways.push_back(number);
+    isSeen[number] = true;
+  };
+
+  add(numbers_.at(&header.str()));
+  for (size_t next = 0; next < ways.size();)
+    for (const Includer &includer : vertices_[ways[next++]].includers)
+      add(includer.number);
+  return ways;
+}
+
+IncludeGraph::Gates IncludeGraph::gatesOf(Path header) const {
+  Gates gates;
+  for (const unsigned number : unsureWaysTo(header))
+    for (const Includer &includer : vertices_[number].includers)
+      if (vertices_[includer.number].isLive && includer.edge->isConditional) {
+        gates.words.insert_range(includer.edge->words);
+        gates.identity += llvm::hash_value(includer.edge);
+      }
   return gates;
+}
+
+std::vector<std::string> IncludeGraph::namesLeadingTo(Path header) const {
+  std::vector<std::string> names;
+  for (const unsigned number : unsureWaysTo(header))
+    names.emplace_back(closure_[number].name());
+  return names;
 }
 
 } // namespace culift

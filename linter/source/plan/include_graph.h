@@ -2,11 +2,9 @@
 
 #include "source/plan/macro_families.h"
 #include "source/plan/unit_plan.h"
+#include "text/file_index.h"
 
 #include <llvm/ADT/DenseMap.h>
-#include <llvm/ADT/SmallVector.h>
-
-#include <set>
 
 namespace culift {
 
@@ -18,33 +16,46 @@ public:
 
   /// The closure, without the files that no build for NVIDIA GPUs includes.
   const std::vector<Path> &live() const { return live_; }
+  bool holds(Path file) const { return numbers_.contains(&file.str()); }
   /// The headers from outside the project that are read whichever branches are taken, each with its includer.
   const std::vector<std::pair<Path, llvm::StringRef>> &sureOutsideHeaders() const { return sureOutside_; }
   /// What those headers define and projects test.
-  std::set<std::string_view> toolkitMacros() const;
+  const std::set<std::string_view> &toolkitMacros() const { return toolkitMacros_; }
   /// Whether one of them is neither the toolkit's nor the system's, and so may declare anything.
-  bool hasUnknownHeader() const;
+  bool hasUnknownHeader() const { return hasUnknownHeader_; }
   bool isProjectHeader(llvm::StringRef include) const;
-  bool isSurelyRead(Path file) const;
-  /// The files whose conditionals decide whether `header` is read.
-  std::set<Path> gatesOf(Path header) const;
+  bool isSurelyRead(Path file) const { return vertices_[numbers_.at(&file.str())].isSure; }
+  /// The conditional #includes that decide whether a header is read.
+  struct Gates {
+    WordSet words;       ///< Of their conditions.
+    size_t identity = 0; ///< Equal in units that have the same ones.
+  };
+  Gates gatesOf(Path header) const;
+  /// The names of the header, and of the files between it and what is surely read.
+  std::vector<std::string> namesLeadingTo(Path header) const;
+
+  struct Edge;
 
 private:
+  struct Includer {
+    unsigned number = 0;
+    const Edge *edge = nullptr;
+  };
   struct Vertex {
-    llvm::SmallVector<std::pair<unsigned, bool>, 4> includers; ///< With whether the #include is conditional.
+    llvm::SmallVector<Includer, 2> includers;
     bool isLive = false, isSure = false;
   };
 
-  unsigned numberOf(Path file) const;
+  /// The header and all that includes it, as far as what is surely read.
+  std::vector<unsigned> unsureWaysTo(Path header) const;
 
   const std::vector<Path> &closure_;
-  llvm::DenseMap<llvm::StringRef, llvm::SmallVector<unsigned, 1>> byName_;
+  llvm::DenseMap<const std::string *, unsigned> numbers_;
   std::vector<Vertex> vertices_;
   std::vector<Path> live_;
   std::vector<std::pair<Path, llvm::StringRef>> sureOutside_;
+  std::set<std::string_view> toolkitMacros_;
+  bool hasUnknownHeader_ = false;
 };
-
-/// The name in an #include, without its quotes. Empty for another directive.
-llvm::StringRef includedName(const Files &files, const FileIndex::Directive &directive);
 
 } // namespace culift

@@ -40,6 +40,14 @@ Path IncludeSearch::resolve(const FileIndex::IncludeName &include, Path includer
   return found;
 }
 
+const std::vector<Path> &IncludeSearch::resolveAll(Path includer, const std::vector<Path> &folders, Resolved &known) {
+  const auto [entry, isNew] = known.try_emplace(includer);
+  if (isNew)
+    for (const FileIndex::IncludeName &include : indexOf(files_, includer).includes)
+      entry->second.push_back(resolve(include, includer, folders));
+  return entry->second;
+}
+
 Path IncludeSearch::guessFolder(const FileIndex::IncludeName &include, Path includer) const {
   const auto candidates = byName_.find(llvm::sys::path::filename(include.name));
   if (candidates == byName_.end())
@@ -82,22 +90,27 @@ std::vector<Path> IncludeSearch::closure(ParseJob &job) {
 
 std::vector<Path> IncludeSearch::search(ParseJob &job) {
   std::vector<Path> reached;
-  std::unordered_set<Path> seen;
+  llvm::DenseSet<const std::string *> seen;
   const auto reach = [&](Path file) {
-    if (!file.empty() && seen.insert(file).second)
+    if (!file.empty() && seen.insert(&file.str()).second)
       reached.push_back(file);
   };
   // A new folder may also hold headers that were given up on earlier, so the search starts again.
   for (size_t folderCount = SIZE_MAX; folderCount != job.includeFolders.size();) {
     folderCount = job.includeFolders.size();
+    const std::vector<Path> folders = job.includeFolders;
+    Resolved &known = resolved_[folders];
     reached.clear();
     seen.clear();
     reach(job.file);
     llvm::for_each(job.forcedIncludes, reach);
     for (size_t next = 0; next < reached.size();) {
       const Path includer = reached[next++];
-      for (const FileIndex::IncludeName &include : indexOf(files_, includer).includes) {
-        const Path found = resolve(include, includer, job.includeFolders);
+      const std::vector<Path> &resolved = resolveAll(includer, folders, known);
+      for (const auto &[include, inFolders] : llvm::zip(indexOf(files_, includer).includes, resolved)) {
+        const Path found = inFolders.empty() && folderCount != job.includeFolders.size()
+                               ? resolve(include, includer, job.includeFolders)
+                               : inFolders;
         reach(found);
         const Path folder = found.empty() ? guessFolder(include, includer) : Path();
         if (!folder.empty() && !llvm::is_contained(job.includeFolders, folder)) {

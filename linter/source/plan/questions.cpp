@@ -10,7 +10,9 @@
 
 #include "knowledge/declaring_headers.h"
 #include "model/file_kinds.h"
+#include "program/link_graph.h"
 #include "source/plan/token_signs.h"
+#include <llvm/ADT/SetOperations.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
 
@@ -33,8 +35,8 @@ bool isCcclHeader(llvm::StringRef name) {
          name.starts_with("nv/");
 }
 
-Questions::Questions(const Settings &settings, const Files &files, std::vector<Path> sources)
-    : files_(files), target_(settings.to), sources_(std::move(sources)) {
+Questions::Questions(const Settings &settings, const Files &files, const BuildFacts &build, std::vector<Path> sources)
+    : files_(files), build_(build), target_(settings.to), sources_(std::move(sources)) {
   WordSet spelled;
   for (const Path file : sources_)
     spelled.insert_range(indexOf(files, file).words);
@@ -48,8 +50,11 @@ Questions::Questions(const Settings &settings, const Files &files, std::vector<P
     if (!spelled.contains(name.substr(name.rfind(':') + 1)))
       continue;
     const Api api = *findApi(name);
-    if (api.isRemovedIn(target_) || api.mayBeRemovedIn(target_) || api.warnsIn(target_))
-      addName(name, api.library == "device" && (isOrdinaryName(name) || isRuntimeCall(name)));
+    if (!api.isRemovedIn(target_) && !api.mayBeRemovedIn(target_) && !api.warnsIn(target_))
+      continue;
+    addName(name, api.library == "device" && (isOrdinaryName(name) || isRuntimeCall(name)));
+    if (const llvm::StringRef field = name.rsplit("::").second; api.kind == Api::Kind::Field && names_.contains(field))
+      fields_.insert(field);
   }
   for (const char *table : {"signatures", "behaviour-changes"})
     for (const Row &row : readTable(table))
@@ -58,10 +63,13 @@ Questions::Questions(const Settings &settings, const Files &files, std::vector<P
     if (!row["asks"].empty())
       (row["asks"] == "tested" ? versionMacros_ : row["asks"] == "here" ? ownNames_ : names_).insert(row["name"]);
 
+  for (const Row &row : readTable("provided"))
+    provided_.insert_range(row.list("names"));
   addPastingMacros();
   for (WordSet *words :
        {&names_, &volatileWords_, &architectureWords_, &device_.qualifiers, &device_.inlines, &device_.calls})
     addMacrosThatUse(files, sources_, *words);
+  llvm::set_subtract(names_, fields_);
 }
 
 void Questions::addName(llvm::StringRef name, bool countsOnlyOnDevice) {
@@ -75,13 +83,11 @@ void Questions::addName(llvm::StringRef name, bool countsOnlyOnDevice) {
     names_.insert(member.empty() ? name : member);
 }
 
-/// Such as `cublas##type##gemm`.
 void Questions::addPastingMacros() {
-  static const llvm::Regex pasted("(^|[^A-Za-z0-9_])(cu|npp|nv|CU|PFN_|tex)[A-Za-z0-9_]* *##|## *_v[0-9]");
   for (const Path file : sources_)
     for (const FileIndex::Directive &directive : indexOf(files_, file).directives)
       if (const llvm::StringRef body = directive.keyword == "define" ? files_.text(directive.operands) : "";
-          body.contains("##") && pasted.match(body))
+          body.contains("##") && pastesToolkitName(files_, directive.operands))
         names_.insert(directive.subject);
 }
 
@@ -113,23 +119,26 @@ const Questions::Signs &Questions::signsOf(Path file) {
   signs.device = outlineDeviceCode(files_, file, device_);
   const auto mayClash = [&](const DeviceOutline::Entity &each) {
     const llvm::StringRef key = each.key;
-    return each.name == "operator" ? key.contains("half") || key.contains("bfloat") : isWatchedName(each.name);
+    return each.name == "operator" ? key.contains("half") || key.contains("bfloat") : provided_.contains(each.name);
   };
   for (const DeviceOutline::Entity &definition : llvm::make_filter_range(signs.device.definitions, mayClash))
     signs.clashingNames.insert(definition.name);
   signs.asksByShape =
       index.mentions("thrust") || index.mentions("cub") || !signs.clashingNames.empty() || asksByShape(file);
   signs.asks = signs.asksByShape || mentionsAny(files_, file, names_) || mentionsAny(files_, file, ownNames_) ||
-               signs.device.hasNotableBody;
+               mayUseAsField(files_, file, fields_) || signs.device.hasNotableBody;
   signs.asksOnOldGpus = mayExchangeInLockstep(files_, file, volatileWords_) ||
                         mayChangeWithArchitecture(files_, file, architectureWords_);
   signs.versionTests = openVersionTests(files_, file, versionMacros_, target_);
-  for (const FileIndex::IncludeName &include : index.includes)
+  for (const FileIndex::IncludeName &include : index.includes) {
     if (findApi(include.name))
       signs.askingHeaders.emplace_back(include.name);
+    if (!include.isProbe && (isCcclHeader(include.name) || findApi(include.name)))
+      signs.askingIncludes.insert(include.offset);
+  }
   for (const FileIndex::Directive &directive : index.directives)
-    if (const llvm::StringRef name = includedName(files_, directive);
-        directive.keyword == "include" && (name.empty() || isCcclHeader(name) || findApi(name)))
+    if (directive.keyword == "include" && index.hasComputedInclude &&
+        llvm::isAlpha(directive.subject.empty() ? ' ' : directive.subject[0]))
       signs.askingIncludes.insert(directive.span.offset);
   for (const auto &[member, owners] : owners_)
     for (const llvm::StringRef owner : index.mentions(member) ? owners : llvm::ArrayRef<llvm::StringRef>()) {
@@ -176,10 +185,10 @@ bool Questions::mayLackMacro(llvm::StringRef macro, Path tester, const PlannedUn
   });
 }
 
-const std::vector<llvm::StringRef> &Questions::decidingMacrosOf(Path file) {
-  const auto [macros, isNew] = decidingMacros_.try_emplace(file);
+const Sites &Questions::sitesOf(Path file) {
+  const auto [sites, isNew] = sites_.try_emplace(file);
   if (!isNew)
-    return macros->second;
+    return sites->second;
   const Signs &signs = signsOf(file);
 
   const bool refuses = mayRefuseVersion(files_, file, versionMacros_);
@@ -188,7 +197,7 @@ const std::vector<llvm::StringRef> &Questions::decidingMacrosOf(Path file) {
     if (token.kind == Token::Kind::String)
       return signs.asksByShape && hasLimitedInstruction(word);
     const bool isOfDeviceCode = signs.device.hasNotableBody || signs.asksOnOldGpus || !signs.clashingNames.empty();
-    return names_.contains(word) || ownNames_.contains(word) || owners_.contains(word) ||
+    return names_.contains(word) || fields_.contains(word) || ownNames_.contains(word) || owners_.contains(word) ||
            signs.clashingNames.contains(word) || (signs.device.hasNotableBody && device_.calls.contains(word)) ||
            (isOfDeviceCode && device_.qualifiers.contains(word)) ||
            (signs.asksOnOldGpus && (volatileWords_.contains(word) || architectureWords_.contains(word))) ||
@@ -196,8 +205,7 @@ const std::vector<llvm::StringRef> &Questions::decidingMacrosOf(Path file) {
            (signs.asksByShape && ((refuses && versionMacros_.contains(word)) ||
                                   llvm::is_contained({"thrust", "cub", "texture", "surface"}, word)));
   };
-  const WordSet words = wordsThatDecide(files_, file, isTelling);
-  return macros->second = {words.begin(), words.end()};
+  return sites->second = sitesIn(files_, file, isTelling);
 }
 
 std::vector<Path> Questions::askingFiles(const PlannedUnit &unit, const IncludeGraph &graph) {
@@ -235,9 +243,23 @@ const std::vector<Path> &Questions::definersOf(llvm::StringRef name) {
   return definers_[name];
 }
 
-bool Questions::isDefinedTwice(llvm::StringRef name) {
-  return llvm::count_if(std::vector(definersOf(name)),
-                        [&](Path file) { return llvm::is_contained(exportsOf(file), name); }) > 1;
+bool Questions::shareLink(Path one, Path other) {
+  if (!links_) {
+    const LinkGraph graph(build_, files_);
+    links_.emplace();
+    for (const auto &[number, link] : llvm::enumerate(graph.links()))
+      for (const LinkItem &item : link.items)
+        if (item.source)
+          (*links_)[item.source->file].insert(number);
+  }
+  return llvm::any_of((*links_)[one], [&](size_t link) { return (*links_)[other].contains(link); });
+}
+
+bool Questions::isDefinedTwice(llvm::StringRef name, Path definer) {
+  return llvm::any_of(std::vector(definersOf(name)), [&](Path file) {
+    return file != definer && llvm::is_contained(exportsOf(file), name) &&
+           (sourceKindOf(file) >= SourceKind::CudaHeader || shareLink(definer, file));
+  });
 }
 
 /// A need can be a fault only if another unit meets it, or if nothing does and the unit itself has it.
@@ -265,7 +287,7 @@ bool Questions::mayLink(const PlannedUnit &unit) {
   std::optional<std::unordered_set<std::string_view>> defined;
   for (const Path file : unit.closure) {
     if (unit.job.rdc && llvm::any_of(exportsOf(file), [&](llvm::StringRef name) {
-          return file != unit.job.file || isDefinedTwice(name);
+          return file != unit.job.file || isDefinedTwice(name, file);
         }))
       return true;
     for (const DeviceOutline::Entity *open : signsOf(file).open) {

@@ -5,6 +5,7 @@
 
 #include "source/plan/device_outline.h"
 #include "source/plan/include_graph.h"
+#include "source/plan/token_signs.h"
 #include "source/plan/unit_plan.h"
 
 namespace culift {
@@ -14,12 +15,12 @@ bool isCcclHeader(llvm::StringRef name);
 class Questions {
 public:
   /// `sources` are all the files that any unit may read.
-  Questions(const Settings &settings, const Files &files, std::vector<Path> sources);
+  Questions(const Settings &settings, const Files &files, const BuildFacts &build, std::vector<Path> sources);
 
   /// The files of the unit whose own text has a question.
   std::vector<Path> askingFiles(const PlannedUnit &unit, const IncludeGraph &graph);
-  /// The macros that shape the answer for such a file: those over its questions, and those that they are made of.
-  const std::vector<llvm::StringRef> &decidingMacrosOf(Path file);
+  /// Where the questions of such a file stand.
+  const Sites &sitesOf(Path file);
   /// Whether it defines a function that the toolkit may have too, which depends on the architecture and the headers.
   bool mayClash(Path file) { return !signsOf(file).clashingNames.empty(); }
   /// Whether the unit may need device code of another, or define what another does too.
@@ -51,13 +52,17 @@ private:
   bool mayLackMacro(llvm::StringRef macro, Path tester, const PlannedUnit &unit, const IncludeGraph &graph) const;
   const std::vector<Path> &definersOf(llvm::StringRef name);
   bool mayNeed(const DeviceOutline::Entity &declaration, Path declarer, const PlannedUnit &unit);
-  bool isDefinedTwice(llvm::StringRef name);
+  bool isDefinedTwice(llvm::StringRef name, Path definer);
+  bool shareLink(Path one, Path other);
 
   const Files &files_;
+  const BuildFacts &build_;
   Version target_;
+  std::optional<std::unordered_map<Path, std::set<size_t>>> links_; ///< That each source goes into.
   std::vector<Path> sources_;
-  std::unordered_map<Path, std::vector<llvm::StringRef>> decidingMacros_;
-  WordSet names_, ownNames_, versionMacros_, volatileWords_{"volatile"}, architectureWords_{"__CUDA_ARCH__"};
+  std::unordered_map<Path, Sites> sites_;
+  WordSet names_, fields_, provided_, ownNames_, versionMacros_, volatileWords_{"volatile"},
+      architectureWords_{"__CUDA_ARCH__"};
   llvm::DenseMap<llvm::StringRef, std::unordered_map<Path, bool>> dropsQualifier_;
   llvm::DenseMap<llvm::StringRef, llvm::SmallVector<llvm::StringRef, 1>> owners_;
   DeviceWords device_;

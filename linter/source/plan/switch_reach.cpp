@@ -14,7 +14,7 @@ using Words = std::vector<std::string_view>;
 /// How the macros of one file hang on each other. An #include counts as a macro, named by its directive.
 struct MacroLinks {
   std::vector<llvm::StringRef> tested;
-  std::set<std::string_view> overIncludes; ///< Those of them that decide whether something is included.
+
   std::map<std::string_view, std::set<std::string_view>> dependents;
   /// For each macro that the file defines: those that its bodies use, or that the conditions over them test.
   std::map<std::string_view, std::set<std::string_view>> sources;
@@ -32,31 +32,20 @@ Words wordsIn(const Files &files, Span span) {
 MacroLinks linksIn(const Files &files, Path file) {
   const FileIndex &index = indexOf(files, file);
   MacroLinks links;
-  std::vector<Words> conditions;
-  for (const FileIndex::Branch &branch : index.branches) {
-    const int outer = branch.previous >= 0 ? branch.previous : branch.parent;
-    Words words = branch.isIncludeGuard ? Words() : wordsIn(files, index.directives[branch.directive].operands);
-    llvm::append_range(links.tested, words);
-    if (outer >= 0)
-      llvm::append_range(words, conditions[outer]);
-    llvm::sort(words);
-    words.erase(llvm::unique(words), words.end());
-    conditions.push_back(std::move(words));
-  }
+  for (const FileIndex::Branch &branch : index.branches)
+    if (!branch.isIncludeGuard)
+      llvm::append_range(links.tested, branch.words);
   for (const FileIndex::Directive &directive : index.directives) {
     const bool isInclude = directive.keyword.starts_with("include");
     if (!isInclude && directive.keyword != "define" && directive.keyword != "undef")
       continue;
     const std::string_view name = isInclude ? files.text(directive.span) : directive.subject;
     Words words = wordsIn(files, directive.operands);
-    if (directive.branch >= 0)
-      llvm::append_range(words, conditions[directive.branch]);
+    llvm::append_range(words, index.wordsOver(directive.branch));
     for (const std::string_view word : words)
       links.dependents[word].insert(name);
     if (!isInclude)
       links.sources[name].insert(words.begin(), words.end());
-    else if (directive.branch >= 0)
-      links.overIncludes.insert(conditions[directive.branch].begin(), conditions[directive.branch].end());
   }
   return links;
 }
@@ -77,7 +66,11 @@ void SwitchReach::enter(const std::vector<Path> &closure) {
     return;
   closure_ = closure;
   members_ = {closure.begin(), closure.end()};
-  for (const Path file : closure)
+  meet(closure);
+}
+
+void SwitchReach::meet(llvm::ArrayRef<Path> files) {
+  for (const Path file : files)
     if (met_.insert(file).second)
       for (const FileIndex::Directive &directive : indexOf(files_, file).directives)
         if (directive.keyword == "define" || directive.keyword == "undef")
@@ -95,9 +88,10 @@ SwitchReach::Causes SwitchReach::causesOf(llvm::ArrayRef<llvm::StringRef> tested
   Words pending(tested.begin(), tested.end());
   if (pending.empty())
     return causes;
-  enter(closure);
+  if (!graph)
+    enter(closure);
 
-  std::set<Path> deciding;
+  std::map<Path, size_t> deciding;
   while (!pending.empty()) {
     const std::string_view macro = pending.back();
     pending.pop_back();
@@ -105,16 +99,18 @@ SwitchReach::Causes SwitchReach::causesOf(llvm::ArrayRef<llvm::StringRef> tested
     if (!causes.macros.insert(macro).second || definers == definers_.end())
       continue;
     for (const Path file : definers->second) {
-      if (!members_.contains(file))
+      if (graph ? !graph->holds(file) : !members_.contains(file))
         continue;
-      if (deciding.insert(file).second && graph)
-        for (const Path gate : graph->gatesOf(file))
-          llvm::append_range(pending, files_.derived(gate, linksIn).overIncludes);
+      if (const auto [ways, isNew] = deciding.try_emplace(file); isNew && graph) {
+        const IncludeGraph::Gates gates = graph->gatesOf(file);
+        llvm::append_range(pending, gates.words);
+        ways->second = gates.identity;
+      }
       llvm::append_range(pending, files_.derived(file, linksIn).sources.at(macro));
     }
   }
-  for (const Path file : deciding)
-    causes.definitions = llvm::hash_combine(causes.definitions, file.str());
+  for (const auto &[file, ways] : deciding)
+    causes.definitions = llvm::hash_combine(causes.definitions, file.str(), ways);
   return causes;
 }
 

@@ -21,8 +21,10 @@ public:
   /// What decides the branches that a header takes in one unit.
   struct Causes {
     llvm::DenseSet<llvm::StringRef> macros; ///< That its conditions test, or that decide how those are defined.
-    llvm::hash_code definitions = 0;        ///< Of the names of the unit's files that define one of them.
+    llvm::hash_code definitions = 0;        ///< Of the unit's files that define one of them, and of the ways there.
   };
+  /// Call it with all the files of a graph before that is given below.
+  void meet(llvm::ArrayRef<Path> files);
   /// With the unit's `graph`, what decides whether those files are included counts too.
   Causes causesOf(llvm::ArrayRef<llvm::StringRef> tested, const std::vector<Path> &closure, const IncludeGraph *graph);
   llvm::ArrayRef<llvm::StringRef> testedBy(Path header) const;

@@ -83,6 +83,35 @@ bool mayDropQualifier(const Files &files, Path file, llvm::StringRef space) {
   return isDropped;
 }
 
+bool pastesToolkitName(const Files &files, Span macro) {
+  // A parameter, such as the `test` of `test##_case`, starts no name of the toolkit's.
+  WordSet parameters;
+  const std::vector<Token> tokens = tokensIn(files, macro);
+  const bool hasParameters =
+      tokens.size() > 1 && tokens[1].text == "(" && tokens[1].span.offset == tokens[0].span.end();
+  for (size_t at = 2; hasParameters && at < tokens.size() && tokens[at].text != ")"; ++at)
+    parameters.insert(tokens[at].text);
+  for (size_t at = 1; at + 1 < tokens.size(); ++at) {
+    const llvm::StringRef left = tokens[at - 1].text, right = tokens[at + 1].text;
+    const auto starts = [&](llvm::StringRef prefix) { return left.starts_with(prefix); };
+    if (tokens[at].text == "##" &&
+        ((!parameters.contains(left) && llvm::any_of(std::array{"cu", "npp", "nv", "CU", "PFN_", "tex"}, starts)) ||
+         (right.starts_with("_v") && right.size() > 2 && llvm::isDigit(right[2]))))
+      return true;
+  }
+  return false;
+}
+
+bool mayUseAsField(const Files &files, Path file, const WordSet &fields) {
+  bool isUsed = false, followsField = false;
+  if (mentionsAny(files, file, fields))
+    forEachToken(files, Span::whole(file), Comments::Skip, [&](const Token &token) {
+      isUsed |= followsField && token.text != "(";
+      followsField = fields.contains(token.text);
+    });
+  return isUsed || followsField;
+}
+
 bool qualifiesWith(const Files &files, Path file, llvm::StringRef space) {
   bool qualifies = false;
   llvm::StringRef last;
@@ -94,30 +123,21 @@ bool qualifiesWith(const Files &files, Path file, llvm::StringRef space) {
   return qualifies;
 }
 
-WordSet wordsThatDecide(const Files &files, Path file, llvm::function_ref<bool(const Token &)> isTelling) {
+Sites sitesIn(const Files &files, Path file, llvm::function_ref<bool(const Token &)> isTelling) {
   const FileIndex &index = indexOf(files, file);
+  Sites sites;
   WordSet words;
-  std::set<int> branches;
   forEachToken(files, Span::whole(file), Comments::Skip, [&](const Token &token) {
     if (!isTelling(token))
       return;
-    words.insert(token.text);
-    int branch = index.branchAt(token.span.offset);
-    if (const auto next = llvm::partition_point(
-            index.directives, [&](const auto &each) { return each.span.offset <= token.span.offset; });
-        token.inDirective && next != index.directives.begin())
-      branch = std::prev(next)->branch;
-    while (branch >= 0 && branches.insert(branch).second)
-      branch = index.branches[branch].previous >= 0 ? index.branches[branch].previous : index.branches[branch].parent;
+    if (words.insert(token.text).second)
+      sites.words.emplace_back(token.text);
+    sites.branches.insert(index.conditionalOf(token.inDirective ? index.directiveAt(token.span.offset).branch
+                                                                : index.branchAt(token.span.offset)));
   });
-  for (const int branch : branches)
-    if (!index.branches[branch].isIncludeGuard)
-      forEachToken(files, index.directives[index.branches[branch].directive].operands, Comments::Skip,
-                   [&](const Token &token) {
-                     if (token.kind == Token::Kind::Word)
-                       words.insert(token.text);
-                   });
-  return words;
+  if (sites.branches.empty())
+    sites.branches.insert(-1);
+  return sites;
 }
 
 std::vector<llvm::StringRef> openVersionTests(const Files &files, Path file, const WordSet &versionMacros,
@@ -125,14 +145,12 @@ std::vector<llvm::StringRef> openVersionTests(const Files &files, Path file, con
   std::vector<llvm::StringRef> open;
   if (!mentionsAny(files, file, versionMacros))
     return open;
-  const std::vector<FileIndex::Directive> &directives = indexOf(files, file).directives;
-  for (const FileIndex::Directive &test : directives)
+  const FileIndex &index = indexOf(files, file);
+  for (const FileIndex::Directive &test : index.directives)
     for (const llvm::StringRef macro : valuesTakenBy(files, test, versionMacros))
-      if (!llvm::is_contained(open, macro) &&
-          std::none_of(directives.data(), &test, [&](const FileIndex::Directive &above) {
-            const llvm::StringRef header = includedName(files, above);
-            return !header.empty() && indexOf(files, file).isWithin(test.span.offset, above.branch) &&
-                   isSurelyDeclared(macro, header, target);
+      if (!llvm::is_contained(open, macro) && llvm::none_of(index.includes, [&](const FileIndex::IncludeName &above) {
+            return !above.isProbe && above.offset < test.span.offset &&
+                   index.isWithin(test.span.offset, above.branch) && isSurelyDeclared(macro, above.name, target);
           }))
         open.push_back(macro);
   return open;

@@ -17,11 +17,20 @@ bool mayChangeWithArchitecture(const Files &files, Path file, const WordSet &arc
 /// Whether names of the namespace may be written without it: it is used, aliased or opened here.
 bool mayDropQualifier(const Files &files, Path file, llvm::StringRef space);
 
+/// As `cublas##type##gemm` and `name##_v2` do.
+bool pastesToolkitName(const Files &files, Span macro);
+
+/// Whether one of the words stands without a call behind it.
+bool mayUseAsField(const Files &files, Path file, const WordSet &fields);
+
 bool qualifiesWith(const Files &files, Path file, llvm::StringRef space);
 
-/// The words that decide whether the tokens which pass `isTelling` are read and what they mean: those of the conditions
-/// over them, and they themselves.
-WordSet wordsThatDecide(const Files &files, Path file, llvm::function_ref<bool(const Token &)> isTelling);
+/// Where the tokens of a file that could make a finding stand, and what they spell.
+struct Sites {
+  std::set<int> branches; ///< -1 for outside any conditional.
+  std::vector<llvm::StringRef> words;
+};
+Sites sitesIn(const Files &files, Path file, llvm::function_ref<bool(const Token &)> isTelling);
 
 /// The version macros whose value an #if takes, where no header included above it declares them.
 std::vector<llvm::StringRef> openVersionTests(const Files &files, Path file, const WordSet &versionMacros,

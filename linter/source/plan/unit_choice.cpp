@@ -5,6 +5,8 @@
 #include "text/file_index.h"
 
 #include "knowledge/watched_names.h"
+#include "source/name_shape.h"
+#include <llvm/ADT/MapVector.h>
 #include <llvm/Support/Path.h>
 
 namespace culift {
@@ -24,7 +26,21 @@ bool concernsOtherUnits(const Files &files, const Reference &reference, Version 
     return used.contains("::") && llvm::StringRef(reference.name).ends_with(used.rsplit("::").second);
   };
   return reference.isUncertain || llvm::any_of(indexOf(files, reference.span.file).usings, isItsUsing) ||
-         !successorOf(*api).isLocal();
+         (!successorOf(*api).isLocal() && successorOf(*api).fix != Successor::Fix::Retype);
+}
+
+std::vector<std::string> cudaHeaderNames(const Files &files, const std::vector<Path> &closure) {
+  std::set<std::string_view> names;
+  const auto leadsToCuda = [&](const FileIndex::IncludeName &include) {
+    return names.contains(llvm::sys::path::filename(include.name));
+  };
+  for (size_t before = SIZE_MAX; before != names.size();) {
+    before = names.size();
+    for (const Path file : llvm::reverse(llvm::drop_begin(closure)))
+      if (mayInvolveCuda(files, file) || llvm::any_of(indexOf(files, file).includes, leadsToCuda))
+        names.insert(file.name());
+  }
+  return {names.begin(), names.end()};
 }
 
 /// What such an object needs of the sources is not written in any of them.
@@ -41,14 +57,15 @@ bool linksPrebuiltCode(const Inventory &inventory, const BuildFacts &build) {
 
 UnitChoice::UnitChoice(const Settings &settings, const Files &files, const Inventory &inventory,
                        const BuildFacts &build, std::vector<PlannedUnit> &units)
-    : files_(files), build_(build), units_(units), sharing_(files), isChosen_(units.size()), filesRead_(units.size()),
-      settings_(settings), takesAll_(settings.exhaustive || (units.size() <= kFewUnits && !settings.isSlice()) ||
-                                     linksPrebuiltCode(inventory, build)) {
+    : files_(files), build_(build), units_(units), sharing_(files), visits_(units.size()), settings_(settings),
+      takesAll_(settings.exhaustive || (units.size() <= kFewUnits && !settings.isSlice()) ||
+                linksPrebuiltCode(inventory, build)) {
   if (takesAll_)
     return;
   std::unordered_set<Path> sources;
   for (const PlannedUnit &unit : units)
     sources.insert(unit.closure.begin(), unit.closure.end());
+  sharing_.meet(std::vector(sources.begin(), sources.end()));
   WordSet defined;
   for (const Path file : std::exchange(sources, {}))
     for (const FileIndex::Directive &directive : indexOf(files, file).directives)
@@ -60,8 +77,11 @@ UnitChoice::UnitChoice(const Settings &settings, const Files &files, const Inven
     const std::vector<Path> &live = graphs_.emplace_back(files, unit, defined).live();
     sources.insert(live.begin(), live.end());
   }
-  questions_.emplace(settings, files, std::vector(sources.begin(), sources.end()));
+  questions_.emplace(settings, files, build, std::vector(sources.begin(), sources.end()));
   gatherQuestions();
+  for (const auto &[index, unit] : llvm::enumerate(units))
+    if (questions_->mayLink(unit))
+      linking_.insert(index);
 }
 
 /// All that bears on a file's findings beside its own conditionals: how the unit is built.
@@ -83,66 +103,121 @@ size_t UnitChoice::surroundingsOf(size_t index) const {
 }
 
 void UnitChoice::gatherQuestions() {
-  std::map<std::pair<UnitSharing::Context, size_t>, size_t> numbers;
-  std::set<std::pair<UnitSharing::Context, size_t>> readByDefault;
+  const auto certaintyOf = [&](size_t index) {
+    return std::pair(units_[index].condition.speculative, !units_[index].condition.isDefault());
+  };
+  llvm::MapVector<std::tuple<const std::string *, size_t, unsigned>, Question> alike;
   for (const auto &[index, unit] : llvm::enumerate(units_)) {
-    const size_t shape =
-        llvm::hash_combine(unit.steps.empty(), unit.job.formerArchitecture, graphs_[index].hasUnknownHeader());
-    const size_t kind = llvm::hash_combine(unit.condition.speculative, unit.condition.isDefault(), shape);
-    const size_t build = llvm::hash_combine(kind, surroundingsOf(index));
-
+    const size_t shape = llvm::hash_combine(unit.job.language, unit.steps.empty(), unit.job.formerArchitecture,
+                                            graphs_[index].hasUnknownHeader());
+    const size_t build = llvm::hash_combine(shape, certaintyOf(index), surroundingsOf(index));
     for (const Path file : questions_->askingFiles(unit, graphs_[index])) {
       if (!matters(file))
         continue;
-      asking_.insert(file);
-      const UnitSharing::Context context =
-          sharing_.contextOf(unit, file, questions_->decidingMacrosOf(file), &graphs_[index]);
-      if (unit.condition == Condition() && graphs_[index].isSurelyRead(file))
-        readByDefault.emplace(context, shape);
+      asking_.try_emplace(file);
+      const size_t meaning =
+          std::get<size_t>(sharing_.contextOf(unit, file, questions_->sitesOf(file).words, &graphs_[index]));
       for (const bool isOfBuild : {false, true}) {
-        // What the default build shows, a switch that leaves it alike can only repeat.
-        if (!isOfBuild && unit.condition != Condition() && readByDefault.contains({context, shape}))
-          continue;
-        const auto [number, isNew] = numbers.try_emplace({context, isOfBuild ? build : kind}, open_.size());
-        if (isNew)
-          open_.push_back({.file = file, .isOfBuild = isOfBuild && !questions_->mayClash(file)});
-        std::deque<size_t> &readers = open_[number->second].readers;
-        const bool leads =
-            graphs_[index].isSurelyRead(file) && (readers.empty() || !graphs_[readers.front()].isSurelyRead(file));
-        readers.insert(leads ? readers.begin() : readers.end(), index);
+        Question &question = alike[{&file.str(), llvm::hash_combine(meaning, isOfBuild ? build : shape), isOfBuild}];
+        question.file = file;
+        question.isOfBuild = isOfBuild && !questions_->mayClash(file);
+        question.readers.push_back(index);
       }
     }
   }
+  for (Question &question : llvm::make_second_range(alike)) {
+    question.unread = questions_->sitesOf(question.file).branches;
+    std::vector<size_t> &readers = question.readers;
+    std::ranges::stable_sort(readers, {}, [&](size_t index) {
+      return std::pair(certaintyOf(index), !graphs_[index].isSurelyRead(question.file));
+    });
+    // What the default build shows, a switch can only repeat; but not the other way round.
+    for (auto end = readers.begin() + 1; end <= readers.end(); ++end)
+      if (end == readers.end() || certaintyOf(*end) != certaintyOf(end[-1]))
+        open_.emplace_back(question).readers.resize(end - readers.begin());
+  }
+  // A header's question is then put to a unit that has one of its own.
+  std::ranges::stable_sort(open_, {}, [](const Question &each) { return each.readers.size(); });
 }
 
 bool UnitChoice::pursue(Question &question, size_t most, std::set<size_t> &round) {
-  if (question.isOfBuild && !filesOfBuild_.contains(question.file))
+  const Path file = question.file;
+  if (question.isOfBuild && !filesOfBuild_.contains(file))
     return true;
-  if (llvm::any_of(question.readers, [&](size_t index) { return filesRead_[index].contains(question.file); }))
+  for (const size_t index : question.readers)
+    if (const auto read = visits_[index].branches.find(file); read != visits_[index].branches.end())
+      if (std::erase_if(question.unread, [&](int branch) { return read->second.contains(branch); }) > 0)
+        question.outcomes.clear();
+  if (question.unread.empty())
     return false;
-  if (llvm::any_of(question.readers, [&](size_t index) { return round.contains(index); }))
+  // Finding a way into a branch is left to the other questions.
+  if (question.isOfBuild && llvm::none_of(question.unread, [&](int branch) { return asking_[file].contains(branch); }))
     return true;
-  size_t taken = 0;
-  for (const size_t index : question.readers) {
-    llvm::hash_code gates = 0;
-    for (const Path gate : graphs_[index].gatesOf(question.file))
-      gates = llvm::hash_combine(gates, gate.str(),
-                                 std::get<size_t>(sharing_.contextOf(units_[index], gate, &graphs_[index])));
-    if (question.gatesTried.insert(gates).second && !isChosen_[index]) {
-      round.insert(index);
-      if (++taken == most)
-        break;
+
+  std::vector<llvm::StringRef> words;
+  for (const int branch : question.unread)
+    llvm::append_range(words, indexOf(files_, file).wordsOver(branch));
+  const auto hashOf = [&](size_t index, llvm::ArrayRef<llvm::StringRef> macros) {
+    return std::get<size_t>(sharing_.contextOf(units_[index], file, macros, &graphs_[index]));
+  };
+  const auto outcomeOf = [&](size_t index) {
+    const auto [entry, isNew] = question.outcomes.try_emplace(index);
+    return isNew ? entry->second = hashOf(index, words) : entry->second;
+  };
+  const auto wayOf = [&](size_t index) {
+    const auto [entry, isNew] = question.ways.try_emplace(index);
+    if (isNew) {
+      const IncludeGraph::Gates gates = graphs_[index].gatesOf(file);
+      entry->second = llvm::hash_combine(gates.identity, hashOf(index, llvm::to_vector(gates.words)));
     }
+    return entry->second;
+  };
+
+  std::set<size_t> seen;
+  std::set<std::pair<size_t, size_t>> tried;
+  for (const size_t index : question.readers) {
+    if (!visits_[index].askedOf.contains(file))
+      continue;
+    if (round.contains(index))
+      return true;
+    if (visits_[index].branches.contains(file))
+      seen.insert(outcomeOf(index));
+    tried.emplace(outcomeOf(index), wayOf(index));
+  }
+  std::vector<size_t> readers = question.readers;
+  const bool leadsSurely = graphs_[readers.front()].isSurelyRead(file);
+  std::ranges::stable_partition(readers, [&](size_t index) {
+    return round.contains(index) && graphs_[index].isSurelyRead(file) >= leadsSurely &&
+           units_[index].condition.isDefault() >= units_[question.readers.front()].condition.isDefault();
+  });
+  size_t taken = 0;
+  for (const size_t index : readers) {
+    if (taken == most)
+      break;
+    if (seen.contains(outcomeOf(index)) || !tried.emplace(outcomeOf(index), wayOf(index)).second)
+      continue;
+    round.insert(index);
+    visits_[index].askedOf.insert(file);
+    if (graphs_[index].isSurelyRead(file))
+      seen.insert(outcomeOf(index));
+    ++taken;
   }
   return taken > 0;
 }
 
 void UnitChoice::learnFrom(size_t planned, const Unit &unit) {
-  filesRead_[planned].insert(unit.file);
+  // What only an unset macro leads to may be read for certain by another unit.
+  const auto noteRead = [&](Path file, int branch) {
+    if (const auto asking = asking_.find(file); asking != asking_.end() && unit.condition.settings.empty()) {
+      asking->second.insert(branch);
+      visits_[planned].branches[file].insert(branch);
+    }
+  };
+  noteRead(unit.file, -1);
+  for (const Span directive : unit.takenBranches)
+    noteRead(directive.file, indexOf(files_, directive.file).directiveAt(directive.offset).branch);
   for (const Include &include : unit.includes) {
-    // What only an unset macro leads to may be read for certain by another unit.
-    if (unit.condition.settings.empty())
-      filesRead_[planned].insert(include.resolved);
+    noteRead(include.resolved, -1);
     if (isCcclHeader(include.name) || (include.resolved.empty() && findApi(include.name)))
       filesOfBuild_.insert(include.span.file);
   }
@@ -186,25 +261,36 @@ std::vector<size_t> UnitChoice::nextRound() {
     return entry->second;
   };
   std::set<size_t> round;
-  for (const auto &[index, unit] : llvm::enumerate(units_))
-    if (!isChosen_[index] &&
-        (takesAll_ || (rounds_ == 0 ? questions_->mayLink(unit) : llvm::any_of(graphs_[index].live(), isOfInterest))))
+  for (size_t index = 0; index < units_.size() && !hasTakenAll_; ++index)
+    if (takesAll_ || (!visits_[index].isChosen &&
+                      (linking_.contains(index) || (rounds_ > 0 && llvm::any_of(graphs_[index].live(), isOfInterest)))))
       round.insert(index);
+  hasTakenAll_ = takesAll_;
   // Few rounds are enough, as each takes twice as many tries.
   const size_t most = size_t{1} << std::min<size_t>(rounds_++, 16);
   if (!takesAll_)
     std::erase_if(open_, [&](Question &question) { return !pursue(question, most, round); });
-
-  for (const size_t index : round) {
-    PlannedUnit &unit = units_[index];
-    isChosen_[index] = true;
-    unit.job.focus = settings_.slice;
-    sharing_.shareExploration(
-        unit, [&](Path header) { return !asking_.contains(header) || graphs_[index].isSurelyRead(header); });
-    llvm::copy_if(llvm::drop_begin(unit.closure), std::back_inserter(unit.job.exploredHeaders),
-                  [&](Path file) { return !matters(file); });
-  }
+  for (const size_t index : round)
+    prepareJob(index);
   return {round.begin(), round.end()};
+}
+
+void UnitChoice::prepareJob(size_t index) {
+  PlannedUnit &unit = units_[index];
+  ParseJob &job = unit.job;
+  Visit &visit = visits_[index];
+  visit.isChosen = true;
+  job.focus = settings_.slice;
+  job.mayLink = takesAll_ || linking_.contains(index);
+  if (takesAll_) {
+    job.askingFiles.reset();
+    job.cudaHeaderNames = cudaHeaderNames(files_, unit.closure);
+    sharing_.shareExploration(unit);
+  } else {
+    job.askingFiles.emplace();
+    for (const Path file : visit.askedOf)
+      job.askingFiles->push_back({file, graphs_[index].namesLeadingTo(file)});
+  }
 }
 
 } // namespace culift

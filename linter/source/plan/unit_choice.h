@@ -5,9 +5,9 @@
 
 namespace culift {
 
-/// Chooses the units to parse, in rounds. For each way in which a file with a question can be read, units are taken
-/// until one has read it. Wherever that shows something, the next round has all the units that it may concern, so that
-/// a finding and its fix rest on as much as if everything had been parsed.
+/// Chooses the units to parse, in rounds. Units are taken until each branch with a question has been read, or until the
+/// units that are left could only skip it as those before them did. Wherever that shows something, the next round has
+/// all the units that it may concern, so that a finding and its fix rest on as much as if everything had been parsed.
 class UnitChoice {
 public:
   UnitChoice(const Settings &settings, const Files &files, const Inventory &inventory, const BuildFacts &build,
@@ -18,18 +18,28 @@ public:
   void learnFrom(size_t planned, const Unit &unit);
 
 private:
-  /// A file, and the units that give it one context.
+  /// A file, and the units in which its words mean the same.
   struct Question {
     Path file;
-    std::deque<size_t> readers; ///< Not tried yet; those that surely read it come first.
-    std::set<size_t> gatesTried;
+    std::vector<size_t> readers; ///< The most telling first.
+    std::set<int> unread;        ///< Branches.
     /// It differs from another only in how the unit is built, which matters only if the file is among `filesOfBuild_`.
     bool isOfBuild = false;
+    /// For readers, a hash of what decides the unread branches, and of what decides whether they include the file.
+    std::unordered_map<size_t, size_t> outcomes, ways;
+  };
+
+  /// What has become of a unit.
+  struct Visit {
+    bool isChosen = false;
+    std::set<Path> askedOf;                           ///< The files that it was chosen for, and so explores.
+    std::unordered_map<Path, std::set<int>> branches; ///< That it read of the files with questions.
   };
 
   void gatherQuestions();
-  /// Adds up to `most` units that may read the file where those before them did not. False if there are none.
+  /// Adds up to `most` units that may read what those before them did not. False if there are none.
   bool pursue(Question &question, size_t most, std::set<size_t> &round);
+  void prepareJob(size_t index);
   bool matters(Path file) const { return !settings_.isSlice() || llvm::is_contained(settings_.slice, file); }
   size_t surroundingsOf(size_t index) const;
 
@@ -38,16 +48,17 @@ private:
   std::vector<PlannedUnit> &units_;
   UnitSharing sharing_;
   std::optional<Questions> questions_;
-  std::vector<bool> isChosen_;
+  std::vector<Visit> visits_;
   std::vector<IncludeGraph> graphs_;
   std::vector<Question> open_;
-  std::unordered_set<Path> asking_;
-  std::vector<std::unordered_set<Path>> filesRead_; ///< By each unit that was parsed.
+  std::unordered_map<Path, std::set<int>> asking_; ///< With the branches that any unit has read.
+  std::set<size_t> linking_;
   std::unordered_set<Path> filesOfInterest_;
   std::unordered_set<Path> filesOfBuild_; ///< They use what needs a flag or a folder from the build.
   std::set<std::string> neededNames_;
   const Settings &settings_;
   bool takesAll_ = false;
+  bool hasTakenAll_ = false;
   size_t rounds_ = 0;
 };
 

@@ -46,10 +46,8 @@ public:
           unit.job.switchedMacros.push_back(macro);
     addUncovered({SourceKind::CudaSource, SourceKind::CSource, SourceKind::CxxSource});
     addUncovered({SourceKind::CudaHeader, SourceKind::Header});
-    for (PlannedUnit &unit : plan_.units) {
-      unit.job.cudaHeaderNames = cudaHeaderNames(unit.closure);
+    for (PlannedUnit &unit : plan_.units)
       answerFeatureTests(unit);
-    }
     return std::move(plan_);
   }
 
@@ -113,29 +111,18 @@ private:
     return job;
   }
 
-  std::vector<std::string> cudaHeaderNames(const std::vector<Path> &closure) {
-    std::set<std::string_view> names;
-    const auto leadsToCuda = [&](const FileIndex::IncludeName &include) {
-      return names.contains(llvm::sys::path::filename(include.name));
-    };
-    for (size_t before = SIZE_MAX; before != names.size();) {
-      before = names.size();
-      for (const Path file : llvm::reverse(llvm::drop_begin(closure)))
-        if (mayInvolveCuda(files_, file) || llvm::any_of(indexOf(files_, file).includes, leadsToCuda))
-          names.insert(file.name());
-    }
-    return {names.begin(), names.end()};
-  }
-
   /// Answers the unit's questions about what the target has, since the headers that would are not read.
   void answerFeatureTests(PlannedUnit &unit) {
     for (const Path file : unit.closure) {
       for (const FileIndex::IncludeName &include : indexOf(files_, file).includes)
         if (include.isProbe && toolkitHasHeader(include.name, settings_.to))
           unit.job.probedHeaders.push_back(include.name);
-      for (const std::string_view macro : indexOf(files_, file).testedMacros)
-        if (toolkitDefinesFlag(macro, settings_.to))
-          unit.job.defines.push_back(fmt::format("{0}={0}", macro));
+      const auto [flags, isNew] = toolkitFlags_.try_emplace(file);
+      if (isNew)
+        for (const std::string_view macro : indexOf(files_, file).testedMacros)
+          if (toolkitDefinesFlag(macro, settings_.to))
+            flags->second.push_back(fmt::format("{0}={0}", macro));
+      llvm::append_range(unit.job.defines, flags->second);
     }
   }
 
@@ -198,6 +185,7 @@ private:
   const std::unordered_set<Path> listed_;
   std::unordered_set<Path> covered_;
   std::unordered_map<Path, std::set<std::string>> switchedMacros_;
+  std::unordered_map<Path, std::vector<std::string>> toolkitFlags_; ///< That each file tests.
   UnitPlan plan_;
 };
 

@@ -28,8 +28,8 @@ UnitSharing::Defines UnitSharing::definesSeenBy(const ParseJob &job, const std::
   return seen;
 }
 
-UnitSharing::Context UnitSharing::contextOf(const PlannedUnit &unit, Path header, const IncludeGraph *graph) {
-  return contextOf(unit, header, reach_.testedBy(header), graph);
+UnitSharing::Context UnitSharing::contextOf(const PlannedUnit &unit, Path header) {
+  return contextOf(unit, header, reach_.testedBy(header), nullptr);
 }
 
 UnitSharing::Context UnitSharing::contextOf(const PlannedUnit &unit, Path header,
@@ -44,9 +44,10 @@ UnitSharing::Context UnitSharing::contextOf(const PlannedUnit &unit, Path header
     hash = llvm::hash_combine(hash, llvm::hash_combine_range(job.architectures));
   hash = llvm::hash_combine(hash, job.rdc && causes.macros.contains("__CUDACC_RDC__"),
                             causes.macros.contains("__cplusplus") ? job.standard : "");
-  for (const std::string_view macro : graph ? graph->toolkitMacros() : std::set<std::string_view>())
-    if (causes.macros.contains(macro))
-      hash = llvm::hash_combine(hash, llvm::StringRef(macro));
+  if (graph)
+    for (const llvm::StringRef macro : graph->toolkitMacros())
+      if (causes.macros.contains(macro))
+        hash = llvm::hash_combine(hash, macro);
   return {header, unit.job.language, hash};
 }
 
@@ -77,14 +78,10 @@ size_t UnitSharing::unitFor(const ParseJob &job, const std::vector<Path> &closur
   return first;
 }
 
-void UnitSharing::shareExploration(PlannedUnit &unit, llvm::function_ref<bool(Path)> standsForOthers) {
-  for (const Path header : llvm::drop_begin(unit.closure)) {
-    const std::pair key(contextOf(unit, header), unit.steps.empty());
-    if (explorers_.contains(key))
+void UnitSharing::shareExploration(PlannedUnit &unit) {
+  for (const Path header : llvm::drop_begin(unit.closure))
+    if (!explorers_.emplace(contextOf(unit, header), unit.steps.empty()).second)
       unit.job.exploredHeaders.push_back(header);
-    else if (standsForOthers(header))
-      explorers_.insert(key);
-  }
 }
 
 } // namespace culift

@@ -14,12 +14,13 @@ public:
   size_t unitFor(const ParseJob &job, const std::vector<Path> &closure, const Condition &condition,
                  const std::vector<PlannedUnit> &planned);
   /// Tells the job of the headers whose unset macros earlier units explore.
-  /// The job in turn explores for later ones only the headers that `standsForOthers` accepts.
-  void shareExploration(PlannedUnit &unit, llvm::function_ref<bool(Path)> standsForOthers);
+  void shareExploration(PlannedUnit &unit);
+  /// See SwitchReach::meet.
+  void meet(llvm::ArrayRef<Path> files) { reach_.meet(files); }
 
   /// Equal for includers that can make a header take the same branches, and no others.
   using Context = std::tuple<Path, Language, size_t>;
-  Context contextOf(const PlannedUnit &unit, Path header, const IncludeGraph *graph = nullptr);
+  Context contextOf(const PlannedUnit &unit, Path header);
   /// The same for only those branches that `macros` decide. `graph`, if given, is the unit's.
   Context contextOf(const PlannedUnit &unit, Path header, llvm::ArrayRef<llvm::StringRef> macros,
                     const IncludeGraph *graph);

@@ -11,6 +11,7 @@
 
 #include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/StringMap.h>
+#include <llvm/ADT/StringSet.h>
 #include <llvm/ADT/StringSwitch.h>
 
 namespace culift {
@@ -229,6 +230,19 @@ private:
 };
 
 } // namespace
+
+bool hasOperatorsInToolkit(llvm::StringRef type) {
+  static const llvm::StringSet<> types = [] {
+    llvm::StringSet<> found;
+    for (const Row &row : readTable("provided"))
+      if (row["names"].starts_with("operator"))
+        for (const llvm::StringRef each : row.list("parameters"))
+          found.insert(each.ltrim('_'));
+    return found;
+  }();
+  // The toolkit has each of them without its underscores too.
+  return !type.empty() && types.contains(type.ltrim('_'));
+}
 
 bool mayNeedLockstep(const ParseJob &job, const TokenStream &tokens) {
   return job.formerArchitecture && job.formerArchitecture < kFirstWithoutLockstep &&

@@ -35,6 +35,9 @@ inline bool isTupleMember(const Candidate &candidate) {
   return candidate.kind == Reference::Kind::Field && candidate.name == "get";
 }
 
+/// Whether the word may name a type whose operators some release began to declare.
+bool hasOperatorsInToolkit(llvm::StringRef type);
+
 /// Whether the unit has volatile data, and was built only for GPUs whose warps ran in lockstep.
 bool mayNeedLockstep(const ParseJob &job, const TokenStream &tokens);
 

@@ -216,6 +216,9 @@ void DirectiveRecorder::Endif(SourceLocation location, SourceLocation) {
       group.usesArchitecture && job_.formerArchitecture && tokens_.spanAt(group.start, 0))
     result_.unit.architectureChoices.push_back(
         {directiveAround(group.start), 0, group.taken.isValid() ? directiveAround(group.taken) : Span()});
+  if (const Group &group = groups_.back(); group.taken.isValid() && !group.isIncludeGuard && job_.askingFiles)
+    if (const Span taken = tokens_.spanAt(group.taken, 0))
+      result_.unit.takenBranches.push_back(taken);
   lastEndif_ = location;
   lastClosedStart_ = groups_.back().start;
   groups_.pop_back();

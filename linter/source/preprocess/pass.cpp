@@ -6,8 +6,9 @@
 #include "source/preprocess/project_file_system.h"
 #include "source/preprocess/syntax_errors.h"
 #include "source/recover/host_uses.h"
-#include "source/recover/idle_bodies.h"
+#include "source/recover/idle_code.h"
 
+#include "source/preprocess/directives_only.h"
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Basic/DiagnosticLex.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -97,7 +98,7 @@ struct PassInput {
   const ParseJob &job;
   int architecture;
   const Files &files;
-  ParseMemo *memo;
+
   const std::function<bool(const PassResult &)> &shouldParse;
 };
 
@@ -105,7 +106,7 @@ struct PassInput {
 class PassAction : public clang::ASTFrontendAction {
 public:
   PassAction(const PassInput &input, Listener &listener, PassResult &result)
-      : input_(input), listener_(listener), result_(result) {}
+      : input_(input), listener_(listener), result_(result), directivesOnly_(input.files) {}
 
 protected:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &, llvm::StringRef) override {
@@ -121,6 +122,8 @@ protected:
     DirectiveRecorder &recorder = *owned;
     preprocessor.addPPCallbacks(std::move(owned));
     listener_.listenTo(recorder, tokens);
+    if (input_.job.readsOnlyDirectives)
+      preprocessor.setDependencyDirectivesGetter(directivesOnly_);
     if (!preprocess(preprocessor, recorder, tokens))
       return;
 
@@ -129,6 +132,8 @@ protected:
     result_.hidingMacros = findHidingMacros(recorder.skipped(), input_.job, input_.files, [&](std::string_view macro) {
       return preprocessor.getIdentifierInfo(macro)->hadMacroDefinition();
     });
+    if (input_.job.readsOnlyDirectives)
+      return;
     std::vector<Candidate> candidates = findCandidates(tokens, input_.job.language == Language::Cuda);
     if (const std::vector<Path> &focus = input_.job.focus; !focus.empty())
       std::erase_if(candidates, [&](const Candidate &each) {
@@ -136,9 +141,10 @@ protected:
                !llvm::is_contained(focus, tokens.site(each.tokens).file) &&
                !llvm::is_contained(focus, tokens.spelled(each.tokens.last).file);
       });
+    const Outline outline = outlineOf(tokens);
     if (input_.architecture == 0)
-      noteHostUses(result_.unit.architectureChoices, tokens, input_.files);
-    tokens.leaveOut(findIdleBodies(tokens, candidates, mayNeedLockstep(input_.job, tokens)));
+      noteHostUses(result_.unit.architectureChoices, tokens, outline, input_.files);
+    tokens.leaveOut(findIdleCode(tokens, outline, candidates, input_.job));
     if (result_.looksAtArchitecture)
       result_.fingerprint = tokens.fingerprint(
           llvm::map_to_vector(candidates, [](const Candidate &candidate) { return candidate.tokens.last; }));
@@ -150,25 +156,14 @@ protected:
 
 private:
   void parse(TokenStream &tokens, const std::vector<Candidate> &candidates) {
-    const ParseJob &job = input_.job;
-    const auto collect = [&] {
-      return collectUnitFacts(getCompilerInstance(), tokens, candidates, job, input_.files, result_.includesToolkit);
-    };
-    Unit parsed;
-    if (input_.memo && job.language == Language::Cuda) {
-      const auto [entry, added] = input_.memo->try_emplace(
-          llvm::hash_combine(tokens.exactHash(), job.standard, job.rdc, job.keepsDeadCode, job.formerArchitecture));
-      if (added)
-        entry->second = collect();
-      parsed = entry->second;
-    } else {
-      parsed = collect();
-    }
+    Unit parsed =
+        collectUnitFacts(getCompilerInstance(), tokens, candidates, input_.job, input_.files, result_.includesToolkit);
     parsed.includes = std::move(result_.unit.includes);
     parsed.macroTests = std::move(result_.unit.macroTests);
     parsed.architectureChoices = std::move(result_.unit.architectureChoices);
     parsed.macroHashes = std::move(result_.unit.macroHashes);
     parsed.versionRefusals = std::move(result_.unit.versionRefusals);
+    parsed.takenBranches = std::move(result_.unit.takenBranches);
     result_.unit = std::move(parsed);
   }
   bool preprocess(clang::Preprocessor &preprocessor, DirectiveRecorder &recorder, TokenStream &tokens) {
@@ -200,14 +195,15 @@ private:
   const PassInput &input_;
   Listener &listener_;
   PassResult &result_;
+  DirectivesOnly directivesOnly_;
 };
 
 } // namespace
 
-PassResult runPass(const ParseJob &job, int architecture, const Files &files, ParseMemo *memo,
+PassResult runPass(const ParseJob &job, int architecture, const Files &files,
                    const std::function<bool(const PassResult &)> &shouldParse) {
   PassResult result;
-  const PassInput input{job, architecture, files, memo, shouldParse};
+  const PassInput input{job, architecture, files, shouldParse};
   Listener listener(result);
   const auto fileManager = llvm::makeIntrusiveRefCnt<clang::FileManager>(
       clang::FileSystemOptions(), makeProjectFileSystem(files, job.probedHeaders));

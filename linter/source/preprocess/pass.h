@@ -19,12 +19,11 @@ struct PassResult {
   bool includesToolkit = false;
   bool isForOtherVendor = false;
   bool hitErrorDirective = false;
-  /// Sets of NAME or NAME=VALUE, each of which would bring skipped code of interest to life.
-  std::vector<std::vector<std::string>> hidingMacros;
+  std::vector<HidingMacros> hidingMacros;
 };
 
 /// Preprocesses the job for the host (`architecture` 0) or one GPU, and parses it if `shouldParse` says so.
-PassResult runPass(const ParseJob &job, int architecture, const Files &files, ParseMemo *memo,
+PassResult runPass(const ParseJob &job, int architecture, const Files &files,
                    const std::function<bool(const PassResult &)> &shouldParse);
 
 } // namespace culift

@@ -22,6 +22,7 @@ using MacroSet = std::vector<std::string>;
 struct Branch {
   MacroSet macros;
   bool isOfInterest = false;
+  std::vector<Path> goals;
   std::vector<std::string_view> defines;
 };
 
@@ -53,33 +54,35 @@ public:
   }
 
   /// A macro that the project itself defines under other conditions is not a switch; those conditions may be.
-  std::vector<MacroSet> hidingMacros(llvm::function_ref<bool(std::string_view)> isDerived) const {
+  std::vector<HidingMacros> hidingMacros(llvm::function_ref<bool(std::string_view)> isDerived) const {
     std::set<std::string_view> wanted;
     for (const Branch &branch : branches_) {
       for (const std::string &setting : branch.macros)
-        if (branch.isOfInterest)
+        if (branch.isOfInterest || !branch.goals.empty())
           wanted.insert(macroOf(setting));
     }
-    std::vector<MacroSet> found;
+    std::vector<HidingMacros> found;
     for (const Branch &branch : branches_) {
       const bool matters = branch.isOfInterest ||
                            llvm::any_of(branch.defines, [&](std::string_view macro) { return wanted.contains(macro); });
-      if (matters && !branch.macros.empty() &&
+      if ((matters || !branch.goals.empty()) && !branch.macros.empty() &&
           llvm::none_of(branch.macros, [&](const std::string &each) { return isDerived(macroOf(each)); }))
-        found.push_back(branch.macros);
+        found.push_back({branch.macros, matters ? std::vector<Path>() : branch.goals});
     }
     return found;
   }
 
 private:
   void readBody(const Files &files, const FileIndex &index, Span body, Branch &branch) const {
+    const bool asks = !job_.askingFiles || std::ranges::count(*job_.askingFiles, body.file, &AskingFile::file) > 0;
     for (const FileIndex::Directive &directive : index.directivesIn(body)) {
       if (directive.keyword == "define")
         branch.defines.push_back(directive.subject);
-      branch.isOfInterest |= directive.keyword == "include" && includesCuda(files.text(directive.operands));
+      else if (directive.keyword == "include")
+        readInclude(llvm::StringRef(files.text(directive.operands)).trim("<>\""), asks, branch);
     }
     const std::vector<Token> tokens =
-        branch.macros.empty() || branch.isOfInterest ? std::vector<Token>() : tokensIn(files, body);
+        branch.macros.empty() || branch.isOfInterest || !asks ? std::vector<Token>() : tokensIn(files, body);
     for (size_t at = 0; at < tokens.size() && !branch.isOfInterest; ++at)
       branch.isOfInterest = isTelltale(tokens, at);
     branch.isOfInterest &= !branch.macros.empty();
@@ -116,10 +119,14 @@ private:
     return fmt::format("{}={}", macro, comparison == ">" ? number + 1 : number);
   }
 
-  bool includesCuda(llvm::StringRef operand) const {
-    const llvm::StringRef name = operand.trim("<>\"");
-    return describeHeader(name).origin == HeaderOrigin::Toolkit ||
-           llvm::is_contained(job_.cudaHeaderNames, llvm::sys::path::filename(name));
+  void readInclude(llvm::StringRef name, bool countsToolkit, Branch &branch) const {
+    const llvm::StringRef fileName = llvm::sys::path::filename(name);
+    branch.isOfInterest |= (countsToolkit && describeHeader(name).origin == HeaderOrigin::Toolkit) ||
+                           llvm::is_contained(job_.cudaHeaderNames, fileName);
+    if (job_.askingFiles)
+      for (const AskingFile &asking : *job_.askingFiles)
+        if (llvm::is_contained(asking.ways, fileName))
+          branch.goals.push_back(asking.file);
   }
 
   bool isTelltale(Tokens tokens, size_t at) const {
@@ -143,19 +150,24 @@ private:
 
 } // namespace
 
-std::vector<MacroSet> findHidingMacros(const std::vector<SkippedBranches> &skipped, const ParseJob &job,
-                                       const Files &files, llvm::function_ref<bool(std::string_view)> wasDefined) {
+std::vector<HidingMacros> findHidingMacros(const std::vector<SkippedBranches> &skipped, const ParseJob &job,
+                                           const Files &files, llvm::function_ref<bool(std::string_view)> wasDefined) {
+  if (job.askingFiles && job.askingFiles->empty())
+    return {};
   BranchFinder finder(job, wasDefined);
   for (const SkippedBranches &branches : skipped)
     if (!llvm::is_contained(job.exploredHeaders, branches.group.file))
       finder.read(files, branches);
+  std::optional<llvm::DenseSet<llvm::StringRef>> derived;
   return finder.hidingMacros([&](std::string_view macro) {
-    return llvm::any_of(skipped, [&](const SkippedBranches &each) {
-      return llvm::any_of(indexOf(files, each.text.file).directivesIn(each.text),
-                          [&](const FileIndex::Directive &directive) {
-                            return directive.keyword == "define" && directive.subject == macro;
-                          });
-    });
+    if (!derived) {
+      derived.emplace();
+      for (const SkippedBranches &each : skipped)
+        for (const FileIndex::Directive &directive : indexOf(files, each.text.file).directivesIn(each.text))
+          if (directive.keyword == "define")
+            derived->insert(directive.subject);
+    }
+    return derived->contains(macro);
   });
 }
 

@@ -15,8 +15,7 @@ struct SkippedBranches {
 
 /// For each skipped branch that holds something of interest and hangs on macros that nothing sets: those macros, as
 /// NAME or NAME=VALUE. It only guesses what opens a branch; parsing with them set shows whether it does.
-std::vector<std::vector<std::string>> findHidingMacros(const std::vector<SkippedBranches> &skipped, const ParseJob &job,
-                                                       const Files &files,
-                                                       llvm::function_ref<bool(std::string_view)> wasDefined);
+std::vector<HidingMacros> findHidingMacros(const std::vector<SkippedBranches> &skipped, const ParseJob &job,
+                                           const Files &files, llvm::function_ref<bool(std::string_view)> wasDefined);
 
 } // namespace culift

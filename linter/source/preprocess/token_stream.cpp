@@ -136,21 +136,8 @@ uint64_t TokenStream::fingerprint(llvm::ArrayRef<int> watched) const {
   return llvm::xxh3_64bits({reinterpret_cast<const uint8_t *>(shape.data()), shape.size() * sizeof(uint32_t)});
 }
 
-uint64_t TokenStream::exactHash() const {
-  std::vector<uint64_t> shape;
-  shape.reserve(tokens_.size() * 2);
-  const auto addPlace = [&](Span at) { shape.push_back(std::hash<Path>()(at.file) * 31 + at.offset); };
-  for (const auto &[index, token] : llvm::enumerate(tokens_)) {
-    shape.push_back(token.getKind() * 2 + (doubtful_[index] ? 1 : 0));
-    // What is pasted, or defined on the command line, has no place that would tell its text.
-    if (const Span letters = spanAt(token.getLocation(), 0))
-      addPlace(letters);
-    else
-      shape.push_back(llvm::xxh3_64bits(spelling({int(index), int(index)})));
-    if (token.getLocation().isMacroID())
-      addPlace(spanAt(sources_.getExpansionLoc(token.getLocation()), 0));
-  }
-  return llvm::xxh3_64bits({reinterpret_cast<const uint8_t *>(shape.data()), shape.size() * sizeof(uint64_t)});
+bool TokenStream::isInMainFile(int index) const {
+  return sources_.isInFileID(sources_.getExpansionLoc(tokens_[index].getLocation()), sources_.getMainFileID());
 }
 
 int TokenStream::indexOf(SourceLocation location) const {

@@ -58,15 +58,13 @@ public:
   /// Equal for streams that keep the same tokens and have the `watched` ones in the same places.
   uint64_t fingerprint(llvm::ArrayRef<int> watched) const;
 
-  /// Equal for streams of the same tokens from the same places.
-  uint64_t exactHash() const;
-
   int indexOf(clang::SourceLocation location) const;
   /// The parser saw all of `range` as one token.
   void noteMerged(TokenRange range) { mergedEnds_[range.first] = range.last; }
   int endOfMerged(int index) const { return mergedEnds_.lookup_or(index, index); }
   TokenRange rangeOf(clang::SourceRange range) const;
 
+  bool isInMainFile(int index) const;
   /// Empty for text that Clang made up.
   Path pathOf(clang::FileID file) const;
   Span spanAt(clang::SourceLocation location, unsigned length) const;

@@ -1,16 +1,17 @@
 #include "source/recover/host_uses.h"
 
-#include "source/recover/declaration_outline.h"
 #include "text/file_index.h"
 
 namespace culift {
 
-void noteHostUses(std::span<ArchitectureChoice> choices, const TokenStream &tokens, const Files &files) {
+void noteHostUses(std::span<ArchitectureChoice> choices, const TokenStream &tokens, const Outline &outline,
+                  const Files &files) {
   if (choices.empty())
     return;
   std::vector<bool> isInFunction(tokens.size()), isOnDevice(tokens.size());
-  for (const OutlineEntry &entry : outlineOf(tokens))
-    for (int at = entry.tokens.first; at <= entry.tokens.last; ++at) {
+  for (const OutlineEntry &entry : outline)
+    for (int at = entry.tokens.first; at <= entry.tokens.last && (entry.body || (entry.isDevice && entry.isExternal));
+         ++at) {
       isInFunction[at] = true;
       isOnDevice[at] = entry.isDevice;
     }

@@ -43,16 +43,17 @@ const std::vector<StandIn> &standIns() {
 
 } // namespace
 
-bool isWatchedField(llvm::StringRef word) {
-  static const llvm::StringSet<> fields = [] {
-    llvm::StringSet<> found;
+llvm::ArrayRef<llvm::StringRef> ownersOfField(llvm::StringRef word) {
+  static const llvm::StringMap<std::vector<llvm::StringRef>> owners = [] {
+    llvm::StringMap<std::vector<llvm::StringRef>> found;
     for (const StandIn &standIn : standIns())
       for (const llvm::StringRef each : standIn.words)
         if (isWatchedWord(each) && isWatchedName((standIn.name + "::" + each).str()))
-          found.insert(each);
+          found[each].push_back(standIn.word);
     return found;
   }();
-  return fields.contains(word);
+  const auto found = owners.find(word);
+  return found == owners.end() ? llvm::ArrayRef<llvm::StringRef>() : llvm::ArrayRef(found->second);
 }
 
 StandIns chooseStandIns(Language language, bool withThrust, llvm::function_ref<bool(llvm::StringRef)> isWanted) {

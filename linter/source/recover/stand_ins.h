@@ -16,7 +16,8 @@ struct StandIns {
 /// Thrust's come only `withThrust`: they cost time, and a bare `tuple` may be another library's.
 StandIns chooseStandIns(Language language, bool withThrust, llvm::function_ref<bool(llvm::StringRef)> isWanted);
 
-/// Whether one of the stand-in structs has a watched field of that name.
-bool isWatchedField(llvm::StringRef word);
+/// The stand-in structs that have a watched field of that name.
+llvm::ArrayRef<llvm::StringRef> ownersOfField(llvm::StringRef word);
+inline bool isWatchedField(llvm::StringRef word) { return !ownersOfField(word).empty(); }
 
 } // namespace culift

@@ -15,6 +15,7 @@
 #include <llvm/Support/Compiler.h>
 #include <llvm/Support/Errno.h>
 #include <llvm/Support/ErrorHandling.h>
+#include <malloc.h>
 
 namespace culift {
 namespace {
@@ -67,6 +68,10 @@ void limitResources() {
 
 [[noreturn]] void serve(int socket, const WorkerLimits &limits, const Task &task) {
   limitResources();
+  // Each task would otherwise hand its memory back, and the next fault it in again.
+  constexpr int kKeptBytes = 256 << 20, kLargestFromHeap = 32 << 20;
+  mallopt(M_TRIM_THRESHOLD, kKeptBytes);
+  mallopt(M_MMAP_THRESHOLD, kLargestFromHeap);
   // The parent reports a failure in its own words.
   dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
   for (size_t index = 0; receiveAll(socket, &index, sizeof index);) {
@@ -83,7 +88,7 @@ void limitResources() {
 struct Worker {
   pid_t process = -1;
   int socket = -1;
-  Batch tasks; ///< It is running the first.
+  size_t task = 0;
 };
 
 llvm::Expected<Worker> startWorker(const std::vector<Worker> &others, const WorkerLimits &limits, const Task &task) {
@@ -127,40 +132,38 @@ llvm::Expected<std::string> collect(Worker &worker, const WorkerLimits &limits) 
   return failure("the parser crashed");
 }
 
-template <typename Item>
-Item takeFirst(std::deque<Item> &items) {
-  Item first = std::move(items.front());
-  items.pop_front();
+size_t takeFirst(std::deque<size_t> &tasks) {
+  const size_t first = tasks.front();
+  tasks.pop_front();
   return first;
 }
 
 /// Starts its next task, or stops it if there is none.
-void assign(Worker &worker, std::deque<Batch> &batches) {
-  if (worker.tasks.empty() && !batches.empty())
-    worker.tasks = takeFirst(batches);
-  if (worker.tasks.empty())
+void assign(Worker &worker, std::deque<size_t> &tasks) {
+  if (tasks.empty()) {
     stopWorker(worker);
-  else
-    sendAll(worker.socket, &worker.tasks.front(), sizeof(size_t));
+    return;
+  }
+  worker.task = takeFirst(tasks);
+  sendAll(worker.socket, &worker.task, sizeof worker.task);
 }
 
 } // namespace
 
-void runIsolated(std::deque<Batch> batches, const WorkerLimits &limits, const Task &task,
+void runIsolated(std::deque<size_t> tasks, const WorkerLimits &limits, const Task &task,
                  const std::function<void(size_t, llvm::Expected<std::string>)> &finished) {
   std::vector<Worker> workers;
-  while (!batches.empty() || !workers.empty()) {
-    while (!batches.empty() && workers.size() < std::max(limits.processes, 1U)) {
+  while (!tasks.empty() || !workers.empty()) {
+    while (!tasks.empty() && workers.size() < std::max(limits.processes, 1U)) {
       llvm::Expected<Worker> worker = startWorker(workers, limits, task);
       if (worker) {
-        assign(workers.emplace_back(*worker), batches);
+        assign(workers.emplace_back(*worker), tasks);
         continue;
       }
       const std::string reason = llvm::toString(worker.takeError());
       if (!workers.empty())
         break;
-      for (const size_t index : takeFirst(batches))
-        finished(index, failure("{}", reason));
+      finished(takeFirst(tasks), failure("{}", reason));
     }
     std::vector<pollfd> waits;
     waits.reserve(workers.size());
@@ -171,12 +174,11 @@ void runIsolated(std::deque<Batch> batches, const WorkerLimits &limits, const Ta
     for (auto [worker, wait] : llvm::zip(workers, waits)) {
       if (wait.revents == 0)
         continue;
-      const size_t done = takeFirst(worker.tasks);
+      const size_t done = worker.task;
       llvm::Expected<std::string> result = collect(worker, limits);
       if (result)
-        assign(worker, batches);
-      else if (!worker.tasks.empty())
-        batches.push_front(std::move(worker.tasks));
+        assign(worker, tasks);
+
       finished(done, std::move(result));
     }
     std::erase_if(workers, [](const Worker &worker) { return worker.socket < 0; });

@@ -14,12 +14,9 @@ struct WorkerLimits {
   std::chrono::seconds timePerTask{120};
 };
 
-/// Tasks that one process runs in a row, so that each can reuse the work of those before.
-using Batch = std::deque<size_t>;
-
 /// Runs the tasks in forked processes, so that a crash, a hang or a lack of memory costs one
 /// task. `finished` is called in this process, in any order, with each task's bytes or with what became of it.
-void runIsolated(std::deque<Batch> batches, const WorkerLimits &limits, const std::function<std::string(size_t)> &task,
+void runIsolated(std::deque<size_t> tasks, const WorkerLimits &limits, const std::function<std::string(size_t)> &task,
                  const std::function<void(size_t, llvm::Expected<std::string>)> &finished);
 
 } // namespace culift

@@ -1,5 +1,18 @@
 #pragma once
 
+#include "knowledge/api.h"
+#include "knowledge/releases.h"
+#include "knowledge/table.h"
+#include "model/build_facts.h"
+#include "model/error.h"
+#include "model/files.h"
+#include "model/finding.h"
+#include "model/settings.h"
+#include "model/source_facts.h"
+#include "text/file_index.h"
+#include "text/lines.h"
+#include "text/tokens.h"
+
 #include <algorithm>
 #include <array>
 #include <chrono>
@@ -22,11 +35,16 @@
 #include <vector>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSet.h>
 #include <llvm/Support/Error.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Regex.h>
+#include <llvm/Support/SaveAndRestore.h>
 #include <llvm/Support/raw_ostream.h>
