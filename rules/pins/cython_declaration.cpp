@@ -1,7 +1,7 @@
 #include "knowledge/api.h"
 #include "knowledge/signatures.h"
 #include "knowledge/toolkit_headers.h"
-#include "rules/pins/script_lines.h"
+#include "rules/pins/release_tests.h"
 #include "rules/rule.h"
 
 #include <fmt/format.h>
@@ -18,8 +18,6 @@ const ScriptLine *externBlockOf(const ScriptLine &line) {
     block = block->parent;
   return block;
 }
-
-bool isChosenByRelease(const ScriptLine &line) { return line.under({"IF", "ELIF", "ELSE"}) != nullptr; }
 
 /// Cython may give a C name another of its own: `struct Properties "cudaDeviceProp"`.
 std::string nameInC(const ScriptLine &line, size_t at) {
@@ -69,26 +67,35 @@ std::optional<Finding> faultOf(const ScriptLine &line, size_t at, Version target
 }
 
 std::vector<Finding> check(const Project &project) {
-  std::vector<const ScriptLine *> declarations;
+  std::vector<std::pair<const ScriptLine *, bool>> declarations; ///< With whether it is surely compiled.
+  std::set<std::string> sureUses;
   std::map<std::string, std::vector<RelatedPlace>> uses; ///< A field with its dot.
-  for (const Path file : llvm::make_filter_range(project.inventory->files, isCythonFile))
+  for (const Path file : llvm::make_filter_range(project.inventory->files, isCythonFile)) {
+    const ReleaseTests tests(project.files, file);
     for (const ScriptLine &line : linesOf(project.files, file)) {
-      if (isChosenByRelease(line))
+      const std::optional<bool> isCompiled = tests.isReached(line, project.settings.to, /*onlyCompileTime=*/true);
+      if (isCompiled == false || line[0] == "from")
         continue;
-      if (externBlockOf(line))
-        declarations.push_back(&line);
-      else if (line[0] != "from")
-        for (size_t at = 0; at < line.tokens.size(); ++at) {
-          if (line.tokens[at].kind != Kind::Name)
-            continue;
-          uses[std::string(line[at])].push_back({line.tokens[at].span, "used here"});
-          if (at > 0 && line[at - 1] == ".")
-            uses["." + std::string(line[at])].push_back({line.tokens[at].span, "used here"});
-        }
+      if (externBlockOf(line)) {
+        declarations.emplace_back(&line, isCompiled.has_value());
+        continue;
+      }
+      const auto noteUse = [&](const std::string &name, Span span) {
+        uses[name].push_back({span, "used here"});
+        if (isCompiled)
+          sureUses.insert(name);
+      };
+      for (const auto &[at, token] : llvm::enumerate(line.tokens)) {
+        if (token.kind == Kind::Name)
+          noteUse(token.text.str(), token.span);
+        if (token.kind == Kind::Name && at > 0 && line[at - 1] == ".")
+          noteUse("." + token.text.str(), token.span);
+      }
     }
+  }
 
   std::vector<Finding> findings;
-  for (const ScriptLine *line : declarations)
+  for (const auto &[line, isSure] : declarations)
     for (size_t at = 0; at < line->tokens.size() && (*line)[at] != "("; ++at) {
       const auto use = uses.find((ownerOf(*line).empty() ? "" : ".") + std::string((*line)[at]));
       std::optional<Finding> finding = line->tokens[at].kind == Kind::Name && use != uses.end()
@@ -103,6 +110,8 @@ std::vector<Finding> check(const Project &project) {
           describeHeader(llvm::StringRef(block[3].text.str()).trim("<>")).origin != HeaderOrigin::Toolkit ||
           block[3].kind != Kind::String)
         finding->doubt("unless the project's own header supplies it");
+      else if (!isSure || !sureUses.contains(use->first))
+        finding->doubt("if the IF around it holds");
       findings.push_back(std::move(*finding));
     }
   return findings;

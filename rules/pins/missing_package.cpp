@@ -1,5 +1,5 @@
 #include "model/build_facts.h"
-#include "rules/rule.h"
+#include "rules/pins/old_strings.h"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@ namespace culift::rules {
 namespace {
 
 std::vector<Finding> check(const Project &project) {
-  std::vector<Finding> findings;
+  std::vector<Finding> findings = findOldStrings(project, "missing-package");
   for (const Pin &pin : project.build.pins) {
     if (!pin.isMissing || pin.successor.empty())
       continue;

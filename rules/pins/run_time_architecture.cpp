@@ -1,7 +1,7 @@
 #include "builds/edit/build_text.h"
 #include "knowledge/releases.h"
 #include "model/file_kinds.h"
-#include "rules/pins/script_lines.h"
+#include "rules/pins/release_tests.h"
 #include "rules/rule.h"
 #include "text/lines.h"
 
@@ -30,6 +30,8 @@ void checkFile(const Project &project, Path file, std::vector<Finding> &findings
       mayChoose = true;
       continue;
     }
+    if (string.line && ReleaseTests(project.files, file).isReached(*string.line, target) == false)
+      continue;
     if (groups[1].empty() && !matches("arch", project.files.text(lineAround(project.files, string.span))))
       continue;
     Finding &finding = findings.emplace_back(

@@ -21,6 +21,9 @@ std::deque<ScriptLine> splitIntoLines(const Files &files, Path file) {
     else if (token.kind < Kind::Newline)
       line.tokens.push_back(std::move(token));
   }
+  std::unordered_map<const ScriptLine *, const ScriptLine *> lastIn;
+  for (ScriptLine &line : lines)
+    line.previous = std::exchange(lastIn[line.parent], &line);
   return lines;
 }
 
@@ -61,7 +64,7 @@ std::vector<WrittenString> stringsOf(const Files &files, Path file) {
     for (const python::Token &token : line.tokens)
       if (token.kind == Kind::String || token.kind == Kind::FormatString) {
         const ScriptLine *test = line.under({"if", "elif", "else", "try", "except", "with", "IF", "ELIF", "ELSE"});
-        strings.push_back({token.text.str(), token.span, test && (*test)[1] != "__name__"});
+        strings.push_back({token.text.str(), token.span, test && (*test)[1] != "__name__", &line});
       }
   return strings;
 }

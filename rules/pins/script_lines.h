@@ -12,6 +12,8 @@ struct ScriptLine {
   std::vector<python::Token> tokens;
   const ScriptLine *parent = nullptr; ///< The line that opens its block.
 
+  const ScriptLine *previous = nullptr; ///< In its block.
+
   /// The name or operator at that place; empty for a string or past the end.
   std::string_view operator[](size_t index) const;
   /// This line or the nearest around it that starts with one of the words.
@@ -27,6 +29,7 @@ struct WrittenString {
   std::string text;
   Span span;
   bool isConditional = false;
+  const ScriptLine *line = nullptr; ///< In Python and Cython.
 };
 
 /// The strings of a C, C++, Python or Cython file.

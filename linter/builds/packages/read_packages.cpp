@@ -9,7 +9,6 @@
 namespace culift {
 namespace {
 
-using Kind = TracedData::Kind;
 using Runs = Setup::Runs;
 
 /// A marker, such as `; sys_platform == "linux"`, may keep two requirements apart.
@@ -31,24 +30,6 @@ void readRequirements(SetupReader &reader, Path file) {
   setup.finish();
 }
 
-/// The settings of build tools have no one layout.
-void readTools(Setup &setup, const TracedData &data) {
-  if (data.kind == Kind::String) {
-    setup.note(data.key, data.text);
-    setup.name(data.key.ends_with("image") ? "image" : "package", data.text, Runs::Maybe);
-    for (const TracedText &word : splitShellWords(data.text))
-      if (const size_t equals = word.str().find('='); equals != std::string::npos)
-        setup.note(word.str().substr(0, equals), word.substr(equals + 1));
-  }
-  for (const TracedData &item : data.items) {
-    // Poetry and Pixi write a package as a key.
-    if (data.key.ends_with("dependencies") && item.kind == Kind::String && !item.key.empty())
-      setup.name("package", TracedText(item.key, item.span) + TracedText(" ") + item.text, Runs::Maybe);
-    else
-      readTools(setup, item);
-  }
-}
-
 void readProjectFile(SetupReader &reader, Path file) {
   llvm::Expected<TracedData> top = parseTracedToml(reader.context.files.text(file), file);
   if (!top) {
@@ -66,7 +47,7 @@ void readProjectFile(SetupReader &reader, Path file) {
     setup.finish();
   }
   Setup tools(reader, file);
-  readTools(tools, file.name() == "pixi.toml" ? *top : (*top)["tool"]);
+  tools.noteAll(file.name() == "pixi.toml" ? *top : (*top)["tool"]);
   tools.finish();
 }
 

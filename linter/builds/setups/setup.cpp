@@ -55,6 +55,25 @@ void Setup::note(std::string_view key, const TracedText &value) {
         addArchitectures(word.str().substr(0, equals), word.substr(equals + 1), {});
 }
 
+void Setup::noteAll(const TracedData &data, std::string_view key) {
+  key = data.key.empty() ? key : data.key;
+  if (data.kind == TracedData::Kind::String) {
+    note(key, data.text);
+    name(llvm::StringRef(key).ends_with_insensitive("image") || key == "container" ? "image" : "package", data.text,
+         Runs::Maybe);
+    for (const TracedText &word : splitShellWords(data.text))
+      if (const size_t equals = word.str().find('='); equals != std::string::npos)
+        note(word.str().substr(0, equals), word.substr(equals + 1));
+  }
+  for (const TracedData &item : data.items) {
+    // Poetry and Pixi write a package as a key.
+    if (key.ends_with("dependencies") && item.kind == TracedData::Kind::String && !item.key.empty())
+      name("package", TracedText(item.key, item.span) + TracedText(" ") + item.text, Runs::Maybe);
+    else
+      noteAll(item, key);
+  }
+}
+
 void Setup::exportVariable(const std::string &key, const TracedText &value) {
   note(key, value);
   variables_[key] = value;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "builds/data/traced_data.h"
 #include "builds/make/makefiles.h"
 #include "builds/reading.h"
 #include "builds/target_machine.h"
@@ -32,6 +33,8 @@ public:
   void name(std::string_view role, const TracedText &text, Runs runs = Runs::Surely);
   /// A setting that the commands do not see.
   void note(std::string_view key, const TracedText &value);
+  /// Settings that have no one layout, as those of build tools: each string may be an image, a package or a release.
+  void noteAll(const TracedData &data, std::string_view key = "");
   void exportVariable(const std::string &key, const TracedText &value);
   void run(const TracedText &script, Path directory, Runs runs = Runs::Surely);
   /// Hands its pins and commands to the reader. Pins that give the toolkit take `kind`, if there is one.

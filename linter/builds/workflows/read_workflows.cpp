@@ -6,6 +6,7 @@
 #include "builds/workflows/expressions.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
 
 namespace culift {
 namespace {
@@ -97,6 +98,13 @@ public:
       for (const Environment &matrix : jobs)
         readGitLabJob(job, matrix);
     }
+  }
+
+  /// Of other CI systems only the pins are read, and not which of them go together.
+  void readOther() {
+    Setup setup(reader_, file_);
+    setup.noteAll(top_);
+    setup.finish("CI job");
   }
 
   void readCompose() {
@@ -214,7 +222,13 @@ auto readerFor(Path file, Path root) -> void (WorkflowReader::*)() {
     return &WorkflowReader::readGitHub;
   if (llvm::StringRef(path).contains("gitlab"))
     return &WorkflowReader::readGitLab;
-  return llvm::StringRef(file.name()).contains("compose") ? &WorkflowReader::readCompose : nullptr;
+  if (llvm::StringRef(file.name()).contains("compose"))
+    return &WorkflowReader::readCompose;
+  static const llvm::Regex otherSystem(
+      R"(/(\.[a-z]*ci/|ci/|\.buildkite/|\.?(azure-pipelines|travis|appveyor|drone|cirrus|woodpecker)))");
+  return otherSystem.match(path) && !llvm::StringRef(file.name()).starts_with("env") && file.name() != "meta.yaml"
+             ? &WorkflowReader::readOther
+             : nullptr;
 }
 
 } // namespace
