@@ -266,7 +266,8 @@ Branches MakeBuild::evaluateEveryGoal(const Invocation &invocation, const Config
     return work;
   };
   const bool isWorthMaking = !isSparing || (run.evaluator().mayReachCuda() &&
-                                            (configuration.switches.empty() || run.evaluator().recipesMayReachCuda()));
+                                            ((configuration.switches.empty() && configuration.assumptions.empty()) ||
+                                             run.evaluator().recipesMayReachCuda()));
   if (!run.evaluator().isRejected() && isWorthMaking) {
     take(run.makeRequestedGoals(), "");
     for (const TracedText &goal : run.otherGoals())
@@ -280,6 +281,9 @@ Branches MakeBuild::evaluateEveryGoal(const Invocation &invocation, const Config
       branches.nvccCommands.insert(command.origin);
   dropIdleAssumptions(branches.undecided, commands);
   dropTriedSwitches(branches.switches);
+  if (shared_ && shared_->work > kMuchWork)
+    std::erase_if(branches.undecided,
+                  [&](const Assumptions &each) { return !shared_->triedAssumptions.insert(each).second; });
   branches.isLast = work_ > workLimit();
   commands_.add(std::move(commands), configuration);
   return branches;

@@ -26,6 +26,7 @@ public:
   struct Shared {
     size_t work = 0;
     std::set<std::pair<Setting, Span>> triedSwitches;
+    std::set<Assumptions> triedAssumptions;
     std::map<std::pair<Span, std::string>, bool> isGoalIdle; ///< Whether it has never run a compiler or a make.
     bool hasSkippedSwitch = false;
   };

@@ -11,6 +11,7 @@ struct IncludeGraph::Edge {
   const HeaderInfo *header = nullptr;
   bool isConditional = false;
   bool isToolkit = false;
+  size_t condition = 0;                    ///< A hash of the text of the conditions over it.
   std::vector<std::string_view> words;     ///< Of the conditions over it.
   std::vector<llvm::StringRef> deadMacros; ///< It is read only if one of these is defined.
 };
@@ -35,6 +36,16 @@ std::vector<llvm::StringRef> deadMacrosIn(const Files &files, const FileIndex::D
   return isPlain && !(hasOr && hasOtherMacro) ? macros : std::vector<llvm::StringRef>();
 }
 
+size_t conditionOver(const Files &files, const FileIndex &index, int branch) {
+  size_t hash = 0;
+  for (; branch >= 0;
+       branch = index.branches[branch].previous >= 0 ? index.branches[branch].previous : index.branches[branch].parent)
+    if (!index.branches[branch].isIncludeGuard)
+      hash = llvm::hash_combine(hash,
+                                llvm::StringRef(files.text(index.directives[index.branches[branch].directive].span)));
+  return hash;
+}
+
 std::vector<Edge> edgesOf(const Files &files, Path file) {
   const FileIndex &index = indexOf(files, file);
   std::vector<Edge> edges;
@@ -42,9 +53,10 @@ std::vector<Edge> edgesOf(const Files &files, Path file) {
     if (include.isProbe)
       continue;
     const HeaderInfo &header = describeHeader(include.name);
-    Edge &edge = edges.emplace_back(
-        Edge{include.name, llvm::sys::path::filename(include.name), &header, index.conditionalOf(include.branch) >= 0,
-             include.isAngled && header.origin == HeaderOrigin::Toolkit, index.wordsOver(include.branch)});
+    Edge &edge = edges.emplace_back(Edge{include.name, llvm::sys::path::filename(include.name), &header,
+                                         index.conditionalOf(include.branch) >= 0,
+                                         include.isAngled && header.origin == HeaderOrigin::Toolkit,
+                                         conditionOver(files, index, include.branch), index.wordsOver(include.branch)});
     for (int branch = include.branch; branch >= 0 && edge.deadMacros.empty(); branch = index.branches[branch].parent)
       edge.deadMacros = deadMacrosIn(files, index.directives[index.branches[branch].directive]);
   }
@@ -133,11 +145,13 @@ std::vector<unsigned> IncludeGraph::unsureWaysTo(Path header) const {
 
 IncludeGraph::Gates IncludeGraph::gatesOf(Path header) const {
   Gates gates;
+  llvm::SmallDenseSet<size_t, 16> conditions;
   for (const unsigned number : unsureWaysTo(header))
     for (const Includer &includer : vertices_[number].includers)
-      if (vertices_[includer.number].isLive && includer.edge->isConditional) {
+      if (vertices_[includer.number].isLive && includer.edge->isConditional &&
+          conditions.insert(includer.edge->condition).second) {
         gates.words.insert_range(includer.edge->words);
-        gates.identity += llvm::hash_value(includer.edge);
+        gates.identity += includer.edge->condition;
       }
   return gates;
 }

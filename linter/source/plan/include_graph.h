@@ -28,7 +28,7 @@ public:
   /// The conditional #includes that decide whether a header is read.
   struct Gates {
     WordSet words;       ///< Of their conditions.
-    size_t identity = 0; ///< Equal in units that have the same ones.
+    size_t identity = 0; ///< Equal in units that have the same conditions.
   };
   Gates gatesOf(Path header) const;
   /// The names of the header, and of the files between it and what is surely read.

@@ -261,15 +261,15 @@ std::vector<size_t> UnitChoice::nextRound() {
     return entry->second;
   };
   std::set<size_t> round;
-  for (size_t index = 0; index < units_.size() && !hasTakenAll_; ++index)
-    if (takesAll_ || (!visits_[index].isChosen &&
-                      (linking_.contains(index) || (rounds_ > 0 && llvm::any_of(graphs_[index].live(), isOfInterest)))))
+  if (std::exchange(hasTakenAll_, takesAll_))
+    return {};
+  for (size_t index = 0; index < units_.size(); ++index)
+    if (!visits_[index].isChosen &&
+        (takesAll_ || linking_.contains(index) || (rounds_ > 0 && llvm::any_of(graphs_[index].live(), isOfInterest))))
       round.insert(index);
-  hasTakenAll_ = takesAll_;
   // Few rounds are enough, as each takes twice as many tries.
   const size_t most = size_t{1} << std::min<size_t>(rounds_++, 16);
-  if (!takesAll_)
-    std::erase_if(open_, [&](Question &question) { return !pursue(question, most, round); });
+  std::erase_if(open_, [&](Question &question) { return !pursue(question, most, round); });
   for (const size_t index : round)
     prepareJob(index);
   return {round.begin(), round.end()};

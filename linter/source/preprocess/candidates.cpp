@@ -25,9 +25,13 @@ Need lookUpNeed(std::string_view name) {
   const std::optional<Api> api = findApi(name);
   const std::vector<Row> others = findRows("watched", name);
   const std::string_view rule = api ? successorOf(*api).rule : others.empty() ? "" : others[0]["rule"];
+  // Vector libraries spell these in thousands of functions.
+  if (api && successorOf(*api).fix == Successor::Fix::Retype)
+    return Need::Word;
   for (const Row &row : findRows("parse-needs", rule))
     if (row["names"] == "all" || (api && (row["names"] == "api" || api->kind == Api::Kind::Type)))
       return llvm::StringSwitch<Need>(row["need"])
+          .Case("word", Need::Word)
           .Case("callers", Need::Callers)
           .Case("device-code", Need::DeviceCode)
           .Case("everything", Need::Everything)

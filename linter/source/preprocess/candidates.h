@@ -10,7 +10,8 @@ namespace culift {
 struct Candidate {
   /// What must be parsed for the rules to judge and fix it.
   enum class Need {
-    Nothing,
+    Word,    ///< Only the declarations of that name.
+    Nothing, ///< No body, but the declaration that it stands in.
     Function,
     Callers,    ///< Its function, and the device code and launches that lead there.
     DeviceCode, ///< All device code, if it stands in device code; else nothing.

@@ -43,7 +43,8 @@ void addCandidates(const TokenStream &tokens, const Outline &outline, const std:
                    DeclarationReach &reach) {
   llvm::DenseSet<const clang::IdentifierInfo *> words;
   for (const Candidate &candidate : candidates) {
-    if (const int index = entryAround(outline, candidate.tokens.first); index >= 0)
+    if (const int index = entryAround(outline, candidate.tokens.first);
+        index >= 0 && candidate.need != Candidate::Need::Word)
       reach.add(index);
     for (int at = candidate.tokens.first; at <= candidate.tokens.last; at += 2)
       words.insert(tokens[at].getIdentifierInfo());

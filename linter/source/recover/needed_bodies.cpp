@@ -116,8 +116,8 @@ private:
         continue;
       if (const OutlineEntry &entry = outline_[index]; entry.kind == Kind::Other)
         wanted_.insert_range(entry.names);
-      else if (entry.body && runsOnDevice(entry) && holds(entry.body, tok::l_square))
-        keep(index, /*followCallers=*/true);
+      else if (entry.body && runsOnDevice(entry) && !isFollowed_[index])
+        keep(index, /*followCallers=*/mayReadAfterWriting(entry.body));
     }
   }
 
@@ -135,9 +135,11 @@ private:
 
   void noteCandidate(const Candidate &candidate) {
     const int index = entryAround(outline_, candidate.tokens.first);
-    if (candidate.need == Need::Nothing || index < 0 || outline_[index].kind != Kind::Function)
+    if (candidate.need <= Need::Nothing || index < 0 || outline_[index].kind != Kind::Function)
       return;
     const OutlineEntry &entry = outline_[index];
+    if (candidate.tokens.last + 1 == entry.parameters.first && isOrdinaryName(candidate.name))
+      return;
     if (candidate.need == Need::Callers && !isOwnWord(candidate)) {
       followsUnusedCode_ = true;
       keep(index, /*followCallers=*/true);
@@ -150,8 +152,22 @@ private:
     }
   }
 
-  bool holds(TokenRange body, tok::TokenKind kind) const {
-    return llvm::any_of(llvm::seq(body.first, body.last), [&](int at) { return tokens_[at].is(kind); });
+  /// Whether an array may be indexed after one of its elements was written, in a later statement or round.
+  bool mayReadAfterWriting(TokenRange body) const {
+    Names written, beingWritten;
+    bool hasLoop = false;
+    for (int at = body.first; at < body.last; ++at) {
+      hasLoop |= tokens_[at].isOneOf(tok::kw_for, tok::kw_while, tok::kw_do, tok::kw_goto);
+      if (tokens_[at].is(tok::semi))
+        written.insert_range(std::exchange(beingWritten, {}));
+      if (tokens_[at].isNot(tok::identifier) || tokens_[at + 1].isNot(tok::l_square))
+        continue;
+      if (hasLoop || written.contains(tokens_[at].getIdentifierInfo()))
+        return true;
+      if (!tokens_[tokens_.partner(at + 1) + 1].isOneOf(tok::semi, tok::r_paren, tok::comma))
+        beingWritten.insert(tokens_[at].getIdentifierInfo());
+    }
+    return false;
   }
 
   bool hasDeviceLambda(TokenRange body) const {
