@@ -102,6 +102,7 @@ void DirectiveRecorder::noteTest(SourceLocation location, llvm::StringRef macro,
   // lone header may set a switch, but a value has to come from somewhere.
   const bool mayComeFromHeader = !isDefined && !macro.starts_with("_") && (usesValue || !isDeadMacro(macro)) &&
                                  !llvm::is_contained(job_.switchedMacros, macro);
+  (isDefined || macro.starts_with("_") || isDeadMacro(macro) ? pending_.testsOthers : pending_.testsUnset) = true;
   pending_.usesVersion |= usesValue && isDefined && isToolkitVersionMacro(macro);
   pending_.isDoubtful |= mayComeFromHeader && (lacksHeaders_ || (job_.isLoneHeader && usesValue));
   const Span span = tokens_.spanAt(location, macro.size());
@@ -110,6 +111,9 @@ void DirectiveRecorder::noteTest(SourceLocation location, llvm::StringRef macro,
 }
 
 void DirectiveRecorder::noteErrorDirective(SourceLocation location) {
+  // One that asks for a further setting, as "choose an architecture" does, rules out no configuration.
+  result_.hitErrorDirective |= groups_.empty() || groups_.back().isIncludeGuard || !groups_.back().isOpenToSettings ||
+                               !preprocessor_.getSourceManager().isWrittenInSameFile(groups_.back().start, location);
   if (!groups_.empty() && groups_.back().usesVersion && !isInDoubtfulBranch() && tokens_.spanAt(location, 0))
     result_.unit.versionRefusals.push_back(directiveAround(location));
 }
@@ -173,6 +177,7 @@ void DirectiveRecorder::open(SourceLocation location, bool holds) {
   pending_.start = location;
   pending_.taken = holds ? location : SourceLocation();
   pending_.isInDoubt = isInDoubtfulBranch();
+  pending_.isOpenToSettings = pending_.testsUnset && !pending_.testsOthers;
   groups_.push_back(std::exchange(pending_, {}));
 }
 
@@ -199,6 +204,7 @@ void DirectiveRecorder::Elif(SourceLocation location, clang::SourceRange, Condit
     return;
   groups_.back().isDoubtful |= condition.isDoubtful;
   groups_.back().usesVersion |= condition.usesVersion;
+  groups_.back().isOpenToSettings |= condition.testsUnset && !condition.testsOthers;
   groups_.back().usesArchitecture |= condition.usesArchitecture;
   if (value == CVK_True)
     groups_.back().taken = location;

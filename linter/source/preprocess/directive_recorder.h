@@ -58,6 +58,9 @@ private:
     clang::SourceLocation taken;
     bool usesArchitecture = false;
     bool usesVersion = false;
+    bool testsUnset = false; ///< A macro that a build could set, and has not.
+    bool testsOthers = false;
+    bool isOpenToSettings = false; ///< One of its conditions so far tests only unset macros.
 
     std::vector<const clang::MacroInfo *> expanded;
   };

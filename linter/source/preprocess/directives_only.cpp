@@ -22,7 +22,10 @@ Scanned scanFile(const Files &files, Path file) {
 } // namespace
 
 std::optional<llvm::ArrayRef<scan::Directive>> DirectivesOnly::operator()(clang::FileEntryRef file) {
-  const Scanned &scanned = files_.derived(Path(file.getName()), scanFile);
+  const Path path(file.getName());
+  if (llvm::is_contained(whole_, path))
+    return std::nullopt;
+  const Scanned &scanned = files_.derived(path, scanFile);
   return scanned.hasFailed ? std::nullopt : std::optional(llvm::ArrayRef(scanned.directives));
 }
 

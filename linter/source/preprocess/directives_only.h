@@ -6,19 +6,21 @@
 
 namespace culift {
 
-/// Makes a preprocessor see nothing of a file but its directives, which takes a fraction of the time.
+/// Makes a preprocessor see nothing of a file but its directives, which takes a fraction of the time. Clang then drops
+/// the conditionals that hold no directive, so the files in `whole` are read as usual.
 class DirectivesOnly : public clang::DependencyDirectivesGetter {
 public:
-  explicit DirectivesOnly(const Files &files) : files_(files) {}
+  DirectivesOnly(const Files &files, std::vector<Path> whole) : files_(files), whole_(std::move(whole)) {}
 
   std::unique_ptr<DependencyDirectivesGetter> cloneFor(clang::FileManager &) override {
-    return std::make_unique<DirectivesOnly>(files_);
+    return std::make_unique<DirectivesOnly>(files_, whole_);
   }
   std::optional<llvm::ArrayRef<clang::dependency_directives_scan::Directive>>
   operator()(clang::FileEntryRef file) override;
 
 private:
   const Files &files_;
+  std::vector<Path> whole_;
 };
 
 } // namespace culift

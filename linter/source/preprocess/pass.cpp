@@ -54,7 +54,7 @@ public:
       recorder_->noteUnreadableCondition();
       break;
     case clang::diag::err_pp_hash_error:
-      result_.hitErrorDirective = true;
+
       recorder_->noteErrorDirective(diagnostic.getLocation());
       break;
     case clang::diag::err_pp_include_too_deep:
@@ -94,6 +94,13 @@ uint64_t hashPlaces(const std::vector<Candidate> &candidates, const TokenStream 
   return hash;
 }
 
+std::vector<Path> askingFilesOf(const ParseJob &job) {
+  std::vector<Path> files;
+  if (job.askingFiles)
+    llvm::append_range(files, llvm::map_range(*job.askingFiles, std::mem_fn(&AskingFile::file)));
+  return files;
+}
+
 struct PassInput {
   const ParseJob &job;
   int architecture;
@@ -106,7 +113,7 @@ struct PassInput {
 class PassAction : public clang::ASTFrontendAction {
 public:
   PassAction(const PassInput &input, Listener &listener, PassResult &result)
-      : input_(input), listener_(listener), result_(result), directivesOnly_(input.files) {}
+      : input_(input), listener_(listener), result_(result), directivesOnly_(input.files, askingFilesOf(input.job)) {}
 
 protected:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &, llvm::StringRef) override {
