@@ -1,5 +1,6 @@
 #include "compile/error_fixes.h"
 
+#include "builds/words.h"
 #include "code/token_brackets.h"
 #include "knowledge/declaring_headers.h"
 #include "model/settings.h"
@@ -85,7 +86,8 @@ void proposeFix(const Project &project, const LogCause &cause, std::string_view 
   } else if (cause.id == "negative-shift") {
     fix = {"shift ~0u in place of -1", {}, {"only the bits of the result matter, not its sign"}};
     for (const size_t at : line.find("-"))
-      if (line.text(at - 1) == "(" && line.text(at + 1) == "1" && line.text(at + 2) == "<<")
+      if (isOneOf(line.text(at - 1), {"(", "=", ",", "&", "|", "^", "?", ":", "return"}) && line.text(at + 1) == "1" &&
+          line.text(at + 2) == "<<")
         fix.edits.push_back({line.tokens[at].span.through(line.tokens[at + 1].span), "~0u"});
   } else if (cause.id == "exception-list") {
     fix = {

@@ -32,8 +32,11 @@ Ownership::Ownership(const Files &files, Path root, const Inventory &inventory, 
     : files_(files), root_(root), inventory_(inventory), named_(named), submodules_(submodulesOf(files, root)) {}
 
 bool Ownership::isCommittedProduct(Path file) const {
-  return files_.isFile(Path(file.str() + ".in")) && !gitTop(root_).empty() &&
-         std::ranges::binary_search(trackedFiles(gitTop(root_)), file);
+  if (!files_.isFile(Path(file.str() + ".in")) || gitTop(root_).empty())
+    return false;
+  if (!tracked_)
+    tracked_ = trackedFiles(gitTop(root_));
+  return std::ranges::binary_search(*tracked_, file);
 }
 
 std::string Ownership::whyForeign(Path file) const {

@@ -27,6 +27,7 @@ private:
   const std::vector<Path> &named_;
   std::map<Path, std::string> submodules_;
   std::map<Path, std::string> reasons_;
+  mutable std::optional<std::vector<Path>> tracked_;
 };
 
 } // namespace culift

@@ -43,7 +43,7 @@ std::optional<Step> stepAround(const NodePath &path) {
 
 /// The outermost branch around a step that may take only part of a warp, where a full barrier must not stand.
 std::optional<Divergence> partingAround(const Convergence &convergence, const Node &statement) {
-  constexpr int64_t kWarpSize = 32;
+
   for (const Divergence &each : convergence.around(statement)) {
     if (each.kind != Divergence::Kind::Then && each.kind != Divergence::Kind::Else)
       continue;
@@ -122,7 +122,8 @@ std::optional<Fix> withBarriers(const Files &files, const Convergence &convergen
 
 std::vector<Finding> check(const Project &project) {
   std::vector<Finding> findings;
-  for (const Unit &unit : project.sources.units)
+  for (const Unit &unit : project.sources.units) {
+    std::optional<Convergence> convergence;
     for (const LockstepExchange &exchange : findLockstepExchanges(project.files, unit)) {
       const std::string name(lastName(exchange.variable->name));
       Finding finding{.severity = Severity::Warning,
@@ -134,12 +135,15 @@ std::vector<Finding> check(const Project &project) {
                                              name, kFirstWithoutLockstep)};
       for (const NodePath &read : llvm::drop_begin(exchange.reads))
         finding.related.push_back({read.back()->site, "and here"});
-      finding.fix = withBarriers(project.files, Convergence(project.sources, unit, Convergence::Trust::All), exchange);
+      if (!convergence)
+        convergence.emplace(project.sources, unit, Convergence::Trust::All);
+      finding.fix = withBarriers(project.files, *convergence, exchange);
       if (!finding.fix)
         finding.decline("the steps are not plain statements",
                         "in each, read into a local, call __syncwarp(), write, and call it again");
       findings.push_back(finding.under(unit.condition));
     }
+  }
   return findings;
 }
 

@@ -26,7 +26,8 @@ bool hasReference(const Unit &unit, llvm::function_ref<bool(const Reference &)> 
 }
 
 /// The driver API finds a reference by its name in the compiled module, where an object cannot be found.
-bool isLookedUpByDriver(const Project &project, const TextureReference &texture) {
+/// `inLoneHeader` asks for the look-ups in headers that no source includes, in place of the others.
+bool isLookedUpByDriver(const Project &project, const TextureReference &texture, bool inLoneHeader = false) {
   const bool isBoundByRuntime = std::ranges::any_of(texture.units, [](const Unit *unit) {
     return hasReference(*unit, [](const Reference &each) { return findTextureCall(each.name).has_value(); });
   });
@@ -40,8 +41,7 @@ bool isLookedUpByDriver(const Project &project, const TextureReference &texture)
     return !isBoundByRuntime || (name.isString && call.span.file.parent() == texture.span.file.parent());
   };
   return std::ranges::any_of(project.sources.units, [&](const Unit &unit) {
-    // A header that is a unit of its own is one that no source includes.
-    return sourceKindOf(unit.file) < SourceKind::CudaHeader && hasReference(unit, looksUp);
+    return (sourceKindOf(unit.file) >= SourceKind::CudaHeader) == inLoneHeader && hasReference(unit, looksUp);
   });
 }
 
@@ -199,6 +199,8 @@ Fix TextureRewriter::fixFor(const Family &family, const TextureReference &textur
     if (member->isRead &&
         std::ranges::none_of(family.sites, [&](const TextureSite *site) { return mayBind(*site, *member); }))
       fix.assume("nothing outside these sources, such as PyCUDA or JCuda, binds it by name");
+    if (isLookedUpByDriver(project_, *member, /*inLoneHeader=*/true))
+      fix.assume("nothing uses the header that looks references up by name, which no source here includes");
     for (const Unit *unit : member->units) {
       const bool captures =
           hasReference(*unit, [](const Reference &each) { return each.name == "cudaStreamBeginCapture"; });

@@ -16,7 +16,6 @@ namespace {
 
 using Kind = Node::Kind;
 
-constexpr int64_t kWarpSize = 32;
 constexpr int64_t kWarpSizeBits = 5;
 
 bool isThreadIndex(const Node &node, std::string_view axis) {

@@ -8,6 +8,8 @@
 
 namespace culift {
 
+constexpr int64_t kWarpSize = 32;
+
 /// A stretch of a function that only some of the lanes around it may enter.
 struct Divergence {
   enum class Kind {
