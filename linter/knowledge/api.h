@@ -45,7 +45,7 @@ std::vector<Api> allApis();
 
 /// What to do about an Api: a row of rules/data/successors.tsv, with the name filled in.
 struct Successor {
-  /// docs/knowledge-base.md says what each does with `replacement`.
+  /// README.md says what each does with `replacement`.
   enum class Fix {
     None,
     Rename,

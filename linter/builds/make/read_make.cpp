@@ -11,7 +11,7 @@ namespace culift {
 
 namespace {
 
-/// About half a minute.
+/// About ten seconds.
 constexpr size_t kMostWorkOfProject = size_t{3} << 29;
 
 bool hasStandardName(Path file) {

@@ -65,6 +65,19 @@ app:
 
 TEST_F(RealMake, LeavesAHashAfterASemicolonToTheShell) { expectAgreement("app: ; nvcc '-DMARK=#' a.cu\n"); }
 
+TEST_F(RealMake, AgreesOnCostlyCallsThatAreRepeated) {
+  expectAgreement(R"(LETTERS = a b c d e f g h i j k l m n o p q r s t u v w x y z
+reverse = $(if $1,$(call reverse,$(wordlist 2,$(words $1),$1))$(firstword $1))
+marked = $(if $1,$(call marked,$(wordlist 2,$(words $1),$1))$(MARK))
+MARK = one
+A := $(call reverse,$(LETTERS)) $(call reverse,$(LETTERS) 1) $(call marked,$(LETTERS))
+MARK = two
+B := $(call reverse,$(LETTERS)) $(call marked,$(LETTERS))
+reverse = $(if $1,$(firstword $1)$(call reverse,$(wordlist 2,$(words $1),$1)))
+app: ; nvcc $(addprefix -D,$(A) $(B) $(call reverse,$(LETTERS))) a.cu
+)");
+}
+
 TEST_F(RealMake, AgreesOnRules) {
   for (const char *name :
        {"src/a.cu", "src/b.cu", "src/c.cpp", "d.c", "e.cu", "lib/f.cu", "g.cu", "h.cu", "x.h", "my file.cu"})
