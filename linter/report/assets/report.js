@@ -53,6 +53,8 @@ function filterButton(className, name, value, ...children) {
 
 function verdict() {
   const errors = withSeverity(data.findings, "error");
+  const warnings = withSeverity(data.findings, "warning").length;
+  if (!errors.length && warnings) return `No error was found, but ${counted(warnings, "warning")} to settle before CUDA ${data.to}.`;
   if (!errors.length) return `Nothing that was found stands in the way of CUDA ${data.to}.`;
   const files = counted(groupBy(errors, "file").length, "file");
   const total = `${counted(errors.length, "error")} in ${files} ${errors.length === 1 ? "stands" : "stand"} in the way.`;
@@ -127,6 +129,16 @@ function drawChart(id, key) {
   const legend = element("p", "remark legend", ...SEVERITIES.map((severity) => element("span", severity, `${severity}s`)),
     rest > 0 && `Not drawn: ${counted(rest, "finding")} in ${groups.length - BARS} more.`);
   fill(id, ...rows, rows.length ? legend : element("p", "remark", "No findings."));
+}
+
+function drawPins() {
+  const lineOf = (pin) => element("div", "", `${pin.kind} `, element("code", "", pin.message), ` in ${placeOf(pin)}`);
+  const releases = groupBy(data.pins, "release").sort(([a], [b]) => a.localeCompare(b, "en", { numeric: true }));
+  drawCard("pins", "Where the project names a release", releases.map(([release, pins]) => {
+    const kinds = groupBy(pins, "kind").map(([kind]) => kind).join(", ");
+    const title = element("summary", "", element("b", "", release), ` in ${counted(pins.length, "place")}: ${kinds}`);
+    return [element("details", "", title, ...pins.map(lineOf))];
+  }));
 }
 
 function drawGpus() {
@@ -241,7 +253,7 @@ drawChart("by-rule", "rule");
 drawChart("by-folder", "folder");
 drawGpus();
 drawCard("validation", `Validation: ${data.verdict}`, (data.steps ?? []).map((step) => [element("b", "", step.name), ` ${step.status}. `, step.detail]));
-drawCard("pins", "Where the project names a release", data.pins.map((pin) => [element("b", "", pin.release), ` ${pin.kind} `, element("code", "", pin.message), ` in ${placeOf(pin)}`]));
+drawPins();
 drawFilters();
 drawList();
 fill("footer", `Made by culift ${data.version}.`,
