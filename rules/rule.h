@@ -15,6 +15,8 @@ struct Rule {
   std::vector<Finding> (*check)(const Project &) = nullptr;
   /// In place of `check`, for a rule that gathers the findings of others into its own. It names those itself.
   void (*regroup)(const Project &, std::vector<Finding> &) = nullptr;
+  /// It only suspects what a compiler would refuse, so under --compile the compiler sees the code as it is.
+  bool yieldsToCompiler = false;
   RuleInfo info; ///< Filled in from the page.
 };
 

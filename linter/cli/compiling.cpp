@@ -9,6 +9,7 @@
 #include "model/binary_facts.h"
 #include "model/error.h"
 #include "program/unit_headers.h"
+#include "text/lines.h"
 
 namespace culift {
 namespace {
@@ -26,6 +27,9 @@ llvm::Expected<CompileReport> compile(const Request &request, const Project &pro
   Request everything;
   everything.settings = request.settings;
   everything.paths = {request.settings.root};
+  for (const Rule &rule : allRules())
+    if (rule.yieldsToCompiler)
+      everything.ignore.emplace_back(rule.info.name);
   const FixedProject fixed =
       fixInMemory(everything, {.root = request.settings.root, .unsafe = true, .start = &project.files});
   const Project view{request.settings,        fixed.result.files, *fixed.analysis.build,
@@ -70,8 +74,15 @@ void addCompilerFindings(const Request &request, const Project &project, const S
     analysis.whyFailed = llvm::toString(report.takeError());
     return;
   }
-  if (request.runs(kCompilerRule))
+  if (request.runs(kCompilerRule)) {
+    std::erase_if(analysis.findings, [&](const Finding &finding) {
+      return findRule(finding.rule)->yieldsToCompiler && llvm::any_of(report->findings, [&](const Finding &refusal) {
+               return refusal.severity >= finding.severity &&
+                      lineAround(project.files, finding.span).contains(refusal.span.atStart());
+             });
+    });
     llvm::append_range(analysis.findings, report->findings);
+  }
   for (const llvm::StringRef line : llvm::split(report->remark, '\n'))
     analysis.unlisted.remarks.push_back(line.str());
   analysis.timings.lap("compile");

@@ -95,6 +95,6 @@ std::vector<Finding> check(const Project &project) {
 
 } // namespace
 
-Rule ambiguousAlgorithm() { return {check}; }
+Rule ambiguousAlgorithm() { return {.check = check, .yieldsToCompiler = true}; }
 
 } // namespace culift::rules

@@ -21,8 +21,11 @@ public:
   std::vector<Path> askingFiles(const PlannedUnit &unit, const IncludeGraph &graph);
   /// Where the questions of such a file stand.
   const Sites &sitesOf(Path file);
-  /// Whether it defines a function that the toolkit may have too, which depends on the architecture and the headers.
-  bool mayClash(Path file) { return !signsOf(file).clashingNames.empty(); }
+  /// Whether its answer hangs on the architectures of each build: it defines a function that the toolkit may have too,
+  /// or it may count on old GPUs, which makes it unsafe to raise any list that it is compiled for.
+  bool concernsEachBuild(Path file, const PlannedUnit &unit) {
+    return !signsOf(file).clashingNames.empty() || (signsOf(file).asksOnOldGpus && unit.job.formerArchitecture != 0);
+  }
   /// Whether the unit may need device code of another, or define what another does too.
   bool mayLink(const PlannedUnit &unit);
   /// The names of the device functions, kernels and variables that other units could use.

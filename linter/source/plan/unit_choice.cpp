@@ -96,9 +96,12 @@ size_t UnitChoice::surroundingsOf(size_t index) const {
   for (const size_t each : unit.steps) {
     const Step &step = build_.steps[each];
     builds.emplace(step.command.buildFile, step.driver, step.standard ? step.standard->origin() : Span());
+    for (const CodeRequest &request : step.codeRequests)
+      if (request.arch && unit.job.formerArchitecture != 0)
+        builds.emplace(step.command.buildFile, step.driver, request.arch->digits.origin());
   }
-  for (const auto &[file, driver, standard] : builds)
-    hash = llvm::hash_combine(hash, file.str(), driver, standard.file.str(), standard.offset);
+  for (const auto &[file, driver, flag] : builds)
+    hash = llvm::hash_combine(hash, file.str(), driver, flag.file.str(), flag.offset);
   return hash;
 }
 
@@ -120,7 +123,7 @@ void UnitChoice::gatherQuestions() {
       for (const bool isOfBuild : {false, true}) {
         Question &question = alike[{&file.str(), llvm::hash_combine(meaning, isOfBuild ? build : shape), isOfBuild}];
         question.file = file;
-        question.isOfBuild = isOfBuild && !questions_->mayClash(file);
+        question.isOfBuild = isOfBuild && !questions_->concernsEachBuild(file, unit);
         question.readers.push_back(index);
       }
     }
