@@ -14,6 +14,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   feed(readDocker, "Dockerfile");
   feed(readWorkflows, ".github/workflows/build.yml");
   feed(readWorkflows, ".gitlab-ci.yml");
+  feed(readWorkflows, ".circleci/config.yml");
   feed(readConda, "meta.yaml");
   feed(readPackages, "pyproject.toml");
   feed(readPackages, "requirements.txt");

@@ -16,6 +16,8 @@ for page in pages:
             print(f"broken: {page}: {link}")
         elif anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
-            if anchor not in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]:
+            if anchor not in [
+                re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings
+            ]:
                 print(f"broken: {page}: {link}")
 print(f"followed {count} links")
