@@ -240,13 +240,18 @@ bool isLarge(const Inventory &inventory) {
 bool isLocal(const Finding &finding) {
   if (finding.severity == Severity::Note && !finding.fix)
     return true;
-  if (!oldSignatures(finding.subject).empty() && finding.severity == Severity::Error)
+  const bool isInHeader = sourceKindOf(finding.span.file) >= SourceKind::CudaHeader;
+  if (!oldSignatures(finding.subject).empty() && (finding.severity == Severity::Error || !isInHeader))
     return true;
   const std::optional<Api> api = findApi(finding.subject);
-  if (!api || api->name.find("::") != std::string_view::npos ||
-      sourceKindOf(finding.span.file) >= SourceKind::CudaHeader)
+  if (!api || isInHeader)
     return false;
-  return successorOf(*api).isLocal();
+  const Successor successor = successorOf(*api);
+  // A field's fix looks no further than its function.
+  if (api->kind == Api::Kind::Field)
+    return successor.rule.empty() &&
+           llvm::is_contained({Successor::Fix::Attribute, Successor::Fix::Member}, successor.fix);
+  return api->name.find("::") == std::string_view::npos && successor.isLocal();
 }
 
 /// The files around a commit show most of what it brings. Anything more is left to the whole project.

@@ -17,7 +17,7 @@ struct CachedOutline {
   Consulted consulted;
   Generated generated;
   std::vector<Pin> pins;
-  std::vector<Path> filesRead;
+  std::map<Path, std::vector<Path>> filesRead;
   uint64_t stamp = 0; ///< Ties the shards to it.
 };
 
@@ -142,8 +142,8 @@ void BuildCache::store(const RecordedBuild &build) const {
     return;
   CachedOutline outline{
       build.consulted, build.facts.generated, build.facts.pins, {}, hashOf(bytesOf(build.consulted, root_))};
-  for (const std::set<Path> &read : llvm::make_second_range(build.facts.filesRead))
-    llvm::append_range(outline.filesRead, read);
+  for (const auto &[top, read] : build.facts.filesRead)
+    outline.filesRead[top].assign(read.begin(), read.end());
   std::array<std::set<size_t>, kShards> shards;
   for (const auto &[index, step] : llvm::enumerate(build.facts.steps))
     for (const Input &input : step.inputs)
@@ -177,9 +177,9 @@ std::optional<BuildFacts> BuildCache::load(const Files &files, const std::vector
       return std::nullopt;
     steps.merge(*more);
   }
-  BuildFacts build{.filesRead = {{root_, {outline->filesRead.begin(), outline->filesRead.end()}}},
-                   .generated = std::move(outline->generated),
-                   .pins = std::move(outline->pins)};
+  BuildFacts build{.generated = std::move(outline->generated), .pins = std::move(outline->pins)};
+  for (const auto &[top, read] : outline->filesRead)
+    build.filesRead[top].insert(read.begin(), read.end());
   for (Step &step : llvm::make_second_range(steps)) {
     const auto isOther = [&](const Input &input) {
       return input.kind == Input::Kind::Source && !std::ranges::binary_search(sources, input.file);

@@ -44,8 +44,9 @@ void doubtModulesOfOlderToolkits(const Settings &settings, const Files &files, c
                                  const BuildFacts &build, SourceFacts &sources) {
   std::map<Version, std::vector<Unit *>> suspects;
   for (Unit &unit : sources.units)
-    for (const Reference &reference :
-         unit.steps.empty() ? std::span<const Reference>(unit.references) : std::span<const Reference>())
+    for (const Reference &reference : unit.steps.empty() && !unit.condition.speculative
+                                          ? std::span<const Reference>(unit.references)
+                                          : std::span<const Reference>())
       if (const std::optional<Api> api = findApi(reference.name); api && api->isRemovedIn(settings.to)) {
         const Version last = releaseBeingLeft({.to = *api->removed});
         if (const Release *release = findRelease(last); release && release->isTarget)
@@ -64,8 +65,8 @@ void doubtModulesOfOlderToolkits(const Settings &settings, const Files &files, c
     const std::set<Path> tops = versionedBuildsNear(files, build, units);
     if (tops.empty())
       continue;
-    // A slice knows the files of the build, but not which are its tops.
-    for (const Step &step : readBuild(older, files, inventory, {settings.isSlice() ? std::set<Path>() : tops}).steps)
+
+    for (const Step &step : readBuild(older, files, inventory, {tops}).steps)
       for (const Input &input : step.inputs)
         if (input.kind == Input::Kind::Source && !compiled.contains(input.file))
           dropped.insert(input.file);
