@@ -127,8 +127,8 @@ const Questions::Signs &Questions::signsOf(Path file) {
       index.mentions("thrust") || index.mentions("cub") || !signs.clashingNames.empty() || asksByShape(file);
   signs.asks = signs.asksByShape || mentionsAny(files_, file, names_) || mentionsAny(files_, file, ownNames_) ||
                mayUseAsField(files_, file, fields_) || signs.device.hasNotableBody;
-  signs.asksOnOldGpus = mayExchangeInLockstep(files_, file, volatileWords_) ||
-                        mayChangeWithArchitecture(files_, file, architectureWords_);
+  signs.mayNeedLockstep = mayExchangeInLockstep(files_, file, volatileWords_);
+  signs.asksOnOldGpus = signs.mayNeedLockstep || mayChangeWithArchitecture(files_, file, architectureWords_);
   signs.versionTests = openVersionTests(files_, file, versionMacros_, target_);
   for (const FileIndex::IncludeName &include : index.includes) {
     if (findApi(include.name))
@@ -183,6 +183,12 @@ bool Questions::mayLackMacro(llvm::StringRef macro, Path tester, const PlannedUn
   return !graph.hasUnknownHeader() && llvm::none_of(graph.sureOutsideHeaders(), [&](const auto &each) {
     return each.first != tester && isSurelyDeclared(macro, each.second, target_);
   });
+}
+
+bool Questions::concernsEachBuild(Path file, const PlannedUnit &unit) {
+  const int former = unit.job.formerArchitecture;
+  return !signsOf(file).clashingNames.empty() ||
+         (signsOf(file).mayNeedLockstep && former != 0 && former < kFirstWithoutLockstep);
 }
 
 const Sites &Questions::sitesOf(Path file) {

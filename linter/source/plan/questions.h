@@ -22,10 +22,8 @@ public:
   /// Where the questions of such a file stand.
   const Sites &sitesOf(Path file);
   /// Whether its answer hangs on the architectures of each build: it defines a function that the toolkit may have too,
-  /// or it may count on old GPUs, which makes it unsafe to raise any list that it is compiled for.
-  bool concernsEachBuild(Path file, const PlannedUnit &unit) {
-    return !signsOf(file).clashingNames.empty() || (signsOf(file).asksOnOldGpus && unit.job.formerArchitecture != 0);
-  }
+  /// or it may count on a warp in lockstep, which makes it unsafe to raise any list that it is compiled for.
+  bool concernsEachBuild(Path file, const PlannedUnit &unit);
   /// Whether the unit may need device code of another, or define what another does too.
   bool mayLink(const PlannedUnit &unit);
   /// The names of the device functions, kernels and variables that other units could use.
@@ -35,6 +33,7 @@ private:
   struct Signs {
     bool asks = false;
     bool asksOnOldGpus = false;
+    bool mayNeedLockstep = false;
     bool asksByShape = false;
     /// It asks if the unit may name a member of one of these without its owner, as "Max" of "cub".
     std::set<llvm::StringRef> askingOwners;

@@ -224,6 +224,11 @@ void UnitChoice::learnFrom(size_t planned, const Unit &unit) {
     if (isCcclHeader(include.name) || (include.resolved.empty() && findApi(include.name)))
       filesOfBuild_.insert(include.span.file);
   }
+  // A test that goes another way on a newer GPU makes it unsafe to raise any list that it is compiled for.
+  std::map<Span, Span> taken;
+  for (const ArchitectureChoice &choice : unit.architectureChoices)
+    if (choice.architecture != 0 && taken.try_emplace(choice.group, choice.branch).first->second != choice.branch)
+      filesOfBuild_.insert(choice.group.file);
   for (const Reference &reference : unit.references) {
     const std::optional<Api> api = findApi(reference.name);
     if (isWatchedNamespace(llvm::StringRef(reference.name).split("::").first))
