@@ -2,6 +2,9 @@
 #include "builds/words.h"
 #include "model/error.h"
 
+// Some of toml++'s assertions fail on input that it goes on to refuse, and NDEBUG would make assumptions of them.
+#undef NDEBUG
+#define TOML_ASSERT(condition) static_assert(true)
 #define TOML_EXCEPTIONS 0
 #define TOML_ENABLE_FORMATTERS 0
 #include <toml++/toml.h>
