@@ -2,6 +2,8 @@
 #include "builds/words.h"
 #include "model/error.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 // Some of toml++'s assertions fail on input that it goes on to refuse, and NDEBUG would make assumptions of them.
 #undef NDEBUG
 #define TOML_ASSERT(condition) static_assert(true)
@@ -20,7 +22,7 @@ struct Converter {
   TracedData operator()(const toml::node &node) const {
     TracedData data;
     if (const auto *string = node.as_string()) {
-      // Columns count characters, so this is at or a little before the opening quote.
+
       const toml::source_position start = node.source().begin;
       data.kind = TracedData::Kind::String;
       data.text = tracedFrom(string->get(), text, file, lineStarts[start.line - 1] + start.column - 1);
@@ -41,7 +43,10 @@ struct Converter {
 } // namespace
 
 llvm::Expected<TracedData> parseTracedToml(std::string_view text, Path file) {
-  const toml::parse_result result = toml::parse(text);
+  // toml++ runs into unreachable code on some letters beyond ASCII, and no pin has one.
+  std::string ascii(text);
+  std::ranges::replace_if(ascii, [](char c) { return !llvm::isASCII(c); }, '_');
+  const toml::parse_result result = toml::parse(ascii);
   if (!result)
     return failure("not valid TOML: line {}: {}", result.error().source().begin.line, result.error().description());
   Converter converter{text, file, {0}};
