@@ -109,6 +109,9 @@ private:
     }
     const int last = std::max(at, tokens_.closingAngle(at + 1));
     if (isFunction() || current_.inInitializer) {
+      // As the b in `int a = 1, b = 2;`.
+      if (!isFunction() && tokens_[at - (tokens_[at - 1].is(tok::star) ? 2 : 1)].is(tok::comma))
+        entry.names.push_back(tokens_[at].getIdentifierInfo());
       current_.lastName = tokens_[at].getIdentifierInfo();
       return last;
     }

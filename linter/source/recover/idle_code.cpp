@@ -28,9 +28,10 @@ void addDeviceSymbols(const TokenStream &tokens, const Outline &outline, Declara
     const bool wasDeclared =
         entry.body &&
         (entry.qualifier || llvm::any_of(entry.names, [&](auto *name) { return declared.contains(name); }));
-    const bool isEverywhere = entry.body &&
-                              (entry.isInline || (entry.isTemplated && !wasDeclared) || entry.owner >= 0) &&
-                              tokens[entry.tokens.first + 2].isNot(tok::greater);
+    const bool isSpecialisation =
+        tokens[entry.tokens.first].is(tok::kw_template) && tokens[entry.tokens.first + 2].is(tok::greater);
+    const bool isEverywhere =
+        entry.body && !isSpecialisation && (entry.isInline || (entry.isTemplated && !wasDeclared) || entry.owner >= 0);
     const bool isDevice =
         entry.isDevice || (entry.body && !entry.names.empty() && declared.contains(entry.names.back()));
     if (isDevice && (!isEverywhere || tokens.isInMainFile(entry.tokens.last)))
