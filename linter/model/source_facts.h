@@ -180,8 +180,6 @@ struct Unit {
   std::vector<uint32_t> macroHashes;                   ///< Sorted.
   /// Each #error that is reached under a test of the toolkit's version, and of nothing unknown.
   std::vector<Span> versionRefusals;
-  std::vector<Span>
-      takenBranches; ///< A place in each directive whose branch some pass takes. Only the planner has them.
 
   /// Whether the command line, or a branch that is taken, defines the macro.
   bool defines(std::string_view macro) const { return std::ranges::binary_search(macroHashes, llvm::djbHash(macro)); }

@@ -9,10 +9,19 @@
 
 namespace culift {
 
-/// A file with a question, and the names of the headers that may lead a unit to it.
+/// A branch of a file's FileIndex, or -1 for what stands outside any conditional.
+struct CodePlace {
+  Path file;
+  int branch = -1;
+
+  auto operator<=>(const CodePlace &) const = default;
+};
+
+/// A file with questions in branches that no unit has read yet.
 struct AskingFile {
   Path file;
-  std::vector<std::string> ways;
+  std::vector<int> branches;
+  std::vector<std::string> ways; ///< The names of the headers that may lead a unit to it.
 };
 
 /// NAME or NAME=VALUE for each macro that would bring some skipped code to life.
@@ -33,10 +42,10 @@ struct ParseJob {
   int formerArchitecture = 0; ///< See Unit::formerArchitecture.
   Version target;
   bool rdc = false;
-  bool keepsDeadCode = false;       ///< -G: calls that an optimised build would drop must still link.
-  bool isLoneHeader = false;        ///< Nothing includes it, so what would come before it is unknown.
-  bool readsOnlyDirectives = false; ///< To learn which branches it takes.
-  bool mayLink = true;              ///< If not, no fault can come of what it declares and does not define.
+  bool keepsDeadCode = false; ///< -G: calls that an optimised build would drop must still link.
+  bool isLoneHeader = false;  ///< Nothing includes it, so what would come before it is unknown.
+
+  bool mayLink = true; ///< If not, no fault can come of what it declares and does not define.
   /// Macros that the build sets under some switch. Their code is read by other jobs.
   std::vector<std::string> switchedMacros;
   /// The file names of the includes that lead to CUDA code, so that a skipped #include can be judged by its name.
@@ -46,7 +55,7 @@ struct ParseJob {
   std::vector<Path> focus; ///< If there are any, only the names that these files spell or expand are looked at.
                            /// Headers whose skipped branches another job explores under the same macros.
   std::vector<Path> exploredHeaders;
-  /// If given, a skipped branch is explored only if it lies in one of these files or leads to one.
+  /// If given, a skipped branch is explored only if it holds one of these questions or leads to one.
   std::optional<std::vector<AskingFile>> askingFiles;
 };
 
@@ -57,6 +66,8 @@ struct ParseResult {
   /// The unit as configured, then one for each set of unset macros that hides something; its condition.
   std::vector<Unit> units;
   std::vector<Gap> gaps;
+  /// Only with `askingFiles`: what the unit reads as configured, and what else of those files unset macros led to.
+  std::vector<CodePlace> read, explored;
 };
 
 } // namespace culift

@@ -7,6 +7,7 @@
 #include <set>
 
 #include <fmt/format.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
 namespace culift {
@@ -39,14 +40,19 @@ bool separates(const std::vector<int> &bounds, int a, int b) {
   });
 }
 
+void addChoices(const PassResult &pass, int architecture, std::vector<ArchitectureChoice> &choices) {
+  for (const ArchitectureChoice &choice : pass.unit.architectureChoices)
+    choices.emplace_back(choice).architecture = architecture;
+}
+
+/// Runs one pass for an architecture. The function says whether a pass would show something new.
+using ReadPass = llvm::function_ref<PassResult(int, llvm::function_ref<bool(const PassResult &)>)>;
+
 /// Device passes first, since their version of a function is the one that fixes are planned on.
-std::vector<View> readViews(const ParseJob &job, const Files &files, const WatchedPlaces &known,
+std::vector<View> readViews(const ParseJob &job, ReadPass readPass, const WatchedPlaces &known,
                             std::vector<ArchitectureChoice> &choices) {
   std::vector<View> views;
-  const auto noteChoices = [&](const PassResult &pass, int architecture) {
-    for (const ArchitectureChoice &choice : pass.unit.architectureChoices)
-      choices.emplace_back(choice).architecture = architecture;
-  };
+
   const auto viewOf = [&](uint64_t fingerprint) {
     return std::ranges::find(views, fingerprint, [](const View &view) { return view.result.fingerprint; });
   };
@@ -55,16 +61,16 @@ std::vector<View> readViews(const ParseJob &job, const Files &files, const Watch
   };
   std::vector<int> bounds;
   const auto read = [&](int architecture) -> View & {
-    PassResult result = runPass(job, architecture, files, isNew);
+    PassResult result = readPass(architecture, isNew);
     bounds = result.architectureBounds;
-    noteChoices(result, architecture);
+    addChoices(result, architecture, choices);
     const auto same = viewOf(result.fingerprint);
     if (same == views.end())
       return views.emplace_back(std::move(result));
     llvm::append_range(same->result.unit.macroHashes, result.unit.macroHashes);
     llvm::append_range(same->result.hidingMacros, result.hidingMacros);
     llvm::append_range(same->result.unit.includes, result.unit.includes);
-    llvm::append_range(same->result.unit.takenBranches, result.unit.takenBranches);
+    llvm::append_range(same->result.places, result.places);
     return *same;
   };
 
@@ -80,9 +86,6 @@ std::vector<View> readViews(const ParseJob &job, const Files &files, const Watch
       view = &read(lastRead = architecture);
     view->passes.architectures.push_back(architecture);
   }
-  if (known.empty() && !choices.empty())
-    noteChoices(runPass(job, job.formerArchitecture, files, [](const PassResult &) { return false; }),
-                job.formerArchitecture);
   std::ranges::rotate(views, views.begin() + 1);
   return views;
 }
@@ -115,7 +118,7 @@ public:
     unit_.macroHashes.erase(llvm::unique(unit_.macroHashes), unit_.macroHashes.end());
     appendNew(unit_.includes, more.includes, [](const Include &each) { return each.directive; });
     appendNew(unit_.versionRefusals, more.versionRefusals, [](Span each) { return each; });
-    llvm::append_range(unit_.takenBranches, more.takenBranches);
+
     appendNew(unit_.macroTests, more.macroTests, [](const MacroTest &each) { return each.span; });
     appendNew(unit_.variables, more.variables,
               [](const Variable &each) { return std::pair(each.nameSpan, each.name); });
@@ -170,21 +173,23 @@ struct Configuration {
   Unit unit;
   std::vector<Gap> gaps;
   std::vector<HidingMacros> hidingMacros;
+  std::vector<CodePlace> places;
   WatchedPlaces watchedPlaces;
   bool hitErrorDirective = false;
 };
 
-Configuration readConfiguration(const ParseJob &job, const Files &files, const WatchedPlaces &known = {}) {
+Configuration readConfiguration(const ParseJob &job, ReadPass readPass, const WatchedPlaces &known) {
   Configuration read{{job.file, job.language == Language::Cuda, job.language == Language::C}};
   read.unit.architectures = job.architectures;
   read.unit.formerArchitecture = job.formerArchitecture;
   ViewMerger merger(read.unit);
-  for (View &view : readViews(job, files, known, read.unit.architectureChoices)) {
+  for (View &view : readViews(job, readPass, known, read.unit.architectureChoices)) {
     if (view.result.isForOtherVendor)
       continue;
     merger.add(view);
     llvm::append_range(read.gaps, view.result.gaps);
     llvm::append_range(read.hidingMacros, view.result.hidingMacros);
+    llvm::append_range(read.places, view.result.places);
     read.watchedPlaces.insert(view.result.watchedPlaces);
     read.hitErrorDirective |= view.result.hitErrorDirective;
   }
@@ -211,17 +216,21 @@ private:
 class Explorer {
 public:
   Explorer(ParseJob job, const Files &files)
-      : job_(std::move(job)), files_(files), base_(readConfiguration(job_, files)) {}
+      : job_(std::move(job)), passes_(files, job_.probedHeaders), base_(read(job_, {})) {}
 
   ParseResult run() {
     novelty_.adds(base_.unit);
-    noteRead(base_.unit);
+    addFormerChoices();
+    answer(base_.places);
+    llvm::sort(base_.places);
+    result_.read.assign(base_.places.begin(), llvm::unique(base_.places));
     result_.units.push_back(std::move(base_.unit));
     result_.gaps = std::move(base_.gaps);
     enqueue({}, base_.hidingMacros);
     for (size_t next = 0, tried = 0; next < variants_.size(); ++next) {
       const auto &[macros, goals] = variants_[next];
-      if (!goals.empty() && llvm::all_of(goals, [&](Path file) { return read_.contains(Span::whole(file)); }))
+      if ((job_.askingFiles && job_.askingFiles->empty()) ||
+          (!goals.empty() && llvm::none_of(goals, [&](Path file) { return isSought(file); })))
         continue;
       if (tried++ == kMostVariants) {
         result_.gaps.push_back(
@@ -237,25 +246,45 @@ public:
   }
 
 private:
-  /// The files with questions that the unit reads, and the branches that it takes in them.
-  std::vector<Span> askedPlacesIn(const Unit &unit) const {
-    std::vector<Span> places = unit.takenBranches;
-    for (const Include &include : unit.includes)
-      places.push_back(Span::whole(include.resolved));
-    std::erase_if(places, [&](Span place) {
-      return !job_.askingFiles || std::ranges::count(*job_.askingFiles, place.file, &AskingFile::file) == 0;
-    });
-    return places;
+  Configuration read(const ParseJob &job, const WatchedPlaces &known) {
+    return readConfiguration(
+        job, [&](int architecture, auto isNew) { return passes_.read(job, architecture, isNew); }, known);
   }
 
-  void noteRead(const Unit &unit) {
-    for (const Span place : askedPlacesIn(unit))
-      read_.insert(place);
-    // A way to a file that has been read is no longer worth a pass.
+  Configuration skim(const ParseJob &job) {
+    const auto whole = llvm::map_to_vector(*job.askingFiles, std::mem_fn(&AskingFile::file));
+    return readConfiguration(job, [&](int architecture, auto) { return passes_.skim(job, architecture, whole); }, {});
+  }
+
+  void addFormerChoices() {
+    std::vector<ArchitectureChoice> &choices = base_.unit.architectureChoices;
+    const auto choosing = llvm::map_to_vector(choices, [](const ArchitectureChoice &each) { return each.group.file; });
+    if (!choosing.empty())
+      addChoices(passes_.skim(job_, job_.formerArchitecture, choosing), job_.formerArchitecture, choices);
+  }
+
+  AskingFile *askingFile(Path file) {
+    if (!job_.askingFiles)
+      return nullptr;
+    const auto found = std::ranges::find(*job_.askingFiles, file, &AskingFile::file);
+    return found == job_.askingFiles->end() ? nullptr : &*found;
+  }
+
+  bool isSought(Path file) { return askingFile(file) && !askingFile(file)->ways.empty(); }
+  bool isAsked(CodePlace place) {
+    return askingFile(place.file) && llvm::is_contained(askingFile(place.file)->branches, place.branch);
+  }
+
+  /// What has been read, and a way to it, is no longer worth a pass.
+  void answer(const std::vector<CodePlace> &places) {
+    for (const CodePlace place : places)
+      if (AskingFile *asking = askingFile(place.file)) {
+        asking->ways.clear();
+        if (std::erase(asking->branches, place.branch) > 0)
+          result_.explored.push_back(place);
+      }
     if (job_.askingFiles)
-      for (AskingFile &asking : *job_.askingFiles)
-        if (read_.contains(Span::whole(asking.file)))
-          asking.ways.clear();
+      std::erase_if(*job_.askingFiles, [](const AskingFile &each) { return each.branches.empty(); });
   }
 
   void enqueue(const MacroSet &outer, const std::vector<HidingMacros> &found) {
@@ -275,16 +304,14 @@ private:
     ParseJob switched = job_;
     llvm::append_range(switched.defines, macros);
     if (job_.askingFiles) {
-      switched.readsOnlyDirectives = true;
-      const Configuration skimmed = readConfiguration(switched, files_, base_.watchedPlaces);
-      if (llvm::all_of(askedPlacesIn(skimmed.unit), [&](Span place) { return read_.contains(place); }))
+      const Configuration skimmed = skim(switched);
+      if (llvm::none_of(skimmed.places, [&](CodePlace place) { return isAsked(place); }))
         return enqueue(macros, skimmed.hidingMacros);
-      switched.readsOnlyDirectives = false;
     }
-    Configuration variant = readConfiguration(switched, files_, base_.watchedPlaces);
+    Configuration variant = read(switched, base_.watchedPlaces);
     if (variant.hitErrorDirective && !base_.hitErrorDirective)
       return;
-    noteRead(variant.unit);
+    answer(variant.places);
     enqueue(macros, variant.hidingMacros);
     if (!novelty_.adds(variant.unit))
       return;
@@ -296,15 +323,15 @@ private:
     // No step builds this variant, so it takes no part in any link.
     variant.unit.deviceDefinitions.clear();
     variant.unit.deviceNeeds.clear();
-    variant.unit.takenBranches.clear();
+
     result_.units.push_back(std::move(variant.unit));
   }
 
   ParseJob job_;
-  const Files &files_;
+  PassRunner passes_;
   Configuration base_;
   Novelty novelty_;
-  std::set<Span> read_;
+
   std::deque<HidingMacros> variants_;
   ParseResult result_;
 };

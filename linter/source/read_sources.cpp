@@ -103,10 +103,7 @@ SourceFacts readSources(const Settings &settings, const Files &files, const Inve
     parseRound(plan.units, round, settings, files, progress, results);
     facts.parsedJobs += round.size();
     for (const size_t index : round)
-      for (Unit &unit : results[index].units) {
-        choice.learnFrom(index, unit);
-        unit.takenBranches = {};
-      }
+      choice.learnFrom(index, results[index]);
   }
   for (auto [planned, result] : llvm::zip(plan.units, results)) {
     for (Unit &unit : result.units) {

@@ -165,11 +165,18 @@ int FileIndex::conditionalOf(int branch) const {
   return branch;
 }
 
-std::vector<std::string_view> FileIndex::wordsOver(int branch) const {
-  std::vector<std::string_view> over;
+llvm::SmallVector<const FileIndex::Branch *> FileIndex::branchesDeciding(int branch) const {
+  llvm::SmallVector<const Branch *> deciding;
   for (; branch >= 0; branch = branches[branch].previous >= 0 ? branches[branch].previous : branches[branch].parent)
     if (!branches[branch].isIncludeGuard)
-      llvm::append_range(over, branches[branch].words);
+      deciding.push_back(&branches[branch]);
+  return deciding;
+}
+
+std::vector<std::string_view> FileIndex::wordsOver(int branch) const {
+  std::vector<std::string_view> over;
+  for (const Branch *each : branchesDeciding(branch))
+    llvm::append_range(over, each->words);
   return over;
 }
 

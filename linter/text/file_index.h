@@ -60,7 +60,9 @@ struct FileIndex {
   int conditionalOf(int branch) const;
   /// Whether a conditional other than an include guard lies around the place.
   bool isConditional(uint32_t offset) const { return conditionalOf(branchAt(offset)) >= 0; }
-  /// The words of all the conditions that decide whether the branch is taken.
+  /// Those whose conditions decide whether the branch is taken: itself, those before it and those around it.
+  llvm::SmallVector<const Branch *> branchesDeciding(int branch) const;
+  /// The words of their conditions.
   std::vector<std::string_view> wordsOver(int branch) const;
   /// The last one that starts at or before the place.
   const Directive &directiveAt(uint32_t offset) const;

@@ -178,10 +178,12 @@ const Environment &Builder::environment() {
 void Builder::runCommand(const TracedText &text, const RecipeLine &line, const MakeRule &facts) {
   // A built-in rule is written nowhere, so the place that asks for its target stands in.
   const Span origin = line.span ? line.span : facts.target.origin();
-  // Most lines only print or make a folder, and do so in every configuration.
-  const bool isFixed = !llvm::StringRef(text.str()).contains('$');
-  const std::string key = isFixed ? invocation_.directory.str() + '\n' + text.str() : "";
-  if (const auto idle = expander_.memo.idleCommands.find(key); isFixed && idle != expander_.memo.idleCommands.end()) {
+  // Most lines only print, make a folder or list dependencies, and do so in every configuration.
+  std::string key = invocation_.directory.str() + '\n' + text.str();
+  for (const auto &[name, value] : environment())
+    if (llvm::StringRef(text.str()).contains(name))
+      key += '\n' + name + '=' + value.str();
+  if (const auto idle = expander_.memo.idleCommands.find(key); idle != expander_.memo.idleCommands.end()) {
     expander_.work += kCostOfCommand * idle->second;
     return;
   }
@@ -189,7 +191,7 @@ void Builder::runCommand(const TracedText &text, const RecipeLine &line, const M
   interpreter.run(text);
   expander_.work += kCostOfCommand * interpreter.commandCount();
   shell::Record &record = interpreter.record();
-  if (isFixed && record.calls.empty() && record.gaps.empty() && record.scripts.empty())
+  if (record.calls.empty() && record.gaps.empty() && record.scripts.empty())
     expander_.memo.idleCommands[key] = interpreter.commandCount();
   llvm::append_range(evaluator_.gaps, record.gaps);
   evaluator_.filesRead.insert(record.scripts.begin(), record.scripts.end());

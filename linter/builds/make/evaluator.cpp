@@ -106,11 +106,13 @@ void Evaluator::readLines(std::span<const Line> lines) {
     }
     if (line.statement.empty())
       continue;
-    std::optional<Assignment> assignment = parseAssignment(line.statement);
-    if (!assignment && readConditional(line, outerConditionals))
+    if (!line.assignment && readConditional(line, outerConditionals))
       continue;
-    if (assignment && assignment->isDefine)
-      assignment->value = takeDefinition(lines, at);
+    std::optional<Assignment> definition =
+        line.assignment && line.assignment->isDefine ? line.assignment : std::nullopt;
+    if (definition)
+      definition->value = takeDefinition(lines, at);
+    const std::optional<Assignment> &assignment = definition ? definition : line.assignment;
     if (isActive())
       openRecipe_ = nullptr;
     if (isActive() && assignment)

@@ -63,7 +63,8 @@ void Expander::expandInto(const TracedText &text, TracedText &result) {
       continue;
     }
     const size_t length = start - dollar;
-    const TracedText inside = length == 2 ? text.substr(dollar + 1, 1) : text.substr(dollar + 2, length - 3);
+    const std::string_view inside =
+        std::string_view(whole).substr(dollar + (length == 2 ? 1 : 2), length == 2 ? 1 : length - 3);
     const Span call = extentOf(text, dollar, length);
     if (depth_ == 0) {
       workLimit_ = std::min(work + kMostWorkPerReference, kMostWork);
@@ -73,7 +74,7 @@ void Expander::expandInto(const TracedText &text, TracedText &result) {
     isOverLimit_ |= depth_ >= kDeepestReference || (work += kCostOfReference) > workLimit_;
     if (!isOverLimit_) {
       const llvm::SaveAndRestore deeper(depth_, depth_ + 1);
-      expandReference(inside, call, result);
+      expandReference(text, inside, call, result);
       isOverLimit_ |= result.size() > kLongestValue;
     }
     if (!isOverLimit_)
@@ -89,31 +90,31 @@ void Expander::expandInto(const TracedText &text, TracedText &result) {
   }
 }
 
-void Expander::expandReference(const TracedText &inside, Span call, TracedText &result) {
-  const std::string &text = inside.str();
+void Expander::expandReference(const TracedText &text, std::string_view inside, Span call, TracedText &result) {
+  const auto from = [&](size_t at) {
+    return at < inside.size() ? text.substr(inside.data() - text.str().data() + at, inside.size() - at) : TracedText();
+  };
   const size_t special =
-      llvm::find_if(text, [](char c) { return c == '$' || c == ':' || c == ' ' || c == '\t' || c == '\n'; }) -
-      text.begin();
-  if (special == text.size())
-    return appendVariable(text, call, result);
-  if (isBlank(text[special])) {
-    const TracedText arguments = inside.substr(text.find_first_not_of(kBlanks, special));
+      llvm::find_if(inside, [](char c) { return c == '$' || c == ':' || c == ' ' || c == '\t' || c == '\n'; }) -
+      inside.begin();
+  if (special == inside.size())
+    return appendVariable(std::string(inside), call, result);
+  if (isBlank(inside[special]))
     if (const std::optional<TracedText> value =
-            callFunction(std::string_view(text).substr(0, special), arguments, call)) {
+            callFunction(inside.substr(0, special), from(inside.find_first_not_of(kBlanks, special)), call)) {
       work += value->size();
       result += *value;
       return;
     }
-  }
-  const TracedText name = expand(inside);
+  const TracedText name = expand(from(0));
   const size_t colon = name.str().find(':'), equals = name.str().find('=', colon);
   if (equals == std::string::npos)
     return appendVariable(name.str(), call, result);
   TracedText value;
   appendVariable(name.str().substr(0, colon), call, value);
-  const TracedText from = name.substr(colon + 1, equals - colon - 1);
-  const TracedText percent(from.str().find('%') == std::string::npos ? "%" : "");
-  result += callTextFunction("patsubst", {percent + from, percent + name.substr(equals + 1), value}, call);
+  const TracedText pattern = name.substr(colon + 1, equals - colon - 1);
+  const TracedText percent(pattern.str().find('%') == std::string::npos ? "%" : "");
+  result += callTextFunction("patsubst", {percent + pattern, percent + name.substr(equals + 1), value}, call);
 }
 
 bool Expander::isLocal(std::string_view name) const {

@@ -58,7 +58,8 @@ public:
 private:
   // expander.cpp
   void expandInto(const TracedText &text, TracedText &result);
-  void expandReference(const TracedText &inside, Span call, TracedText &result);
+  /// `inside` is a part of `text`.
+  void expandReference(const TracedText &text, std::string_view inside, Span call, TracedText &result);
   void appendVariable(const std::string &name, Span call, TracedText &result);
   bool appendFrom(const Scope *from, const std::string &name, Span call, TracedText &result);
   void appendValue(const std::shared_ptr<Variable> &variable, const std::string &name, Span call, TracedText &result);

@@ -112,6 +112,23 @@ public:
     return goals;
   }
 
+  /// What the pattern rules would make of the CUDA sources that they match.
+  Words patternGoals() const {
+    Words goals;
+    std::set<std::string> matched;
+    for (const PatternRule &pattern : evaluator_.rules().patterns) {
+      const TracedText source = pattern.rule.prerequisites.empty() ? TracedText() : pattern.rule.prerequisites[0];
+      if (!source.str().ends_with(".cu"))
+        continue;
+      for (const TracedText &file :
+           glob(build_.context_, invocation_.directory, withStem(source, TracedText("*"))).value_or(Words()))
+        if (const std::optional<TracedText> stem = stemOf(source.str(), file);
+            stem && matched.insert(file.str()).second)
+          goals.push_back(withStem(pattern.targets[0], *stem));
+    }
+    return goals;
+  }
+
   bool isLeftToMake(const std::string &goal) const {
     const auto maker = build_.makers_.find(placeOf(invocation_) + goal);
     return !builder_.hasMade(goal) && !build_.costlyGoals_.contains(placeOf(invocation_) + goal) &&
@@ -260,14 +277,18 @@ Branches MakeBuild::evaluateEveryGoal(const Invocation &invocation, const Config
     if (!isSparing || !shared_)
       return run.make(goal);
     const auto [isIdle, isNew] = shared_->isGoalIdle.try_emplace({goal.origin(), goal.str()}, true);
-    Work work =
-        isIdle->second && !isNew && !mentionsGpu(goal.str()) && !configuration.isUrgent ? Work() : run.make(goal);
+    const bool isSpared = isIdle->second && !isNew && !mentionsGpu(goal.str()) && !configuration.isUrgent;
+    hasSpared_ |= isSpared;
+    Work work = isSpared ? Work() : run.make(goal);
     isIdle->second &= work.commands.empty() && work.makes.empty();
     return work;
   };
   const bool isWorthMaking = !isSparing || (run.evaluator().mayReachCuda() &&
                                             ((configuration.switches.empty() && configuration.assumptions.empty()) ||
                                              run.evaluator().recipesMayReachCuda()));
+  hasSpared_ |= !isWorthMaking && run.evaluator().mayReachCuda();
+  if (!patternGoals_)
+    patternGoals_ = run.patternGoals();
   if (!run.evaluator().isRejected() && isWorthMaking) {
     take(run.makeRequestedGoals(), "");
     for (const TracedText &goal : run.otherGoals())
@@ -282,8 +303,9 @@ Branches MakeBuild::evaluateEveryGoal(const Invocation &invocation, const Config
   dropIdleAssumptions(branches.undecided, commands);
   dropTriedSwitches(branches.switches);
   if (shared_ && shared_->work > kMuchWork)
-    std::erase_if(branches.undecided,
-                  [&](const Assumptions &each) { return !shared_->triedAssumptions.insert(each).second; });
+    hasSpared_ |= std::erase_if(branches.undecided, [&](const Assumptions &each) {
+                    return !shared_->triedAssumptions.insert(each).second;
+                  }) > 0;
   branches.isLast = work_ > workLimit();
   commands_.add(std::move(commands), configuration);
   return branches;
@@ -297,7 +319,7 @@ void MakeBuild::dropTriedSwitches(std::vector<Switch> &switches) {
     triedSwitches_.emplace(each.setting(), each.site);
     const bool isDropped =
         shared_->work > 4 * kMuchWork && shared_->triedSwitches.contains({each.setting(), each.site});
-    shared_->hasSkippedSwitch |= isDropped;
+    hasSpared_ |= isDropped;
     return isDropped;
   });
 }
@@ -324,15 +346,8 @@ void MakeBuild::explore(const Invocation &invocation) {
 void MakeBuild::usePatternRules(const Invocation &top) {
   const Configuration unchanged;
   Run run(*this, top, unchanged);
-  std::set<std::string> compiled;
-  for (const PatternRule &pattern : run.evaluator().rules().patterns) {
-    const TracedText source = pattern.rule.prerequisites.empty() ? TracedText() : pattern.rule.prerequisites[0];
-    if (!source.str().ends_with(".cu"))
-      continue;
-    for (const TracedText &file : glob(context_, top.directory, withStem(source, TracedText("*"))).value_or(Words()))
-      if (const std::optional<TracedText> stem = stemOf(source.str(), file); stem && compiled.insert(file.str()).second)
-        commands_.add(run.make(withStem(pattern.targets[0], *stem)).commands, unchanged);
-  }
+  for (const TracedText &goal : *patternGoals_)
+    commands_.add(run.make(goal).commands, unchanged);
   run.finish();
 }
 
@@ -347,7 +362,7 @@ Reading MakeBuild::exploreFrom(const Invocation &top) {
   const auto compilesCuda = [](const Command &command) {
     return llvm::any_of(command.words, [](const TracedText &word) { return word.str().ends_with(".cu"); });
   };
-  if (llvm::none_of(commands_.all(), compilesCuda))
+  if (patternGoals_ && !patternGoals_->empty() && llvm::none_of(commands_.all(), compilesCuda))
     usePatternRules(top);
   reading_.commands = commands_.take();
   if (shared_) {

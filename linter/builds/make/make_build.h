@@ -28,7 +28,6 @@ public:
     std::set<std::pair<Setting, Span>> triedSwitches;
     std::set<Assumptions> triedAssumptions;
     std::map<std::pair<Span, std::string>, bool> isGoalIdle; ///< Whether it has never run a compiler or a make.
-    bool hasSkippedSwitch = false;
   };
 
   MakeBuild(const BuildContext &context, Makefiles &makefiles, Path buildFile, Shared *shared = nullptr)
@@ -37,6 +36,8 @@ public:
   Reading exploreFrom(const Invocation &top);
   /// Only the goals asked for, in the default configuration.
   Reading follow(const Invocation &invocation);
+  /// Whether a switch, an assumption or a goal was passed over to save work.
+  bool hasSpared() const { return hasSpared_; }
   /// The makefiles that sub-makes start from.
   const std::set<Path> &subMakefiles() const { return subMakefiles_; }
 
@@ -73,6 +74,8 @@ private:
   std::set<std::string> costlyGoals_;
   DistinctCommands commands_;
   size_t work_ = 0;
+  bool hasSpared_ = false;
+  std::optional<Words> patternGoals_; ///< Of the top makefile.
 };
 
 } // namespace culift::make

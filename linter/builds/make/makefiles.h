@@ -20,7 +20,7 @@ struct Makefile {
 struct Memo {
   /// By the place of a call that reads nothing but arguments, then by all of those.
   std::map<Span, llvm::StringMap<std::pair<TracedText, size_t>>> calls;
-  llvm::StringMap<size_t> idleCommands; ///< Lines of recipes that start no compiler, with their folders.
+  llvm::StringMap<size_t> idleCommands; ///< Lines of recipes that start no compiler, with their folders and variables.
   std::unordered_map<Path, llvm::StringSet<>> folders;
 };
 

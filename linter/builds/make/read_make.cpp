@@ -89,11 +89,11 @@ Reading readMake(const BuildContext &context) {
         build.leaveAlone(invocations);
     Reading reading = build.exploreFrom(invocationOf(file));
     explored[file] = build.explored();
-    if (std::exchange(shared.hasSkippedSwitch, false))
+    if (build.hasSpared())
       reading.gaps.push_back(
           {Span::whole(file),
-           "the switches of the files that this makefile includes were tried only with other makefiles", false,
-           "switches that many makefiles share were tried only with some of them"});
+           "to save time, not every switch and goal of this makefile was tried; check its folder on its own", false,
+           "to save time, not every switch and goal of some makefiles was tried; check their folders on their own"});
     if (!reading.gaps.empty() && !concernsCuda(context, file, reading))
       reading.gaps.clear();
     reached.insert(reading.filesRead[file].begin(), reading.filesRead[file].end());

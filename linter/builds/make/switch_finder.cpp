@@ -93,7 +93,7 @@ std::vector<Switch> SwitchFinder::switches(llvm::function_ref<bool(const std::st
     const bool isFlag = wasEmpty && !setting.value.isKnown() && !isUsedAsText(setting.name);
     result.push_back({setting.name, isFlag ? TracedText("1") : setting.value});
     // A large makefile runs out of its budget before all are tried.
-    result.back().isUrgent = llvm::StringRef(setting.name).contains_insensitive("cuda");
+    result.back().isUrgent = mentionsGpu(setting.name);
   }
   return result;
 }

@@ -12,11 +12,16 @@ bool isEscaped(std::string_view text, size_t at) {
   return at > 0 && (at - 1 - text.find_last_not_of('\\', at - 1)) % 2 == 1;
 }
 
-TracedText withoutComment(const TracedText &text) {
+TracedText withoutComment(TracedText text) {
+  if (text.str().find('#') == std::string::npos)
+    return text;
   return replaceAll(text.substr(0, findOutsideReferences(text.str(), "#")), "\\#", TracedText("#"));
 }
 
-TracedText withoutLeadingBlanks(const TracedText &text) { return text.substr(text.str().find_first_not_of(kBlanks)); }
+TracedText withoutLeadingBlanks(TracedText text) {
+  const size_t start = text.str().find_first_not_of(kBlanks);
+  return start == 0 ? std::move(text) : text.substr(start);
+}
 
 /// Where the operator of an assignment starts and ends. A name holds no blank.
 std::optional<std::pair<size_t, size_t>> findOperator(std::string_view text) {
@@ -44,6 +49,7 @@ std::vector<Line> splitLines(const TracedText &text) {
     Line line{text.substr(start, end - start)};
     line.statement = withoutLeadingBlanks(withoutComment(joinContinuations(line.raw)));
     line.span = extentOf(trim(line.raw));
+    line.assignment = parseAssignment(line.statement);
     lines.push_back(std::move(line));
   }
   return lines;

@@ -6,11 +6,20 @@
 
 namespace culift::make {
 
+struct Assignment {
+  TracedText name;
+  std::string operation; ///< "=", ":=", "+=", "?=" or "!=".
+  TracedText value;
+  bool isExported = false, isOverride = false, isPrivate = false;
+  bool isDefine = false; ///< The value follows, up to endef.
+};
+
 /// A line with those that continue it.
 struct Line {
   TracedText raw;       ///< As a recipe sees it.
   TracedText statement; ///< Without its comment and leading blanks, and with a blank for each continuation.
   Span span;
+  std::optional<Assignment> assignment; ///< What the statement is, outside a recipe.
 };
 
 std::vector<Line> splitLines(const TracedText &text);
@@ -25,14 +34,6 @@ size_t findOutsideReferences(std::string_view text, std::string_view characters,
 Words splitArguments(const TracedText &text, size_t most = SIZE_MAX);
 /// Takes a first word off the text, if it is `keyword`.
 bool takeKeyword(TracedText &text, std::string_view keyword);
-
-struct Assignment {
-  TracedText name;
-  std::string operation; ///< "=", ":=", "+=", "?=" or "!=".
-  TracedText value;
-  bool isExported = false, isOverride = false, isPrivate = false;
-  bool isDefine = false; ///< The value follows, up to endef.
-};
 
 std::optional<Assignment> parseAssignment(TracedText text);
 

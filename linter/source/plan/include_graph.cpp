@@ -36,13 +36,17 @@ std::vector<llvm::StringRef> deadMacrosIn(const Files &files, const FileIndex::D
   return isPlain && !(hasOr && hasOtherMacro) ? macros : std::vector<llvm::StringRef>();
 }
 
+std::vector<llvm::StringRef> deadMacrosOver(const Files &files, const FileIndex &index, int branch) {
+  std::vector<llvm::StringRef> macros;
+  for (; branch >= 0 && macros.empty(); branch = index.branches[branch].parent)
+    macros = deadMacrosIn(files, index.directives[index.branches[branch].directive]);
+  return macros;
+}
+
 size_t conditionOver(const Files &files, const FileIndex &index, int branch) {
   size_t hash = 0;
-  for (; branch >= 0;
-       branch = index.branches[branch].previous >= 0 ? index.branches[branch].previous : index.branches[branch].parent)
-    if (!index.branches[branch].isIncludeGuard)
-      hash = llvm::hash_combine(hash,
-                                llvm::StringRef(files.text(index.directives[index.branches[branch].directive].span)));
+  for (const FileIndex::Branch *each : index.branchesDeciding(branch))
+    hash = llvm::hash_combine(hash, llvm::StringRef(files.text(index.directives[each->directive].span)));
   return hash;
 }
 
@@ -53,12 +57,10 @@ std::vector<Edge> edgesOf(const Files &files, Path file) {
     if (include.isProbe)
       continue;
     const HeaderInfo &header = describeHeader(include.name);
-    Edge &edge = edges.emplace_back(Edge{include.name, llvm::sys::path::filename(include.name), &header,
-                                         index.conditionalOf(include.branch) >= 0,
-                                         include.isAngled && header.origin == HeaderOrigin::Toolkit,
-                                         conditionOver(files, index, include.branch), index.wordsOver(include.branch)});
-    for (int branch = include.branch; branch >= 0 && edge.deadMacros.empty(); branch = index.branches[branch].parent)
-      edge.deadMacros = deadMacrosIn(files, index.directives[index.branches[branch].directive]);
+    edges.push_back(
+        {include.name, llvm::sys::path::filename(include.name), &header, index.conditionalOf(include.branch) >= 0,
+         include.isAngled && header.origin == HeaderOrigin::Toolkit, conditionOver(files, index, include.branch),
+         index.wordsOver(include.branch), deadMacrosOver(files, index, include.branch)});
   }
   return edges;
 }
@@ -66,18 +68,13 @@ std::vector<Edge> edgesOf(const Files &files, Path file) {
 } // namespace
 
 IncludeGraph::IncludeGraph(const Files &files, const PlannedUnit &unit, const WordSet &defined)
-    : closure_(unit.closure), vertices_(unit.closure.size()) {
+    : files_(files), unit_(unit), defined_(defined), closure_(unit.closure), vertices_(unit.closure.size()) {
   llvm::DenseMap<llvm::StringRef, llvm::SmallVector<unsigned, 1>> byName(closure_.size());
   numbers_.reserve(closure_.size());
   for (const auto &[number, file] : llvm::enumerate(closure_)) {
     byName[file.name()].push_back(number);
     numbers_[&file.str()] = number;
   }
-  const auto isDefined = [&](llvm::StringRef macro) {
-    return defined.contains(macro) || llvm::any_of(unit.job.defines, [&](const std::string &each) {
-             return macroOf(each) == std::string_view(macro);
-           });
-  };
 
   std::vector<std::vector<std::pair<unsigned, const Edge *>>> targets(closure_.size());
   for (const auto &[number, file] : llvm::enumerate(closure_))
@@ -104,8 +101,7 @@ IncludeGraph::IncludeGraph(const Files &files, const PlannedUnit &unit, const Wo
             pending.push_back(target);
     }
   };
-  spread(&Vertex::isLive,
-         [&](const Edge &edge) { return edge.deadMacros.empty() || llvm::any_of(edge.deadMacros, isDefined); });
+  spread(&Vertex::isLive, [&](const Edge &edge) { return allows(edge.deadMacros); });
   spread(&Vertex::isSure, [&](const Edge &edge) {
     return !edge.isConditional && !edge.isToolkit && byName.at(edge.fileName).size() == 1;
   });
@@ -121,6 +117,16 @@ IncludeGraph::IncludeGraph(const Files &files, const PlannedUnit &unit, const Wo
             edge.header->origin != HeaderOrigin::Toolkit && edge.header->origin != HeaderOrigin::System;
       }
   }
+}
+
+bool IncludeGraph::allows(llvm::ArrayRef<llvm::StringRef> deadMacros) const {
+  return deadMacros.empty() || llvm::any_of(deadMacros, [&](std::string_view macro) {
+           return defined_.contains(macro) || llvm::is_contained(llvm::map_range(unit_.job.defines, macroOf), macro);
+         });
+}
+
+bool IncludeGraph::isDead(Path file, int branch) const {
+  return !allows(deadMacrosOver(files_, indexOf(files_, file), branch));
 }
 
 bool IncludeGraph::isProjectHeader(llvm::StringRef include) const {
@@ -143,16 +149,31 @@ std::vector<unsigned> IncludeGraph::unsureWaysTo(Path header) const {
   return ways;
 }
 
+const IncludeGraph::Alternatives &IncludeGraph::alternativesOf(unsigned number,
+                                                               std::map<unsigned, Alternatives> &known) const {
+  // A way that leads back here finds the entry still empty.
+  const auto [entry, isNew] = known.try_emplace(number);
+  if (!isNew || !vertices_[number].isLive)
+    return entry->second;
+  if (vertices_[number].isSure)
+    return entry->second = {0};
+  Alternatives found;
+  for (const Includer &includer : vertices_[number].includers)
+    if (const Alternatives &outer = alternativesOf(includer.number, known); !includer.edge->isConditional)
+      found.insert(outer.begin(), outer.end());
+    else if (!outer.empty())
+      found.insert(llvm::hash_combine(includer.edge->condition, llvm::hash_combine_range(outer)));
+  return entry->second = std::move(found);
+}
+
 IncludeGraph::Gates IncludeGraph::gatesOf(Path header) const {
   Gates gates;
-  llvm::SmallDenseSet<size_t, 16> conditions;
   for (const unsigned number : unsureWaysTo(header))
     for (const Includer &includer : vertices_[number].includers)
-      if (vertices_[includer.number].isLive && includer.edge->isConditional &&
-          conditions.insert(includer.edge->condition).second) {
+      if (vertices_[includer.number].isLive)
         gates.words.insert_range(includer.edge->words);
-        gates.identity += includer.edge->condition;
-      }
+  std::map<unsigned, Alternatives> known;
+  gates.identity = llvm::hash_combine_range(alternativesOf(numbers_.at(&header.str()), known));
   return gates;
 }
 

@@ -24,11 +24,13 @@ public:
   /// Whether one of them is neither the toolkit's nor the system's, and so may declare anything.
   bool hasUnknownHeader() const { return hasUnknownHeader_; }
   bool isProjectHeader(llvm::StringRef include) const;
+  /// Whether the branch hangs on a macro that no build for NVIDIA GPUs defines.
+  bool isDead(Path file, int branch) const;
   bool isSurelyRead(Path file) const { return vertices_[numbers_.at(&file.str())].isSure; }
   /// The conditional #includes that decide whether a header is read.
   struct Gates {
     WordSet words;       ///< Of their conditions.
-    size_t identity = 0; ///< Equal in units that have the same conditions.
+    size_t identity = 0; ///< Equal in units that combine the same conditions in the same way.
   };
   Gates gatesOf(Path header) const;
   /// The names of the header, and of the files between it and what is surely read.
@@ -49,6 +51,14 @@ private:
   /// The header and all that includes it, as far as what is surely read.
   std::vector<unsigned> unsureWaysTo(Path header) const;
 
+  /// A hash for each chain of conditions that leads to a file.
+  using Alternatives = std::set<size_t>;
+  const Alternatives &alternativesOf(unsigned number, std::map<unsigned, Alternatives> &known) const;
+  bool allows(llvm::ArrayRef<llvm::StringRef> deadMacros) const;
+
+  const Files &files_;
+  const PlannedUnit &unit_;
+  const WordSet &defined_;
   const std::vector<Path> &closure_;
   llvm::DenseMap<const std::string *, unsigned> numbers_;
   std::vector<Vertex> vertices_;

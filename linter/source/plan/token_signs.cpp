@@ -132,8 +132,11 @@ Sites sitesIn(const Files &files, Path file, llvm::function_ref<bool(const Token
       return;
     if (words.insert(token.text).second)
       sites.words.emplace_back(token.text);
-    sites.branches.insert(index.conditionalOf(token.inDirective ? index.directiveAt(token.span.offset).branch
-                                                                : index.branchAt(token.span.offset)));
+    const FileIndex::Directive *directive = token.inDirective ? &index.directiveAt(token.span.offset) : nullptr;
+    sites.branches.insert(index.conditionalOf(directive ? directive->branch : index.branchAt(token.span.offset)));
+    if (directive && directive->keyword == "define" &&
+        !llvm::is_contained(sites.macros, llvm::StringRef(directive->subject)))
+      sites.macros.emplace_back(directive->subject);
   });
   if (sites.branches.empty())
     sites.branches.insert(-1);

@@ -29,6 +29,7 @@ bool qualifiesWith(const Files &files, Path file, llvm::StringRef space);
 struct Sites {
   std::set<int> branches; ///< -1 for outside any conditional.
   std::vector<llvm::StringRef> words;
+  std::vector<llvm::StringRef> macros; ///< In whose definitions they stand.
 };
 Sites sitesIn(const Files &files, Path file, llvm::function_ref<bool(const Token &)> isTelling);
 

@@ -25,8 +25,11 @@ bool concernsOtherUnits(const Files &files, const Reference &reference, Version 
   const auto isItsUsing = [&](llvm::StringRef used) {
     return used.contains("::") && llvm::StringRef(reference.name).ends_with(used.rsplit("::").second);
   };
+  // Each file that spells such a type has a question of its own.
+  if (successorOf(*api).fix == Successor::Fix::Retype)
+    return false;
   return reference.isUncertain || llvm::any_of(indexOf(files, reference.span.file).usings, isItsUsing) ||
-         (!successorOf(*api).isLocal() && successorOf(*api).fix != Successor::Fix::Retype);
+         !successorOf(*api).isLocal();
 }
 
 std::vector<std::string> cudaHeaderNames(const Files &files, const std::vector<Path> &closure) {
@@ -66,15 +69,15 @@ UnitChoice::UnitChoice(const Settings &settings, const Files &files, const Inven
   for (const PlannedUnit &unit : units)
     sources.insert(unit.closure.begin(), unit.closure.end());
   sharing_.meet(std::vector(sources.begin(), sources.end()));
-  WordSet defined;
+
   for (const Path file : std::exchange(sources, {}))
     for (const FileIndex::Directive &directive : indexOf(files, file).directives)
       if (directive.keyword == "define" && isNeverDefined(directive.subject) &&
           !indexOf(files, file).isConditional(directive.span.offset))
-        defined.insert(directive.subject);
+        definedDeadMacros_.insert(directive.subject);
   graphs_.reserve(units.size());
   for (const PlannedUnit &unit : units) {
-    const std::vector<Path> &live = graphs_.emplace_back(files, unit, defined).live();
+    const std::vector<Path> &live = graphs_.emplace_back(files, unit, definedDeadMacros_).live();
     sources.insert(live.begin(), live.end());
   }
   questions_.emplace(settings, files, build, std::vector(sources.begin(), sources.end()));
@@ -128,11 +131,22 @@ void UnitChoice::gatherQuestions() {
       }
     }
   }
-  for (Question &question : llvm::make_second_range(alike)) {
-    question.unread = questions_->sitesOf(question.file).branches;
+  for (auto &[key, question] : alike) {
     std::vector<size_t> &readers = question.readers;
+    const Sites &sites = questions_->sitesOf(question.file);
+    for (const int branch : sites.branches)
+      if (llvm::any_of(readers, [&](size_t index) { return !graphs_[index].isDead(question.file, branch); }))
+        question.unread.insert(branch);
+    // What unset macros lead to belongs to no build.
+    if (const bool isPerBuild = std::get<unsigned>(key) != 0; !isPerBuild)
+      question.unexplored = question.unread;
+    // A macro with a question shows its answer only where it is used.
+    const auto usesWords = [&](size_t index) {
+      return llvm::any_of(
+          sites.macros, [&](llvm::StringRef macro) { return indexOf(files_, units_[index].job.file).mentions(macro); });
+    };
     std::ranges::stable_sort(readers, {}, [&](size_t index) {
-      return std::pair(certaintyOf(index), !graphs_[index].isSurelyRead(question.file));
+      return std::tuple(certaintyOf(index), !graphs_[index].isSurelyRead(question.file), !usesWords(index));
     });
     // What the default build shows, a switch can only repeat; but not the other way round.
     for (auto end = readers.begin() + 1; end <= readers.end(); ++end)
@@ -151,6 +165,11 @@ bool UnitChoice::pursue(Question &question, size_t most, std::set<size_t> &round
     if (const auto read = visits_[index].branches.find(file); read != visits_[index].branches.end())
       if (std::erase_if(question.unread, [&](int branch) { return read->second.contains(branch); }) > 0)
         question.outcomes.clear();
+  std::erase_if(question.unexplored, [&](int branch) {
+    return !question.unread.contains(branch) || llvm::any_of(question.readers, [&](size_t index) {
+      return visits_[index].explored.contains({file, branch});
+    });
+  });
   if (question.unread.empty())
     return false;
   // Finding a way into a branch is left to the other questions.
@@ -179,7 +198,7 @@ bool UnitChoice::pursue(Question &question, size_t most, std::set<size_t> &round
   std::set<size_t> seen;
   std::set<std::pair<size_t, size_t>> tried;
   for (const size_t index : question.readers) {
-    if (!visits_[index].askedOf.contains(file))
+    if (!visits_[index].askedOf.contains(file) && !(visits_[index].isChosen && question.unexplored.empty()))
       continue;
     if (round.contains(index))
       return true;
@@ -201,6 +220,8 @@ bool UnitChoice::pursue(Question &question, size_t most, std::set<size_t> &round
       continue;
     round.insert(index);
     visits_[index].askedOf.insert(file);
+    if (!question.unexplored.empty())
+      visits_[index].sought[file].insert(question.unexplored.begin(), question.unexplored.end());
     if (graphs_[index].isSurelyRead(file))
       seen.insert(outcomeOf(index));
     ++taken;
@@ -208,22 +229,23 @@ bool UnitChoice::pursue(Question &question, size_t most, std::set<size_t> &round
   return taken > 0;
 }
 
-void UnitChoice::learnFrom(size_t planned, const Unit &unit) {
-  // What only an unset macro leads to may be read for certain by another unit.
-  const auto noteRead = [&](Path file, int branch) {
-    if (const auto asking = asking_.find(file); asking != asking_.end() && unit.condition.settings.empty()) {
+void UnitChoice::learnFrom(size_t planned, const ParseResult &result) {
+  Visit &visit = visits_[planned];
+  for (const auto [file, branch] : result.read)
+    if (const auto asking = asking_.find(file); asking != asking_.end()) {
       asking->second.insert(branch);
-      visits_[planned].branches[file].insert(branch);
+      visit.branches[file].insert(branch);
     }
-  };
-  noteRead(unit.file, -1);
-  for (const Span directive : unit.takenBranches)
-    noteRead(directive.file, indexOf(files_, directive.file).directiveAt(directive.offset).branch);
-  for (const Include &include : unit.includes) {
-    noteRead(include.resolved, -1);
+  // These stay unread, since another unit may read them for certain.
+  visit.explored.insert(result.explored.begin(), result.explored.end());
+  for (const Unit &unit : result.units)
+    learnFrom(unit);
+}
+
+void UnitChoice::learnFrom(const Unit &unit) {
+  for (const Include &include : unit.includes)
     if (isCcclHeader(include.name) || (include.resolved.empty() && findApi(include.name)))
       filesOfBuild_.insert(include.span.file);
-  }
   // A test that goes another way on a newer GPU makes it unsafe to raise any list that it is compiled for.
   std::map<Span, Span> taken;
   for (const ArchitectureChoice &choice : unit.architectureChoices)
@@ -296,8 +318,8 @@ void UnitChoice::prepareJob(size_t index) {
     sharing_.shareExploration(unit);
   } else {
     job.askingFiles.emplace();
-    for (const Path file : visit.askedOf)
-      job.askingFiles->push_back({file, graphs_[index].namesLeadingTo(file)});
+    for (const auto &[file, branches] : visit.sought)
+      job.askingFiles->push_back({file, {branches.begin(), branches.end()}, graphs_[index].namesLeadingTo(file)});
   }
 }
 

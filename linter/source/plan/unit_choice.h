@@ -15,7 +15,7 @@ public:
 
   /// Empty once nothing is left to ask.
   std::vector<size_t> nextRound();
-  void learnFrom(size_t planned, const Unit &unit);
+  void learnFrom(size_t planned, const ParseResult &result);
 
 private:
   /// A file, and the units in which its words mean the same.
@@ -23,6 +23,7 @@ private:
     Path file;
     std::vector<size_t> readers; ///< The most telling first.
     std::set<int> unread;        ///< Branches.
+    std::set<int> unexplored;    ///< Those that unset macros have not led to either.
     /// It differs from another only in how the unit is built, which matters only if the file is among `filesOfBuild_`.
     bool isOfBuild = false;
     /// For readers, a hash of what decides the unread branches, and of what decides whether they include the file.
@@ -32,13 +33,16 @@ private:
   /// What has become of a unit.
   struct Visit {
     bool isChosen = false;
-    std::set<Path> askedOf;                           ///< The files that it was chosen for, and so explores.
+    std::set<Path> askedOf;                           ///< The files that it was chosen for.
+    std::map<Path, std::set<int>> sought;             ///< The branches that it tries unset macros for.
+    std::set<CodePlace> explored;                     ///< Those that it reached.
     std::unordered_map<Path, std::set<int>> branches; ///< That it read of the files with questions.
   };
 
   void gatherQuestions();
   /// Adds up to `most` units that may read what those before them did not. False if there are none.
   bool pursue(Question &question, size_t most, std::set<size_t> &round);
+  void learnFrom(const Unit &unit);
   void prepareJob(size_t index);
   bool matters(Path file) const { return !settings_.isSlice() || llvm::is_contained(settings_.slice, file); }
   size_t surroundingsOf(size_t index) const;
@@ -49,6 +53,7 @@ private:
   UnitSharing sharing_;
   std::optional<Questions> questions_;
   std::vector<Visit> visits_;
+  WordSet definedDeadMacros_;
   std::vector<IncludeGraph> graphs_;
   std::vector<Question> open_;
   std::unordered_map<Path, std::set<int>> asking_; ///< With the branches that any unit has read.

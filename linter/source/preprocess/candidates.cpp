@@ -218,7 +218,8 @@ private:
   /// An enumerator behind its enum's name, or a field in a method of a derived struct or in offsetof.
   void addBareMember(TokenRange chain) {
     const llvm::StringRef last = tokens_.word(chain.last);
-    if (chain.first == chain.last && !isOrdinaryName(last) && isWatchedField(last))
+    if (chain.first == chain.last && tokens_[chain.last + 1].isNot(tok::l_paren) && !isOrdinaryName(last) &&
+        isWatchedField(last))
       found_.push_back({Reference::Kind::Field, last.str(), chain});
     else if (chain.last > chain.first && tokens_.word(chain.first).starts_with_insensitive("cu") &&
              !isOrdinaryName(last) && isWatchedName(last))

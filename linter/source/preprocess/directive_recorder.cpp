@@ -7,6 +7,7 @@
 #include "text/lines.h"
 #include "text/tokens.h"
 
+#include "text/file_index.h"
 #include <clang/Lex/MacroInfo.h>
 #include <clang/Lex/Preprocessor.h>
 #include <fmt/format.h>
@@ -17,7 +18,14 @@ using clang::SourceLocation;
 
 DirectiveRecorder::DirectiveRecorder(clang::Preprocessor &preprocessor, const TokenStream &tokens, const ParseJob &job,
                                      const Files &files, PassResult &result)
-    : preprocessor_(preprocessor), tokens_(tokens), job_(job), files_(files), result_(result) {}
+    : preprocessor_(preprocessor), tokens_(tokens), job_(job), files_(files), result_(result) {
+  notePlace({job.file});
+}
+
+void DirectiveRecorder::notePlace(CodePlace place) {
+  if (job_.askingFiles && !place.file.empty())
+    result_.places.push_back(place);
+}
 
 void DirectiveRecorder::provideMacrosOf(std::string_view header) {
   for (const std::string_view macro : describeHeader(header).macros) {
@@ -94,6 +102,7 @@ void DirectiveRecorder::InclusionDirective(SourceLocation hash, const clang::Tok
     include.resolved = Path(file->getName());
   else
     noteUnreadHeader(include);
+  notePlace({include.resolved});
   result_.unit.includes.push_back(std::move(include));
 }
 
@@ -222,9 +231,9 @@ void DirectiveRecorder::Endif(SourceLocation location, SourceLocation) {
       group.usesArchitecture && job_.formerArchitecture && tokens_.spanAt(group.start, 0))
     result_.unit.architectureChoices.push_back(
         {directiveAround(group.start), 0, group.taken.isValid() ? directiveAround(group.taken) : Span()});
-  if (const Group &group = groups_.back(); group.taken.isValid() && !group.isIncludeGuard && job_.askingFiles)
+  if (const Group &group = groups_.back(); group.taken.isValid() && !group.isIncludeGuard)
     if (const Span taken = tokens_.spanAt(group.taken, 0))
-      result_.unit.takenBranches.push_back(taken);
+      notePlace({taken.file, indexOf(files_, taken.file).directiveAt(taken.offset).branch});
   lastEndif_ = location;
   lastClosedStart_ = groups_.back().start;
   groups_.pop_back();

@@ -68,6 +68,7 @@ private:
   void open(clang::SourceLocation location, bool holds);
   void noteArchitectureBounds(clang::SourceLocation directive);
   void noteTest(clang::SourceLocation location, llvm::StringRef macro, bool isDefined, bool usesValue);
+  void notePlace(CodePlace place);
   void noteUnreadHeader(const Include &include);
   Span directiveAround(clang::SourceLocation location) const;
 

@@ -10,7 +10,7 @@ namespace culift {
 /// the conditionals that hold no directive, so the files in `whole` are read as usual.
 class DirectivesOnly : public clang::DependencyDirectivesGetter {
 public:
-  DirectivesOnly(const Files &files, std::vector<Path> whole) : files_(files), whole_(std::move(whole)) {}
+  DirectivesOnly(const Files &files, llvm::ArrayRef<Path> whole) : files_(files), whole_(whole) {}
 
   std::unique_ptr<DependencyDirectivesGetter> cloneFor(clang::FileManager &) override {
     return std::make_unique<DirectivesOnly>(files_, whole_);
@@ -20,7 +20,7 @@ public:
 
 private:
   const Files &files_;
-  std::vector<Path> whole_;
+  llvm::ArrayRef<Path> whole_;
 };
 
 } // namespace culift

@@ -94,26 +94,20 @@ uint64_t hashPlaces(const std::vector<Candidate> &candidates, const TokenStream 
   return hash;
 }
 
-std::vector<Path> askingFilesOf(const ParseJob &job) {
-  std::vector<Path> files;
-  if (job.askingFiles)
-    llvm::append_range(files, llvm::map_range(*job.askingFiles, std::mem_fn(&AskingFile::file)));
-  return files;
-}
-
 struct PassInput {
   const ParseJob &job;
   int architecture;
   const Files &files;
 
-  const std::function<bool(const PassResult &)> &shouldParse;
+  llvm::function_ref<bool(const PassResult &)> shouldParse; ///< None for a skim.
+  llvm::ArrayRef<Path> wholeFiles;
 };
 
 /// Preprocesses the whole unit before parsing any of it: the tokens alone find every use, whatever the parse loses.
 class PassAction : public clang::ASTFrontendAction {
 public:
   PassAction(const PassInput &input, Listener &listener, PassResult &result)
-      : input_(input), listener_(listener), result_(result), directivesOnly_(input.files, askingFilesOf(input.job)) {}
+      : input_(input), listener_(listener), result_(result), directivesOnly_(input.files, input.wholeFiles) {}
 
 protected:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &, llvm::StringRef) override {
@@ -129,7 +123,7 @@ protected:
     DirectiveRecorder &recorder = *owned;
     preprocessor.addPPCallbacks(std::move(owned));
     listener_.listenTo(recorder, tokens);
-    if (input_.job.readsOnlyDirectives)
+    if (!input_.shouldParse)
       preprocessor.setDependencyDirectivesGetter(directivesOnly_);
     if (!preprocess(preprocessor, recorder, tokens))
       return;
@@ -139,7 +133,7 @@ protected:
     result_.hidingMacros = findHidingMacros(recorder.skipped(), input_.job, input_.files, [&](std::string_view macro) {
       return preprocessor.getIdentifierInfo(macro)->hadMacroDefinition();
     });
-    if (input_.job.readsOnlyDirectives)
+    if (!input_.shouldParse)
       return;
     std::vector<Candidate> candidates = findCandidates(tokens, input_.job.language == Language::Cuda);
     if (const std::vector<Path> &focus = input_.job.focus; !focus.empty())
@@ -170,7 +164,7 @@ private:
     parsed.architectureChoices = std::move(result_.unit.architectureChoices);
     parsed.macroHashes = std::move(result_.unit.macroHashes);
     parsed.versionRefusals = std::move(result_.unit.versionRefusals);
-    parsed.takenBranches = std::move(result_.unit.takenBranches);
+
     result_.unit = std::move(parsed);
   }
   bool preprocess(clang::Preprocessor &preprocessor, DirectiveRecorder &recorder, TokenStream &tokens) {
@@ -205,22 +199,33 @@ private:
   DirectivesOnly directivesOnly_;
 };
 
-} // namespace
-
-PassResult runPass(const ParseJob &job, int architecture, const Files &files,
-                   const std::function<bool(const PassResult &)> &shouldParse) {
+PassResult run(const PassInput &input, clang::FileManager &fileManager) {
   PassResult result;
-  const PassInput input{job, architecture, files, shouldParse};
   Listener listener(result);
-  const auto fileManager = llvm::makeIntrusiveRefCnt<clang::FileManager>(
-      clang::FileSystemOptions(), makeProjectFileSystem(files, job.probedHeaders));
-  clang::tooling::ToolInvocation invocation(clangArgumentsFor(job, architecture),
-                                            std::make_unique<PassAction>(input, listener, result), fileManager.get());
+  clang::tooling::ToolInvocation invocation(clangArgumentsFor(input.job, input.architecture),
+                                            std::make_unique<PassAction>(input, listener, result), &fileManager);
   invocation.setDiagnosticConsumer(&listener);
   invocation.run();
   if (!listener.hasListened())
-    result.gaps.push_back(Gap::total(job.file, "not checked: the parser could not be started on it"));
+    result.gaps.push_back(Gap::total(input.job.file, "not checked: the parser could not be started on it"));
   return result;
+}
+
+} // namespace
+
+PassRunner::PassRunner(const Files &files, const std::vector<std::string> &probedHeaders)
+    : files_(files), fileManager_(llvm::makeIntrusiveRefCnt<clang::FileManager>(
+                         clang::FileSystemOptions(), makeProjectFileSystem(files, probedHeaders))) {}
+
+PassRunner::~PassRunner() = default;
+
+PassResult PassRunner::read(const ParseJob &job, int architecture,
+                            llvm::function_ref<bool(const PassResult &)> shouldParse) {
+  return run({job, architecture, files_, shouldParse}, *fileManager_);
+}
+
+PassResult PassRunner::skim(const ParseJob &job, int architecture, llvm::ArrayRef<Path> whole) {
+  return run({job, architecture, files_, nullptr, whole}, *fileManager_);
 }
 
 } // namespace culift

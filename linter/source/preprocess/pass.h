@@ -4,6 +4,11 @@
 #include "source/job.h"
 
 #include <functional>
+#include <llvm/ADT/IntrusiveRefCntPtr.h>
+
+namespace clang {
+class FileManager;
+}
 
 namespace culift {
 
@@ -20,10 +25,23 @@ struct PassResult {
   bool isForOtherVendor = false;
   bool hitErrorDirective = false;
   std::vector<HidingMacros> hidingMacros;
+  std::vector<CodePlace> places; ///< See ParseResult::read.
 };
 
-/// Preprocesses the job for the host (`architecture` 0) or one GPU, and parses it if `shouldParse` says so.
-PassResult runPass(const ParseJob &job, int architecture, const Files &files,
-                   const std::function<bool(const PassResult &)> &shouldParse);
+/// Runs the passes over one unit, which share what they learn of folders and files.
+class PassRunner {
+public:
+  PassRunner(const Files &files, const std::vector<std::string> &probedHeaders);
+  ~PassRunner();
+
+  /// Preprocesses the job for the host (`architecture` 0) or one GPU, and parses it if `shouldParse` says so.
+  PassResult read(const ParseJob &job, int architecture, llvm::function_ref<bool(const PassResult &)> shouldParse);
+  /// Follows only the directives, to learn which branches it takes. That is complete only for the files in `whole`.
+  PassResult skim(const ParseJob &job, int architecture, llvm::ArrayRef<Path> whole);
+
+private:
+  const Files &files_;
+  llvm::IntrusiveRefCntPtr<clang::FileManager> fileManager_;
+};
 
 } // namespace culift

@@ -36,6 +36,11 @@ public:
   void read(const Files &files, const SkippedBranches &skipped) {
     const FileIndex &index = indexOf(files, skipped.group.file);
     const std::span<const FileIndex::Directive> directives = index.directivesIn(skipped.group);
+    const bool leadsOn = llvm::any_of(index.directivesIn(skipped.text), [](const FileIndex::Directive &each) {
+      return each.keyword == "define" || each.keyword == "include";
+    });
+    if (!leadsOn && !asks(index, skipped.text))
+      return;
     MacroSet otherwise;
     for (int at = directives.empty() ? -1 : directives.front().branch; at >= 0; at = index.branches[at].next) {
       const FileIndex::Directive &directive = index.directives[index.branches[at].directive];
@@ -73,8 +78,17 @@ public:
   }
 
 private:
+  /// Whether a question stands in that text.
+  bool asks(const FileIndex &index, Span text) const {
+    return !job_.askingFiles || llvm::any_of(*job_.askingFiles, [&](const AskingFile &asking) {
+      return asking.file == text.file && llvm::any_of(asking.branches, [&](int branch) {
+               return branch >= 0 && text.contains(index.branches[branch].body.atStart());
+             });
+    });
+  }
+
   void readBody(const Files &files, const FileIndex &index, Span body, Branch &branch) const {
-    const bool asks = !job_.askingFiles || std::ranges::count(*job_.askingFiles, body.file, &AskingFile::file) > 0;
+    const bool asks = this->asks(index, body);
     for (const FileIndex::Directive &directive : index.directivesIn(body)) {
       if (directive.keyword == "define")
         branch.defines.push_back(directive.subject);

@@ -163,7 +163,7 @@ private:
     // As in `Result (*handler)(int)`.
     if (tokens_[at + 1].isOneOf(tok::star, tok::amp) && !isFunction())
       return addNamesIn(at);
-    if (!current_.lastName || !tokens_[at - 1].isOneOf(tok::identifier, tok::greater, tok::greatergreater) ||
+    if (!current_.lastName || (tokens_[at - 1].isNot(tok::identifier) && tokens_.angleStep(at - 1) >= 0) ||
         entry.isOperator())
       return;
     if (std::exchange(entry.kind, Kind::Function) != Kind::Function)
@@ -175,7 +175,7 @@ private:
   int readBrace(int at) {
     OutlineEntry &entry = current_.entry;
     const int close = tokens_.partner(at);
-    const bool followsName = tokens_[at - 1].isOneOf(tok::identifier, tok::greater);
+    const bool followsName = tokens_[at - 1].is(tok::identifier) || tokens_.angleStep(at - 1) < 0;
     if (close < 0 || current_.isNamespace)
       return restart(at);
     if (current_.inInitializer || (current_.inMemberInitializers && followsName && !current_.hasClassKey))
@@ -186,7 +186,7 @@ private:
       entry.body = {at, close};
       return finish(close);
     }
-    const bool isNamed = tokens_[at - 1].is(tok::identifier) || followsName || current_.className;
+    const bool isNamed = followsName || current_.className;
     if (const auto *name = current_.className ? current_.className : current_.lastName; name && isNamed)
       entry.names.push_back(name);
     if (current_.isEnum) {
@@ -207,9 +207,13 @@ private:
   int closeClass(int brace) {
     OutlineEntry &entry = entries_[classes_.pop_back_val().entry];
     int at = brace + 1;
-    for (; tokens_[at].isOneOf(tok::identifier, tok::star, tok::comma, tok::l_square); ++at) {
+    for (;
+         tokens_[at].isOneOf(tok::identifier, tok::star, tok::comma, tok::l_square, tok::l_brace, tok::kw___attribute);
+         ++at) {
       if (tokens_[at].is(tok::identifier))
         entry.names.push_back(tokens_[at].getIdentifierInfo());
+      if (tokens_[at].is(tok::kw___attribute))
+        entry.isDevice |= !qualifierAt(tokens_, at++).empty();
       at = std::max(at, tokens_.partner(at));
     }
     entry.shapesClass = at > brace + 1;

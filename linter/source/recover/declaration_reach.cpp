@@ -14,17 +14,18 @@ DeclarationReach::DeclarationReach(const TokenStream &tokens, const Outline &out
   for (const auto &[index, entry] : llvm::enumerate(outline)) {
     if (entry.kind == OutlineEntry::Kind::Class)
       classNames_.insert_range(entry.names);
-    for (const clang::IdentifierInfo *name : entry.names) {
+    for (const clang::IdentifierInfo *name : entry.names)
       byName_[name].push_back(index);
-      // A range-based loop calls these without naming them.
-      isNamed_[index] = isNamed_[index] || name->getName() == "begin" || name->getName() == "end";
-    }
     if (entry.qualifier)
       byQualifier_[entry.qualifier].push_back(index);
-    if (entry.isOperator() && entry.owner < 0 && !entry.qualifier)
+    // A range-based loop calls these without naming them.
+    const bool isImplicit = entry.isOperator() || llvm::any_of(entry.names, [](const clang::IdentifierInfo *name) {
+                              return name->isStr("begin") || name->isStr("end");
+                            });
+    if (isImplicit && entry.owner < 0 && !entry.qualifier)
       indexOperator(index);
     else if (entry.names.empty() ? tokens[entry.tokens.first].isNot(tok::kw_static_assert)
-                                 : entry.owner >= 0 && entry.shapesClass)
+                                 : isImplicit || (entry.owner >= 0 && entry.shapesClass))
       isNamed_[index] = true;
   }
 }
@@ -82,6 +83,12 @@ void DeclarationReach::addName(const clang::IdentifierInfo *name) {
 
 void DeclarationReach::read(TokenRange range, bool isCode) {
   for (int at = range.first; at <= range.last; ++at) {
+    // Nothing is needed to name a namespace, and a function of the same name may lead to much.
+    if (tokens_[at].is(tok::kw_namespace)) {
+      while (tokens_[at + 1].isOneOf(tok::identifier, tok::coloncolon))
+        ++at;
+      continue;
+    }
     if (tokens_[at].isNot(tok::identifier))
       continue;
     const clang::IdentifierInfo *word = tokens_[at].getIdentifierInfo();

@@ -31,7 +31,8 @@ void addDeviceSymbols(const TokenStream &tokens, const Outline &outline, Declara
     const bool isSpecialisation =
         tokens[entry.tokens.first].is(tok::kw_template) && tokens[entry.tokens.first + 2].is(tok::greater);
     const bool isEverywhere =
-        entry.body && !isSpecialisation && (entry.isInline || (entry.isTemplated && !wasDeclared) || entry.owner >= 0);
+        entry.body && (isSpecialisation ? entry.isInline && !entry.isKernel
+                                        : entry.isInline || (entry.isTemplated && !wasDeclared) || entry.owner >= 0);
     const bool isDevice =
         entry.isDevice || (entry.body && !entry.names.empty() && declared.contains(entry.names.back()));
     if (isDevice && (!isEverywhere || tokens.isInMainFile(entry.tokens.last)))

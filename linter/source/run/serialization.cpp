@@ -25,12 +25,13 @@ CULIFT_FIELDS(DeviceSymbol, kind, id, name, span, isInline, hasDefaultVisibility
 CULIFT_FIELDS(DeviceNeed, use, symbol, isDefinedHere, span, kernel, reachedFrom)
 CULIFT_FIELDS(Unit, file, isCuda, isC, condition, steps, architectures, references, includes, macroTests, functions,
               variables, deviceDefinitions, deviceNeeds, formerArchitecture, architectureChoices, macroHashes,
-              versionRefusals, takenBranches)
-CULIFT_FIELDS(ParseResult, units, gaps)
-CULIFT_FIELDS(AskingFile, file, ways)
+              versionRefusals)
+CULIFT_FIELDS(CodePlace, file, branch)
+CULIFT_FIELDS(ParseResult, units, gaps, read, explored)
+CULIFT_FIELDS(AskingFile, file, branches, ways)
 CULIFT_FIELDS(ParseJob, file, language, standard, defines, includeFolders, forcedIncludes, architectures,
-              formerArchitecture, target, rdc, keepsDeadCode, isLoneHeader, readsOnlyDirectives, mayLink,
-              switchedMacros, cudaHeaderNames, probedHeaders, focus, exploredHeaders, askingFiles)
+              formerArchitecture, target, rdc, keepsDeadCode, isLoneHeader, mayLink, switchedMacros, cudaHeaderNames,
+              probedHeaders, focus, exploredHeaders, askingFiles)
 
 std::string serialize(const ParseJob &job, Path root) { return bytesOf(job, root); }
 
