@@ -3,6 +3,7 @@
 #include "knowledge/toolkit_headers.h"
 #include "text/tokens.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Support/Path.h>
 
 namespace culift {
@@ -76,13 +77,16 @@ IncludeGraph::IncludeGraph(const Files &files, const PlannedUnit &unit, const Wo
     numbers_[&file.str()] = number;
   }
 
+  const auto isSure = [&](const Edge &edge) {
+    return !edge.isConditional && !edge.isToolkit && byName.at(edge.fileName).size() == 1;
+  };
   std::vector<std::vector<std::pair<unsigned, const Edge *>>> targets(closure_.size());
   for (const auto &[number, file] : llvm::enumerate(closure_))
     for (const Edge &edge : files.derived(file, edgesOf))
       if (const auto named = byName.find(edge.fileName); named != byName.end())
         for (const unsigned target : named->second) {
           targets[number].emplace_back(target, &edge);
-          vertices_[target].includers.push_back({static_cast<unsigned>(number), &edge});
+          vertices_[target].includers.push_back({static_cast<unsigned>(number), isSure(edge), &edge});
         }
 
   const auto spread = [&](bool Vertex::*mark, llvm::function_ref<bool(const Edge &)> isTaken) {
@@ -102,9 +106,7 @@ IncludeGraph::IncludeGraph(const Files &files, const PlannedUnit &unit, const Wo
     }
   };
   spread(&Vertex::isLive, [&](const Edge &edge) { return allows(edge.deadMacros); });
-  spread(&Vertex::isSure, [&](const Edge &edge) {
-    return !edge.isConditional && !edge.isToolkit && byName.at(edge.fileName).size() == 1;
-  });
+  spread(&Vertex::isSure, isSure);
 
   for (const auto &[file, vertex] : llvm::zip(closure_, vertices_)) {
     if (vertex.isLive)
@@ -127,6 +129,19 @@ bool IncludeGraph::allows(llvm::ArrayRef<llvm::StringRef> deadMacros) const {
 
 bool IncludeGraph::isDead(Path file, int branch) const {
   return !allows(deadMacrosOver(files_, indexOf(files_, file), branch));
+}
+
+bool IncludeGraph::comesWith(Path file, Path includer) const {
+  llvm::SmallSetVector<unsigned, 16> bringers;
+  bringers.insert(numbers_.at(&file.str()));
+  for (size_t next = 0; next < bringers.size(); ++next) {
+    if (closure_[bringers[next]] == includer)
+      return true;
+    for (const Includer &each : vertices_[bringers[next]].includers)
+      if (each.isSure)
+        bringers.insert(each.number);
+  }
+  return false;
 }
 
 bool IncludeGraph::isProjectHeader(llvm::StringRef include) const {

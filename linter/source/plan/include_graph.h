@@ -24,6 +24,8 @@ public:
   /// Whether one of them is neither the toolkit's nor the system's, and so may declare anything.
   bool hasUnknownHeader() const { return hasUnknownHeader_; }
   bool isProjectHeader(llvm::StringRef include) const;
+  /// Whether `file` is read whenever `includer` is.
+  bool comesWith(Path file, Path includer) const;
   /// Whether the branch hangs on a macro that no build for NVIDIA GPUs defines.
   bool isDead(Path file, int branch) const;
   bool isSurelyRead(Path file) const { return vertices_[numbers_.at(&file.str())].isSure; }
@@ -41,6 +43,7 @@ public:
 private:
   struct Includer {
     unsigned number = 0;
+    bool isSure = false;
     const Edge *edge = nullptr;
   };
   struct Vertex {

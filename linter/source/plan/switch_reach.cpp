@@ -82,8 +82,8 @@ llvm::ArrayRef<llvm::StringRef> SwitchReach::testedBy(Path header) const {
   return files_.derived(header, linksIn).tested;
 }
 
-SwitchReach::Causes SwitchReach::causesOf(llvm::ArrayRef<llvm::StringRef> tested, const std::vector<Path> &closure,
-                                          const IncludeGraph *graph) {
+SwitchReach::Causes SwitchReach::causesOf(Path header, llvm::ArrayRef<llvm::StringRef> tested,
+                                          const std::vector<Path> &closure, const IncludeGraph *graph) {
   Causes causes;
   Words pending(tested.begin(), tested.end());
   if (pending.empty())
@@ -101,7 +101,8 @@ SwitchReach::Causes SwitchReach::causesOf(llvm::ArrayRef<llvm::StringRef> tested
     for (const Path file : definers->second) {
       if (graph ? !graph->holds(file) : !members_.contains(file))
         continue;
-      if (const auto [ways, isNew] = deciding.try_emplace(file); isNew && graph) {
+      if (const auto [ways, isNew] = deciding.try_emplace(file);
+          isNew && graph && !graph->isSurelyRead(file) && !graph->comesWith(file, header)) {
         const IncludeGraph::Gates gates = graph->gatesOf(file);
         llvm::append_range(pending, gates.words);
         ways->second = gates.identity;

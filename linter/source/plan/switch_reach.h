@@ -25,8 +25,9 @@ public:
   };
   /// Call it with all the files of a graph before that is given below.
   void meet(llvm::ArrayRef<Path> files);
-  /// With the unit's `graph`, what decides whether those files are included counts too.
-  Causes causesOf(llvm::ArrayRef<llvm::StringRef> tested, const std::vector<Path> &closure, const IncludeGraph *graph);
+  /// With the unit's `graph`, what decides whether those files are included beside `header` counts too.
+  Causes causesOf(Path header, llvm::ArrayRef<llvm::StringRef> tested, const std::vector<Path> &closure,
+                  const IncludeGraph *graph);
   llvm::ArrayRef<llvm::StringRef> testedBy(Path header) const;
 
 private:

@@ -57,7 +57,12 @@ bool mayChangeWithArchitecture(const Files &files, Path file, const WordSet &arc
   const FileIndex &index = indexOf(files, file);
   return llvm::any_of(index.branches, [&](const FileIndex::Branch &branch) {
     const FileIndex::Directive &test = index.directives[branch.directive];
-    if (valuesTakenBy(files, test, architectureWords).empty())
+    const std::vector<llvm::StringRef> values = valuesTakenBy(files, test, architectureWords);
+    // All GPUs answer a bare `#if __CUDA_ARCH__` alike.
+    if (llvm::all_of(values, [&](llvm::StringRef each) {
+          return each == "__CUDA_ARCH__" &&
+                 !holdsToken(files, test.operands, {"<", ">", "<=", ">=", "==", "!=", "/", "%", "-", "&", ","});
+        }))
       return false;
     const FileIndex::Branch *last = &branch;
     while (last->next >= 0)

@@ -34,7 +34,7 @@ UnitSharing::Context UnitSharing::contextOf(const PlannedUnit &unit, Path header
 
 UnitSharing::Context UnitSharing::contextOf(const PlannedUnit &unit, Path header,
                                             llvm::ArrayRef<llvm::StringRef> macros, const IncludeGraph *graph) {
-  const SwitchReach::Causes causes = reach_.causesOf(macros, unit.closure, graph);
+  const SwitchReach::Causes causes = reach_.causesOf(header, macros, unit.closure, graph);
   llvm::hash_code hash = causes.definitions;
   for (const std::string &define : unit.job.defines)
     if (causes.macros.contains(macroOf(define)))
