@@ -8,10 +8,11 @@
 
 namespace culift {
 struct IncludeGraph::Edge {
-  llvm::StringRef name, fileName;
+  size_t include = 0; ///< In FileIndex::includes.
+  llvm::StringRef name;
   const HeaderInfo *header = nullptr;
   bool isConditional = false;
-  bool isToolkit = false;
+
   size_t condition = 0;                    ///< A hash of the text of the conditions over it.
   std::vector<std::string_view> words;     ///< Of the conditions over it.
   std::vector<llvm::StringRef> deadMacros; ///< It is read only if one of these is defined.
@@ -54,15 +55,11 @@ size_t conditionOver(const Files &files, const FileIndex &index, int branch) {
 std::vector<Edge> edgesOf(const Files &files, Path file) {
   const FileIndex &index = indexOf(files, file);
   std::vector<Edge> edges;
-  for (const FileIndex::IncludeName &include : index.includes) {
-    if (include.isProbe)
-      continue;
-    const HeaderInfo &header = describeHeader(include.name);
-    edges.push_back(
-        {include.name, llvm::sys::path::filename(include.name), &header, index.conditionalOf(include.branch) >= 0,
-         include.isAngled && header.origin == HeaderOrigin::Toolkit, conditionOver(files, index, include.branch),
-         index.wordsOver(include.branch), deadMacrosOver(files, index, include.branch)});
-  }
+  for (const auto &[number, include] : llvm::enumerate(index.includes))
+    if (!include.isProbe)
+      edges.push_back({number, include.name, &describeHeader(include.name), index.conditionalOf(include.branch) >= 0,
+                       conditionOver(files, index, include.branch), index.wordsOver(include.branch),
+                       deadMacrosOver(files, index, include.branch)});
   return edges;
 }
 
@@ -70,28 +67,25 @@ std::vector<Edge> edgesOf(const Files &files, Path file) {
 
 IncludeGraph::IncludeGraph(const Files &files, const PlannedUnit &unit, const WordSet &defined)
     : files_(files), unit_(unit), defined_(defined), closure_(unit.closure), vertices_(unit.closure.size()) {
-  llvm::DenseMap<llvm::StringRef, llvm::SmallVector<unsigned, 1>> byName(closure_.size());
   numbers_.reserve(closure_.size());
-  for (const auto &[number, file] : llvm::enumerate(closure_)) {
-    byName[file.name()].push_back(number);
-    numbers_[&file.str()] = number;
-  }
-
-  const auto isSure = [&](const Edge &edge) {
-    return !edge.isConditional && !edge.isToolkit && byName.at(edge.fileName).size() == 1;
-  };
-  std::vector<std::vector<std::pair<unsigned, const Edge *>>> targets(closure_.size());
   for (const auto &[number, file] : llvm::enumerate(closure_))
+    numbers_[&file.str()] = number;
+  std::vector<llvm::SmallVector<std::pair<unsigned, const Edge *>>> targets(closure_.size());
+  std::vector<std::pair<unsigned, const Edge *>> outside;
+  for (const auto &[number, file] : llvm::enumerate(closure_)) {
+    const std::vector<Path> &resolved = unit.includes->at(file);
     for (const Edge &edge : files.derived(file, edgesOf))
-      if (const auto named = byName.find(edge.fileName); named != byName.end())
-        for (const unsigned target : named->second) {
-          targets[number].emplace_back(target, &edge);
-          vertices_[target].includers.push_back({static_cast<unsigned>(number), isSure(edge), &edge});
-        }
-
+      if (const Path header = resolved[edge.include]; header.empty()) {
+        outside.emplace_back(number, &edge);
+      } else {
+        const unsigned target = numbers_.at(&header.str());
+        targets[number].emplace_back(target, &edge);
+        vertices_[target].includers.push_back({static_cast<unsigned>(number), &edge});
+      }
+  }
   const auto spread = [&](bool Vertex::*mark, llvm::function_ref<bool(const Edge &)> isTaken) {
-    // The closure starts with the unit's file and those that the command line includes. One that no name leads to came
-    // by a way not seen here.
+    // The closure starts with the unit's file and those that the command line includes. One that nothing includes is
+    // only probed for, and may be included by a computed name.
     std::vector<unsigned> pending;
     for (const auto &[number, vertex] : llvm::enumerate(vertices_))
       if (number <= unit.job.forcedIncludes.size() || (mark == &Vertex::isLive && vertex.includers.empty()))
@@ -106,19 +100,17 @@ IncludeGraph::IncludeGraph(const Files &files, const PlannedUnit &unit, const Wo
     }
   };
   spread(&Vertex::isLive, [&](const Edge &edge) { return allows(edge.deadMacros); });
-  spread(&Vertex::isSure, isSure);
-
-  for (const auto &[file, vertex] : llvm::zip(closure_, vertices_)) {
+  spread(&Vertex::isSure, [](const Edge &edge) { return !edge.isConditional; });
+  for (const auto &[file, vertex] : llvm::zip(closure_, vertices_))
     if (vertex.isLive)
       live_.push_back(file);
-    for (const Edge &edge : vertex.isSure ? std::span(files.derived(file, edgesOf)) : std::span<const Edge>())
-      if (!edge.isConditional && (edge.isToolkit || !byName.contains(edge.fileName))) {
-        sureOutside_.emplace_back(file, edge.name);
-        toolkitMacros_.insert(edge.header->macros.begin(), edge.header->macros.end());
-        hasUnknownHeader_ |=
-            edge.header->origin != HeaderOrigin::Toolkit && edge.header->origin != HeaderOrigin::System;
-      }
-  }
+  for (const auto &[number, edge] : outside)
+    if (vertices_[number].isSure && !edge->isConditional) {
+      sureOutside_.emplace_back(closure_[number], edge->name);
+      toolkitMacros_.insert(edge->header->macros.begin(), edge->header->macros.end());
+      hasUnknownHeader_ |=
+          edge->header->origin != HeaderOrigin::Toolkit && edge->header->origin != HeaderOrigin::System;
+    }
 }
 
 bool IncludeGraph::allows(llvm::ArrayRef<llvm::StringRef> deadMacros) const {
@@ -138,7 +130,7 @@ bool IncludeGraph::comesWith(Path file, Path includer) const {
     if (closure_[bringers[next]] == includer)
       return true;
     for (const Includer &each : vertices_[bringers[next]].includers)
-      if (each.isSure)
+      if (!each.edge->isConditional)
         bringers.insert(each.number);
   }
   return false;

@@ -8,7 +8,7 @@
 
 namespace culift {
 
-/// How the files of one unit lead to each other, told by the names in their #includes.
+/// How the files of one unit lead to each other.
 class IncludeGraph {
 public:
   /// `defined` are the macros that some file defines outside any conditional.
@@ -43,7 +43,6 @@ public:
 private:
   struct Includer {
     unsigned number = 0;
-    bool isSure = false;
     const Edge *edge = nullptr;
   };
   struct Vertex {

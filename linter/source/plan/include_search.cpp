@@ -40,7 +40,8 @@ Path IncludeSearch::resolve(const FileIndex::IncludeName &include, Path includer
   return found;
 }
 
-const std::vector<Path> &IncludeSearch::resolveAll(Path includer, const std::vector<Path> &folders, Resolved &known) {
+const std::vector<Path> &IncludeSearch::resolveAll(Path includer, const std::vector<Path> &folders,
+                                                   ResolvedIncludes &known) {
   const auto [entry, isNew] = known.try_emplace(includer);
   if (isNew)
     for (const FileIndex::IncludeName &include : indexOf(files_, includer).includes)
@@ -73,7 +74,7 @@ Path IncludeSearch::guessFolder(const FileIndex::IncludeName &include, Path incl
   return nearest.empty() ? Path() : Path(nearest.str().substr(0, nearest.str().size() - include.name.size()));
 }
 
-std::vector<Path> IncludeSearch::closure(ParseJob &job) {
+Closure IncludeSearch::closure(ParseJob &job) {
   std::vector key{job.file};
   llvm::append_range(key, job.forcedIncludes);
   key.emplace_back();
@@ -88,7 +89,7 @@ std::vector<Path> IncludeSearch::closure(ParseJob &job) {
   return reached;
 }
 
-std::vector<Path> IncludeSearch::search(ParseJob &job) {
+Closure IncludeSearch::search(ParseJob &job) {
   std::vector<Path> reached;
   llvm::DenseSet<const std::string *> seen;
   const auto reach = [&](Path file) {
@@ -99,7 +100,7 @@ std::vector<Path> IncludeSearch::search(ParseJob &job) {
   for (size_t folderCount = SIZE_MAX; folderCount != job.includeFolders.size();) {
     folderCount = job.includeFolders.size();
     const std::vector<Path> folders = job.includeFolders;
-    Resolved &known = resolved_[folders];
+    ResolvedIncludes &known = *resolved_.try_emplace(folders, std::make_shared<ResolvedIncludes>()).first->second;
     reached.clear();
     seen.clear();
     reach(job.file);
@@ -120,7 +121,7 @@ std::vector<Path> IncludeSearch::search(ParseJob &job) {
       }
     }
   }
-  return reached;
+  return {std::move(reached), resolved_.at(job.includeFolders)};
 }
 
 } // namespace culift

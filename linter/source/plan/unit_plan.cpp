@@ -139,14 +139,14 @@ private:
   }
 
   void addCompiled(ParseJob job, const Condition &condition, size_t step) {
-    std::vector<Path> closure = search_.closure(job);
+    auto [closure, includes] = search_.closure(job);
     if (!cover(job, closure))
       return;
     for (const std::string &define : job.defines)
       switchedMacros_[job.file].emplace(macroOf(define));
     const size_t index = sharing_.unitFor(job, closure, condition, plan_.units);
     if (index == plan_.units.size())
-      plan_.units.push_back({std::move(job), condition, {}, std::move(closure)});
+      plan_.units.push_back({std::move(job), condition, {}, std::move(closure), std::move(includes)});
     PlannedUnit &unit = plan_.units[index];
     unit.steps.push_back(step);
     if (std::tuple(condition.speculative, !condition.isDefault()) <
@@ -160,8 +160,8 @@ private:
                         (kind != SourceKind::CSource && indexOf(files_, file).hasCudaSyntax);
     ParseJob job = baseJob(file, isCuda ? Language::Cuda : kind == SourceKind::CSource ? Language::C : Language::Cxx);
     job.isLoneHeader = kind == SourceKind::CudaHeader || kind == SourceKind::Header;
-    std::vector<Path> closure = search_.closure(job);
-    return {std::move(job), {}, {}, std::move(closure)};
+    auto [closure, includes] = search_.closure(job);
+    return {std::move(job), {}, {}, std::move(closure), std::move(includes)};
   }
 
   void addUncovered(std::initializer_list<SourceKind> kinds) {

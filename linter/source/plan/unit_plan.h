@@ -2,6 +2,7 @@
 
 #include "model/settings.h"
 #include "source/job.h"
+#include "source/plan/include_search.h"
 #include "text/file_index.h"
 
 namespace culift {
@@ -11,6 +12,7 @@ struct PlannedUnit {
   Condition condition;
   std::vector<size_t> steps;
   std::vector<Path> closure; ///< Every project file that the job may read, unless an include is computed.
+  std::shared_ptr<const ResolvedIncludes> includes;
 };
 
 struct UnitPlan {
