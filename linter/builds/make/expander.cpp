@@ -194,16 +194,24 @@ std::optional<Variable> Expander::find(const std::string &name) {
 
 TracedText Expander::runShell(const TracedText &script, Span call) {
   ++machineQuestions;
+  std::string key = directory_.str() + '\n' + script.str();
+  for (const auto &[name, value] : environment_)
+    key += '\n' + name + '=' + value.str();
+  const auto [entry, isNew] = memo.shellAnswers.try_emplace(key);
+  Memo::ShellAnswer &answer = entry->second;
+  if (isNew || answer.script.pieces() != script.pieces()) {
+    shell::Interpreter interpreter(context_, directory_, environment_, call);
+    const TracedText output = interpreter.answer(script).output;
+    answer = {script, replaceAll(output.substr(0, output.str().find_last_not_of('\n') + 1), "\n", TracedText(" ")),
+              kCostOfShell * interpreter.commandCount(), interpreter.record().gaps};
+    usedAnswers_.erase(&answer);
+  }
   // A recursive variable asks the same question in every recipe.
-  auto &[asked, answer] = shellAnswers_[script.str()];
-  if (asked.pieces() == script.pieces())
-    return answer;
-  shell::Interpreter interpreter(context_, directory_, environment_, call);
-  const TracedText output = interpreter.answer(script).output;
-  work += kCostOfShell * interpreter.commandCount();
-  llvm::append_range(gaps_, interpreter.record().gaps);
-  asked = script;
-  return answer = replaceAll(output.substr(0, output.str().find_last_not_of('\n') + 1), "\n", TracedText(" "));
+  if (usedAnswers_.insert(&answer).second) {
+    work += answer.work;
+    llvm::append_range(gaps_, answer.gaps);
+  }
+  return answer.output;
 }
 
 } // namespace culift::make

@@ -84,7 +84,7 @@ private:
   Listener &listener_;
   std::vector<Gap> &gaps_;
   std::vector<const Variable *> expanding_;
-  std::unordered_map<std::string, std::pair<TracedText, TracedText>> shellAnswers_;
+  llvm::DenseSet<const Memo::ShellAnswer *> usedAnswers_;
   size_t workLimit_ = 0, argumentCount_ = 0;
   size_t outsideUses_ = 0; ///< Rises whenever an expansion reads or changes anything but the arguments of its call.
   std::string called_;

@@ -20,6 +20,12 @@ struct Makefile {
 struct Memo {
   /// By the place of a call that reads nothing but arguments, then by all of those.
   std::map<Span, llvm::StringMap<std::pair<TracedText, size_t>>> calls;
+  struct ShellAnswer {
+    TracedText script, output;
+    size_t work = 0;
+    std::vector<Gap> gaps;
+  };
+  llvm::StringMap<ShellAnswer> shellAnswers; ///< By the folder, the environment and the script.
   llvm::StringMap<size_t> idleCommands; ///< Lines of recipes that start no compiler, with their folders and variables.
   std::unordered_map<Path, llvm::StringSet<>> folders;
 };

@@ -35,8 +35,9 @@ bool isCcclHeader(llvm::StringRef name) {
          name.starts_with("nv/");
 }
 
-Questions::Questions(const Settings &settings, const Files &files, const BuildFacts &build, std::vector<Path> sources)
-    : files_(files), build_(build), target_(settings.to), sources_(std::move(sources)) {
+Questions::Questions(const Settings &settings, const Files &files, const BuildFacts &build,
+                     std::span<const PlannedUnit> units, std::vector<Path> sources)
+    : files_(files), build_(build), units_(units), target_(settings.to), sources_(std::move(sources)) {
   WordSet spelled;
   for (const Path file : sources_)
     spelled.insert_range(indexOf(files, file).words);
@@ -261,10 +262,18 @@ bool Questions::shareLink(Path one, Path other) {
   return llvm::any_of((*links_)[one], [&](size_t link) { return (*links_)[other].contains(link); });
 }
 
-bool Questions::isDefinedTwice(llvm::StringRef name, Path definer) {
+const std::set<Path> &Questions::sourcesWith(Path file) {
+  const auto [entry, isNew] = sourcesWith_.try_emplace(file);
+  for (const PlannedUnit &unit : isNew ? units_ : std::span<const PlannedUnit>())
+    if (llvm::is_contained(unit.closure, file))
+      entry->second.insert(unit.job.file);
+  return entry->second;
+}
+
+bool Questions::isDefinedTwice(llvm::StringRef name, Path source) {
   return llvm::any_of(std::vector(definersOf(name)), [&](Path file) {
-    return file != definer && llvm::is_contained(exportsOf(file), name) &&
-           (sourceKindOf(file) >= SourceKind::CudaHeader || shareLink(definer, file));
+    return llvm::is_contained(exportsOf(file), name) &&
+           llvm::any_of(sourcesWith(file), [&](Path other) { return other != source && shareLink(source, other); });
   });
 }
 
@@ -292,9 +301,8 @@ bool Questions::mayLink(const PlannedUnit &unit) {
     return false;
   std::optional<std::unordered_set<std::string_view>> defined;
   for (const Path file : unit.closure) {
-    if (unit.job.rdc && llvm::any_of(exportsOf(file), [&](llvm::StringRef name) {
-          return file != unit.job.file || isDefinedTwice(name, file);
-        }))
+    if (unit.job.rdc &&
+        llvm::any_of(exportsOf(file), [&](llvm::StringRef name) { return isDefinedTwice(name, unit.job.file); }))
       return true;
     for (const DeviceOutline::Entity *open : signsOf(file).open) {
       if (!mayNeed(*open, file, unit))

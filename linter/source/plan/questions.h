@@ -15,7 +15,8 @@ bool isCcclHeader(llvm::StringRef name);
 class Questions {
 public:
   /// `sources` are all the files that any unit may read.
-  Questions(const Settings &settings, const Files &files, const BuildFacts &build, std::vector<Path> sources);
+  Questions(const Settings &settings, const Files &files, const BuildFacts &build, std::span<const PlannedUnit> units,
+            std::vector<Path> sources);
 
   /// The files of the unit whose own text has a question.
   std::vector<Path> askingFiles(const PlannedUnit &unit, const IncludeGraph &graph);
@@ -54,11 +55,16 @@ private:
   bool mayLackMacro(llvm::StringRef macro, Path tester, const PlannedUnit &unit, const IncludeGraph &graph) const;
   const std::vector<Path> &definersOf(llvm::StringRef name);
   bool mayNeed(const DeviceOutline::Entity &declaration, Path declarer, const PlannedUnit &unit);
-  bool isDefinedTwice(llvm::StringRef name, Path definer);
+  /// The files of the units that may read it.
+  const std::set<Path> &sourcesWith(Path file);
+  /// Whether another source of one of its links may define it too.
+  bool isDefinedTwice(llvm::StringRef name, Path source);
   bool shareLink(Path one, Path other);
 
   const Files &files_;
   const BuildFacts &build_;
+  std::span<const PlannedUnit> units_;
+  std::unordered_map<Path, std::set<Path>> sourcesWith_;
   Version target_;
   std::optional<std::unordered_map<Path, std::set<size_t>>> links_; ///< That each source goes into.
   std::vector<Path> sources_;

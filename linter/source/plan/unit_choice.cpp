@@ -80,7 +80,7 @@ UnitChoice::UnitChoice(const Settings &settings, const Files &files, const Inven
     const std::vector<Path> &live = graphs_.emplace_back(files, unit, definedDeadMacros_).live();
     sources.insert(live.begin(), live.end());
   }
-  questions_.emplace(settings, files, build, std::vector(sources.begin(), sources.end()));
+  questions_.emplace(settings, files, build, units, std::vector(sources.begin(), sources.end()));
   gatherQuestions();
   for (const auto &[index, unit] : llvm::enumerate(units))
     if (questions_->mayLink(unit))
