@@ -7,7 +7,8 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/ADT/StringSet.h>
-#include <llvm/Support/Regex.h>
+
+#include "builds/edit/build_text.h"
 
 namespace culift {
 
@@ -31,14 +32,6 @@ std::optional<std::string_view> oppositeOf(std::string_view value) {
   return std::nullopt;
 }
 
-/// Every configuration asks of the same few words, and matching is slow.
-bool matches(const llvm::Regex &pattern, std::string_view word, llvm::StringMap<bool> &answers) {
-  const auto [answer, isNew] = answers.try_emplace(word);
-  if (isNew)
-    answer->second = pattern.match(word);
-  return answer->second;
-}
-
 } // namespace
 
 TracedText anyOtherValue() { return TracedText::unknown(); }
@@ -51,23 +44,18 @@ bool isDecidable(const TracedText &text) {
 }
 
 bool namesOtherPlatform(std::string_view word) {
-  static const llvm::Regex pattern(
-      "(^|[^a-z])(darwin|mac|macos|macosx|osx|apple|ios|win|windows|mingw|cygwin|msys|msvc|"
-      "qnx|android|freebsd|openbsd|netbsd|sunos|solaris|aix|arm|armv[0-9]+l?|aarch|sbsa|"
-      "ppc|powerpc|i[3-6]86)([^a-z]|$)",
-      llvm::Regex::IgnoreCase);
-  thread_local llvm::StringMap<bool> answers;
-  return matches(pattern, word, answers);
+  return matches("(^|[^a-z])(darwin|mac|macos|macosx|osx|apple|ios|win|windows|mingw|cygwin|msys|msvc|"
+                 "qnx|android|freebsd|openbsd|netbsd|sunos|solaris|aix|arm|armv[0-9]+l?|aarch|sbsa|"
+                 "ppc|powerpc|i[3-6]86)([^a-z]|$)",
+                 llvm::StringRef(word).lower());
 }
 
 bool describesMachine(std::string_view name) {
-  static const llvm::Regex pattern(
-      "(cuda|nvcc|ctk|toolkit)_?(toolkit_?)?(ver|major|minor|release|[0-9])|"
-      "^(host_?name|os|ostype|os_size|x86_64|uname.*|msystem|comspec|systemroot|windir|makelevel|makeflags|"
-      "make_version|make_restarts)$",
-      llvm::Regex::IgnoreCase);
-  thread_local llvm::StringMap<bool> answers;
-  return matches(pattern, name, answers) || namesOtherPlatform(name);
+  return matches("(cuda|nvcc|ctk|toolkit)_?(toolkit_?)?(ver|major|minor|release|[0-9])|"
+                 "^(host_?name|os|ostype|os_size|x86_64|uname.*|msystem|comspec|systemroot|windir|makelevel|makeflags|"
+                 "make_version|make_restarts)$",
+                 llvm::StringRef(name).lower()) ||
+         namesOtherPlatform(name);
 }
 
 std::vector<Switch> switchesOf(const std::string &name, const TracedText &current, const Words &literals,

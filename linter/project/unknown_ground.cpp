@@ -9,6 +9,7 @@
 #include "project/git_index.h"
 #include "text/lines.h"
 #include <llvm/ADT/SetOperations.h>
+#include <llvm/Support/Path.h>
 
 namespace culift {
 namespace {
@@ -24,17 +25,25 @@ std::set<Path> buildFilesMatching(const Files &files, const BuildFacts &build, l
   return matching;
 }
 
-/// The builds that test the toolkit's version. Of the many examples that may share such tests, the nearest stand for
-/// all.
-std::set<Path> versionedBuildsNear(const Files &files, const BuildFacts &build, const std::vector<Unit *> &units) {
+/// The builds that read one of `testing`. Of the many examples that share their files, the nearest stand for all.
+std::set<Path> versionedBuildsNear(const Files &files, const BuildFacts &build, const std::set<Path> &testing,
+                                   const std::vector<Unit *> &units) {
   constexpr size_t kMostAlike = 3;
-  const std::set<Path> testing = buildFilesMatching(files, build, "if", "(cuda|nvcc)[a-z_]*(ver|major)");
+  std::set<std::string_view> stems;
+  for (const Unit *unit : units)
+    stems.insert(llvm::sys::path::stem(unit->file.str()));
+  std::set<Path> telling = testing, seen;
+  for (const std::set<Path> &read : llvm::make_second_range(build.filesRead))
+    for (const Path file : read)
+      if (seen.insert(file).second &&
+          llvm::any_of(stems, [&](std::string_view stem) { return llvm::StringRef(files.text(file)).contains(stem); }))
+        telling.insert(file);
   std::map<std::set<Path>, size_t> alike;
   std::set<Path> tops;
   for (const auto &[top, read] : build.filesRead)
-    if (std::set<Path> tests = llvm::set_intersection(read, testing); !tests.empty())
+    if (llvm::set_intersects(read, testing))
       if (llvm::any_of(units, [&](const Unit *unit) { return unit->file.isWithin(top.parent()); }) ||
-          ++alike[std::move(tests)] <= kMostAlike)
+          ++alike[llvm::set_intersection(read, telling)] <= kMostAlike)
         tops.insert(top);
   return tops;
 }
@@ -58,11 +67,12 @@ void doubtModulesOfOlderToolkits(const Settings &settings, const Files &files, c
   for (const Step &step : build.steps)
     for (const Input &input : step.inputs)
       compiled.insert(input.file);
+  const std::set<Path> testing = buildFilesMatching(files, build, "if", "(cuda|nvcc)[a-z_]*(ver|major)");
   for (const auto &[release, units] : suspects) {
     Settings older = settings;
     older.to = release;
     std::set<Path> dropped;
-    const std::set<Path> tops = versionedBuildsNear(files, build, units);
+    const std::set<Path> tops = versionedBuildsNear(files, build, testing, units);
     if (tops.empty())
       continue;
 

@@ -52,7 +52,16 @@ private:
 
 void checkFile(const Project &project, Path file, std::vector<Finding> &findings) {
   const Version target = project.settings.to;
-  const std::vector<Token> all = tokensOutsideConditions(project.files, file);
+  const FileIndex &index = indexOf(project.files, file);
+  std::vector<Token> all;
+  llvm::copy_if(tokensOf(project.files, file), std::back_inserter(all), [&](const Token &token) {
+    return !token.inDirective &&
+           llvm::none_of(index.branchesDeciding(index.branchAt(token.span.offset)),
+                         [&](const FileIndex::Branch *branch) {
+                           return branch->body.contains(token.span) &&
+                                  project.files.text(index.directives[branch->directive].operands) == "0";
+                         });
+  });
   const Tokens tokens = all;
   ZipNames zips;
   for (size_t at = 1, start = 0; at + 1 < tokens.size(); ++at) {
@@ -80,6 +89,8 @@ void checkFile(const Project &project, Path file, std::vector<Finding> &findings
          .fix = Fix{"name Thrust's",
                     {{name.span.atStart(), "thrust::"}},
                     {"the call does not mean a function of the project"}}});
+    if (index.isConditional(name.span.offset))
+      findings.back().doubt();
   }
 }
 

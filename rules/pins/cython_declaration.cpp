@@ -73,11 +73,12 @@ std::vector<Finding> check(const Project &project) {
   for (const Path file : llvm::make_filter_range(project.inventory->files, isCythonFile)) {
     const ReleaseTests tests(project.files, file);
     for (const ScriptLine &line : linesOf(project.files, file)) {
-      const std::optional<bool> isCompiled = tests.isReached(line, project.settings.to, /*onlyCompileTime=*/true);
-      if (isCompiled == false || line[0] == "from")
+      if (tests.isReached(line, project.settings.to, /*onlyCompileTime=*/true) == false || line[0] == "from")
         continue;
+      // Only its name says that a variable holds the release, which can spare a finding but makes no error.
+      const bool isCompiled = !line.under({"IF", "ELIF", "ELSE"});
       if (externBlockOf(line)) {
-        declarations.emplace_back(&line, isCompiled.has_value());
+        declarations.emplace_back(&line, isCompiled);
         continue;
       }
       const auto noteUse = [&](const std::string &name, Span span) {

@@ -64,9 +64,9 @@ std::vector<Finding> check(const Project &project) {
   for (const Path file : project.inventory->files) {
     const llvm::StringRef text = isSourceFile(file) || isPythonOrCython(file) ? project.files.text(file) : "";
     if ((text.contains(".so.") || text.contains(".dll")) &&
-        llvm::any_of(
-            std::array{"dlopen", "dlmopen", "DLL", "LoadLibrary", "load_library", "SoftLink", "softlink", "libname"},
-            [&](llvm::StringRef loader) { return text.contains(loader); }))
+        llvm::any_of(std::array{"dlopen", "dlmopen", "DLL", "LoadLibrary", "load_library", "SoftLink", "softLink",
+                                "Softlink", "softlink", "libname"},
+                     [&](llvm::StringRef loader) { return text.contains(loader); }))
       checkFile(project, file, findings);
   }
   return findings;

@@ -85,6 +85,8 @@ private:
   }
 
   Truth relate(const Node &left, std::string_view operation, const Node &right) const {
+    if (operation == "not in")
+      return negation(relate(left, "in", right));
     if (operation == "in" && right.kind == Kind::List && isRelease(left)) {
       Truth isAbsent = true;
       for (const Node &item : right.children)
@@ -129,10 +131,13 @@ ReleaseTests::ReleaseTests(const Files &files, Path file) : files_(files) {
 std::optional<bool> ReleaseTests::holds(const ScriptLine &test, Version release) const {
   if (test.tokens.size() < 3)
     return std::nullopt;
+  const auto [answer, isNew] = answers_.try_emplace({&test, release});
+  if (!isNew)
+    return answer->second;
   const Span span = test.tokens[1].span.through(test.tokens.back().span);
   python::ExpressionParser parser(TracedText::written(files_.text(span), span.file, span.offset),
                                   python::Dialect::Python);
-  return Decider(files_, variables_, release).decide(parser.expressions());
+  return answer->second = Decider(files_, variables_, release).decide(parser.expressions());
 }
 
 std::optional<bool> ReleaseTests::isReached(const ScriptLine &line, Version release, bool onlyCompileTime) const {

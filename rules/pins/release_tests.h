@@ -18,6 +18,7 @@ public:
 
 private:
   const Files &files_;
+  mutable std::map<std::pair<const ScriptLine *, Version>, std::optional<bool>> answers_;
   std::set<std::string_view> variables_; ///< Those that are given the release, whatever they are called.
 };
 

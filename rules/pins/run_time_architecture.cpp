@@ -20,7 +20,9 @@ bool compilesAtRunTime(llvm::StringRef text) {
 void checkFile(const Project &project, Path file, std::vector<Finding> &findings) {
   const Version target = project.settings.to;
   const size_t first = findings.size();
-  bool mayChoose = matches("nvrtcVersion|nvrtcGet(Num)?SupportedArchs", project.files.text(file));
+  const llvm::StringRef text = project.files.text(file);
+  bool mayChoose = text.contains("nvrtcVersion") || text.contains("SupportedArchs");
+  std::optional<ReleaseTests> tests;
   for (const WrittenString &string : stringsOf(project.files, file)) {
     std::vector<std::string> groups;
     if (!matches("^(--gpu-architecture[= ]|--?arch[= ])?((compute|sm)_([0-9]{2,3}))[af]?$", string.text, &groups))
@@ -30,7 +32,9 @@ void checkFile(const Project &project, Path file, std::vector<Finding> &findings
       mayChoose = true;
       continue;
     }
-    if (string.line && ReleaseTests(project.files, file).isReached(*string.line, target) == false)
+    if (string.line && !tests)
+      tests.emplace(project.files, file);
+    if (string.line && tests->isReached(*string.line, target) == false)
       continue;
     if (groups[1].empty() && !matches("arch", project.files.text(lineAround(project.files, string.span))))
       continue;

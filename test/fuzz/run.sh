@@ -29,6 +29,8 @@ cmake_evaluator) test_files 'CMakeLists\.txt|[^/]*\.cmake' | add_seeds ;;
 shell_interpreter) test_files '[^/]*\.sh' | add_seeds ;;
 other_builds) test_files 'setup\.py|meson\.build|configure\.ac|[^/]*\.vcxproj' | add_seeds ;;
 setup_files) test_files 'Dockerfile|[^/]*\.ya?ml|pyproject\.toml|requirements\.txt' | add_seeds ;;
+source_outline) test_files '[^/]*\.(cu|cuh|hpp)' | add_seeds ;;
+script_lines) test_files '[^/]*\.(py|pyx|pxd)' | add_seeds ;;
 command_line)
   test_files 'compile_commands\.json' | add_seeds
   grep -rhoE '\bnvcc -.*' "$tests" | sort -u | split -l 1 - "$work/corpus/line-"

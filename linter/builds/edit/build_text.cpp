@@ -13,13 +13,21 @@
 namespace culift {
 
 bool matches(std::string_view pattern, std::string_view text, std::vector<std::string> *groups) {
+  struct Compiled {
+    explicit Compiled(llvm::StringRef text) : regex(text) {}
+    llvm::Regex regex;
+    llvm::StringMap<bool> answers; ///< Thousands of commands have the same few words, and matching is slow.
+  };
+  static llvm::StringMap<Compiled> patterns;
+  Compiled &compiled = patterns.try_emplace(pattern, pattern).first->second;
+  const auto [answer, isNew] = compiled.answers.try_emplace(text);
+  if (!isNew && (!groups || !answer->second))
+    return answer->second;
   llvm::SmallVector<llvm::StringRef> found;
-  static llvm::StringMap<llvm::Regex> compiled;
-  if (!compiled.try_emplace(pattern, pattern).first->second.match(text, groups ? &found : nullptr))
-    return false;
-  if (groups)
+  answer->second = compiled.regex.match(text, groups ? &found : nullptr);
+  if (groups && answer->second)
     groups->assign(found.begin(), found.end());
-  return true;
+  return answer->second;
 }
 
 std::optional<BuildText> BuildText::at(const Files &files, Span place, const BuildSystem *reader) {

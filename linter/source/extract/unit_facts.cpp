@@ -155,8 +155,9 @@ void copyFacts(const AstIndex &index, const DeviceGraph &graph, std::vector<Loca
 
 } // namespace
 
-Unit collectUnitFacts(clang::CompilerInstance &compiler, TokenStream &tokens, const std::vector<Candidate> &candidates,
-                      const ParseJob &job, const Files &files, bool includesToolkit) {
+Unit collectUnitFacts(clang::CompilerInstance &compiler, TokenStream &tokens, const Outline &outline,
+                      const std::vector<Candidate> &candidates, const ParseJob &job, const Files &files,
+                      bool includesToolkit) {
   const bool isCuda = job.language == Language::Cuda;
   Unit unit;
   if (tokens.size() == 0 || (!isCuda && !holdsHostFacts(tokens, candidates)))
@@ -175,7 +176,7 @@ Unit collectUnitFacts(clang::CompilerInstance &compiler, TokenStream &tokens, co
     std::vector<LocatedReference> references = confirmReferences(candidates, {tokens, index, ast, files, seesToolkit});
     // Nobody knows what includes a lone header, or calls into it.
     if (!job.isLoneHeader && std::ranges::count(candidates, Candidate::Need::Callers, &Candidate::need) > 0)
-      markUnemitted(references, findUnemittedCode(tokens, job.rdc || job.keepsDeadCode));
+      markUnemitted(references, findUnemittedCode(tokens, outline, job.rdc || job.keepsDeadCode));
     copyFacts(index, *graph, std::move(references), tokens, job, unit);
   });
   return unit;

@@ -152,13 +152,13 @@ protected:
     result_.watchedPlaces = hashPlaces(candidates, tokens);
     compiler.getDiagnostics().setIgnoreAllWarnings(true);
     if (!result_.isForOtherVendor && input_.shouldParse(result_))
-      parse(tokens, candidates);
+      parse(tokens, outline, candidates);
   }
 
 private:
-  void parse(TokenStream &tokens, const std::vector<Candidate> &candidates) {
-    Unit parsed =
-        collectUnitFacts(getCompilerInstance(), tokens, candidates, input_.job, input_.files, result_.includesToolkit);
+  void parse(TokenStream &tokens, const Outline &outline, const std::vector<Candidate> &candidates) {
+    Unit parsed = collectUnitFacts(getCompilerInstance(), tokens, outline, candidates, input_.job, input_.files,
+                                   result_.includesToolkit);
     parsed.includes = std::move(result_.unit.includes);
     parsed.macroTests = std::move(result_.unit.macroTests);
     parsed.architectureChoices = std::move(result_.unit.architectureChoices);

@@ -7,8 +7,8 @@
 
 namespace culift {
 
-std::vector<TokenRange> findUnemittedCode(const TokenStream &tokens, bool keepsExported) {
-  std::vector<OutlineEntry> unreached = outlineOf(tokens);
+std::vector<TokenRange> findUnemittedCode(const TokenStream &tokens, const Outline &outline, bool keepsExported) {
+  std::vector<OutlineEntry> unreached = outline;
   // Operators are called without a name, and host code may hand a function to a library's kernel. A template that
   // nothing names is never instantiated.
   std::erase_if(unreached, [&](const OutlineEntry &entry) {
