@@ -2,6 +2,7 @@
 
 #include "builds/edit/build_text.h"
 #include "builds/read_build.h"
+#include "builds/switches.h"
 #include "knowledge/api.h"
 #include "knowledge/releases.h"
 #include "model/file_kinds.h"
@@ -92,6 +93,17 @@ void doubtModulesOfOlderToolkits(const Settings &settings, const Files &files, c
   }
 }
 
+/// Such a file may well include no header that gives it away.
+void doubtOtherVendorsFolders(Path root, SourceFacts &sources) {
+  for (Unit &unit : sources.units) {
+    std::string words = llvm::StringRef(unit.file.relativeTo(root)).lower();
+    std::ranges::replace_if(words, std::not_fn(llvm::isAlnum), '_');
+    if (unit.steps.empty() && namesOtherVendor(words) && words.find("cuda") == std::string::npos &&
+        unit.file.extension() != ".cu" && !std::exchange(unit.condition.speculative, true))
+      unit.condition.settings.push_back({Setting::Kind::Outcome, "nvcc compiles it", ""});
+  }
+}
+
 void noteAbsentSources(const Settings &settings, const Files &files, const BuildFacts &build, std::vector<Gap> &gaps) {
   std::set<Path> seen;
   for (const Step &step : build.steps)
@@ -177,6 +189,7 @@ void markUnknownGround(const Settings &settings, const Files &files, const Inven
                        const BuildFacts &build, SourceFacts &sources) {
 
   doubtModulesOfOlderToolkits(settings, files, inventory, build, sources);
+  doubtOtherVendorsFolders(settings.root, sources);
   noteAbsentSources(settings, files, build, sources.gaps);
 }
 

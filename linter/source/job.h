@@ -48,6 +48,8 @@ struct ParseJob {
   bool mayLink = true; ///< If not, no fault can come of what it declares and does not define.
   /// Macros that the build sets under some switch. Their code is read by other jobs.
   std::vector<std::string> switchedMacros;
+  /// Macros that the real compile is likely to have and this job lacks, so that what hangs on them is in doubt.
+  std::vector<std::string> unknownMacros;
   /// The file names of the includes that lead to CUDA code, so that a skipped #include can be judged by its name.
   std::vector<std::string> cudaHeaderNames;
   /// The target's headers that the unit asks for with __has_include.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "model/file_kinds.h"
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 
@@ -41,10 +42,26 @@ std::optional<Row> warpCall(const Reference &reference) {
   return rows[0];
 }
 
-/// The old shuffles are not even declared for the newer GPUs. Votes and inline PTX are rejected only by ptxas.
-bool escapesRejection(const Reference &reference) {
+bool namesAnyOf(llvm::StringRef type, const std::vector<std::string> &names) {
+  llvm::SmallVector<llvm::StringRef> words;
+  llvm::SplitString(type, words, " *&<>,:");
+  return llvm::any_of(words, [&](llvm::StringRef word) {
+    return llvm::is_contained(names, word) || word.starts_with("type-parameter");
+  });
+}
+
+/// The old shuffles are not even declared for the newer GPUs, which only a template does not notice until it is used.
+/// Votes and inline PTX are rejected only by ptxas.
+bool escapesRejection(const WarpCallUse &use) {
+  const Reference &reference = *use.reference;
   const std::optional<Row> row = warpCall(reference);
-  return reference.isUnemitted && (!row || (*row)["kind"] != "shuffle");
+  const auto isOfParameter = [&](const Argument &argument) {
+    return argument.type.empty() ||
+           namesAnyOf(argument.type, use.unit->functions[reference.function].templateParameters);
+  };
+  const bool isDependent = reference.function >= 0 && use.unit->functions[reference.function].templateHeader &&
+                           llvm::any_of(reference.arguments, isOfParameter);
+  return reference.isUnemitted && (!row || (*row)["kind"] != "shuffle" || isDependent);
 }
 
 /// One asm statement in a macro may be given a different text by each use.
@@ -76,9 +93,13 @@ void report(const Project &project, const std::vector<WarpCallUse> &uses, const 
     finding.manual = fmt::format("{}\nUse '{}', and give it the mask of the lanes that take part.",
                                  llvm::toString(edits.takeError()), call.replacement);
   }
-  for (const auto &[unit, reference] : uses) {
+  // A header that nothing includes cannot tell what is used, but the sources that share its code can.
+  const auto isSource = [](const WarpCallUse &use) { return sourceKindOf(use.unit->file) < SourceKind::CudaHeader; };
+  const bool isInSource = llvm::any_of(uses, isSource);
+  for (const WarpCallUse &use : uses) {
+    const auto &[unit, reference] = use;
     const std::vector<int> &architectures = reference->passes.architectures;
-    const bool fails = reachesVolta(architectures) && !escapesRejection(*reference);
+    const bool fails = reachesVolta(architectures) && !escapesRejection(use) && (isSource(use) || !isInSource);
     finding.severity = fails ? Severity::Error : Severity::Warning;
     finding.message =
         fails ? fmt::format("'{}' has no lane mask and does not build for sm_{}: CUDA {} replaced it with '{}', which "

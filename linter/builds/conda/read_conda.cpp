@@ -21,8 +21,10 @@ std::string withoutJinja(std::string text) {
 
 void readFile(SetupReader &reader, Path file, const TracedData &top) {
   Setup setup(reader, file);
+  // Other tools keep the packages for each release side by side under that key.
+  const bool isEnvironment = top["dependencies"].kind == TracedData::Kind::Array;
   for (const TracedText &package : top["dependencies"].strings())
-    setup.name("package", package);
+    setup.name("package", package, isEnvironment ? Runs::Surely : Runs::Maybe);
   // Selectors in comments choose among the lines of a recipe.
   for (const char *key : {"channels", "requirements", "outputs"})
     for (const TracedText &package : top[key].strings())

@@ -2,6 +2,7 @@
 
 #include "text/tokens.h"
 
+#include "text/file_index.h"
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/StringExtras.h>
@@ -15,23 +16,35 @@ bool isAnyOf(std::string_view text, std::initializer_list<std::string_view> choi
 
 class Outliner {
 public:
-  Outliner(std::vector<Token> tokens, const DeviceWords &words) : tokens_(std::move(tokens)), words_(words) {}
+  Outliner(std::vector<Token> tokens, const FileIndex &index, const DeviceWords &words)
+      : tokens_(std::move(tokens)), index_(index), words_(words) {}
 
   DeviceOutline run() {
     for (size_t at = 0, start = 0; at < tokens_.size(); ++at) {
       if (words_.qualifiers.contains(text(at)))
         start = (at = readDeclaration(start, at)) + 1;
       else if (text(at) == "{")
-        classes_.push_back(classOpenedBy(std::exchange(start, at + 1), at));
+        scopes_.push_back({classOpenedBy(std::exchange(start, at + 1), at), opensNamespace(at),
+                           index_.branchAt(tokens_[at].span.offset)});
       else if (isAnyOf(text(at), {";", "}"}))
         start = at + 1;
-      if (text(at) == "}" && start == at + 1 && !std::exchange(endedBody_, false) && !classes_.empty())
-        classes_.pop_back();
+      if (text(at) == "}" && start == at + 1 && !std::exchange(endedBody_, false) && !scopes_.empty())
+        scopes_.pop_back();
     }
+    // Branches that each open a brace leave the scopes in doubt.
+    for (DeviceOutline::Entity &definition : outline_.definitions)
+      definition.mayClash |= !scopes_.empty();
     return std::move(outline_);
   }
 
 private:
+  /// An open brace.
+  struct Scope {
+    llvm::StringRef className;
+    bool isNamespace = false; ///< One with a name.
+    int branch = -1;
+  };
+
   llvm::StringRef text(size_t at) const { return at < tokens_.size() ? tokens_[at].text : ""; }
   bool isWord(size_t at) const { return at < tokens_.size() && tokens_[at].kind == Token::Kind::Word; }
 
@@ -52,11 +65,18 @@ private:
     return name;
   }
 
+  bool opensNamespace(size_t brace) const {
+    size_t at = brace - 1;
+    while (text(at - 1) == "::")
+      at -= 2;
+    return text(at - 1) == "namespace";
+  }
+
   /// The class in `Class<T>::name`, else the one around.
   llvm::StringRef ownerOf(size_t name) const {
     size_t at = name - (text(name - 1) == "~" ? 2 : 1);
     if (text(at--) != "::")
-      return classes_.empty() ? "" : classes_.back();
+      return scopes_.empty() ? "" : scopes_.back().className;
     for (ptrdiff_t depth = 0; at < tokens_.size() && (depth > 0 || text(at).starts_with(">")); --at)
       depth += text(at) == "<" ? -1 : llvm::count(text(at), '>');
     return text(at);
@@ -124,7 +144,7 @@ private:
                           [&](size_t each) { return isMatch(text(each)); });
     };
     const auto spells = [&](llvm::StringRef word) { return has([&](llvm::StringRef each) { return each == word; }); };
-    const bool isMember = !classes_.empty() && !classes_.back().empty();
+    const bool isMember = !scopes_.empty() && !scopes_.back().className.empty();
     const bool isLocal =
         has([&](llvm::StringRef each) { return words_.inlines.contains(each); }) || (!isMember && spells("static"));
 
@@ -141,14 +161,19 @@ private:
     }
     entity.isExported =
         !isLocal && !isMember && !isLambda && (!spells("template") || spells("__global__")) && !spells("__shared__");
+    entity.mayClash = isFunction && !spells("template") && (!isMember || spells("friend")) &&
+                      llvm::none_of(scopes_, [&](const Scope &scope) {
+                        return scope.isNamespace && index_.isWithin(entity.offset, scope.branch);
+                      });
     outline_.definitions.push_back(std::move(entity));
     return at;
   }
 
   std::vector<Token> tokens_;
+  const FileIndex &index_;
   const DeviceWords &words_;
   DeviceOutline outline_;
-  std::vector<llvm::StringRef> classes_; ///< For each open brace; empty where it opens no class.
+  std::vector<Scope> scopes_;
   bool endedBody_ = false;
 };
 
@@ -162,7 +187,7 @@ DeviceOutline outlineDeviceCode(const Files &files, Path file, const DeviceWords
     if (!token.inDirective)
       tokens.push_back(token);
   });
-  return Outliner(std::move(tokens), words).run();
+  return Outliner(std::move(tokens), indexOf(files, file), words).run();
 }
 
 } // namespace culift

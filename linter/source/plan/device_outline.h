@@ -12,6 +12,7 @@ struct DeviceOutline {
     std::string key;      ///< With its class and the types of its parameters.
     uint32_t offset = 0;
     bool isExported = false;
+    bool mayClash = false; ///< It may be a plain function of the global namespace, as the toolkit's are.
   };
   std::vector<Entity> declarations, definitions;
   bool hasNotableBody = false; ///< Device code launches a kernel, or calls one of DeviceWords::calls.

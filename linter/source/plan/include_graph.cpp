@@ -23,11 +23,14 @@ namespace {
 using Edge = IncludeGraph::Edge;
 
 /// For `defined(USE_HIP) && defined(FAST)` or `defined(USE_HIP) || defined(USE_SYCL)`. Empty for any other shape.
+/// The 0 of `#if 0` counts as one.
 std::vector<llvm::StringRef> deadMacrosIn(const Files &files, const FileIndex::Directive &test) {
   std::vector<llvm::StringRef> macros;
   bool isPlain = llvm::is_contained({"if", "ifdef", "elif"}, test.keyword), hasOr = false, hasOtherMacro = false;
   forEachToken(files, test.operands, Comments::Skip, [&](const Token &token) {
-    if (token.kind != Token::Kind::Word)
+    if (token.text == "0" && token.span == test.operands)
+      macros.emplace_back(token.text);
+    else if (token.kind != Token::Kind::Word)
       isPlain &= llvm::is_contained({"(", ")", "&&", "||"}, token.text);
     else if (isNeverDefined(token.text))
       macros.emplace_back(token.text);

@@ -120,7 +120,8 @@ const Questions::Signs &Questions::signsOf(Path file) {
   signs.device = outlineDeviceCode(files_, file, device_);
   const auto mayClash = [&](const DeviceOutline::Entity &each) {
     const llvm::StringRef key = each.key;
-    return each.name == "operator" ? key.contains("half") || key.contains("bfloat") : provided_.contains(each.name);
+    return each.mayClash &&
+           (each.name == "operator" ? key.contains("half") || key.contains("bfloat") : provided_.contains(each.name));
   };
   for (const DeviceOutline::Entity &definition : llvm::make_filter_range(signs.device.definitions, mayClash))
     signs.clashingNames.insert(definition.name);

@@ -239,10 +239,10 @@ void UnitChoice::learnFrom(size_t planned, const ParseResult &result) {
   // These stay unread, since another unit may read them for certain.
   visit.explored.insert(result.explored.begin(), result.explored.end());
   for (const Unit &unit : result.units)
-    learnFrom(unit);
+    learnFrom(unit, units_[planned].job.isLoneHeader);
 }
 
-void UnitChoice::learnFrom(const Unit &unit) {
+void UnitChoice::learnFrom(const Unit &unit, bool isLoneHeader) {
   for (const Include &include : unit.includes)
     if (isCcclHeader(include.name) || (include.resolved.empty() && findApi(include.name)))
       filesOfBuild_.insert(include.span.file);
@@ -257,8 +257,12 @@ void UnitChoice::learnFrom(const Unit &unit) {
       filesOfBuild_.insert(reference.span.file);
     if (concernsOtherUnits(files_, reference, settings_.to))
       filesOfInterest_.insert(reference.span.file);
-    // The fixes of these look at all that calls or launches the code.
-    takesAll_ |= reference.kind == Reference::Kind::Variable;
+    // The fixes of these look at all that calls or launches the code, which takes a unit that includes it.
+    if (reference.kind == Reference::Kind::Variable) {
+      takesAll_ |= !isLoneHeader;
+      filesOfInterest_.insert(reference.span.file);
+      neededNames_.emplace(reference.name.substr(reference.name.rfind(':') + 1));
+    }
     if (api && reference.onDevice && !reference.isUncertain && reference.function >= 0 && api->library == "device" &&
         api->isRemovedIn(settings_.to)) {
       const Function &function = unit.functions[reference.function];

@@ -42,7 +42,7 @@ private:
   void gatherQuestions();
   /// Adds up to `most` units that may read what those before them did not. False if there are none.
   bool pursue(Question &question, size_t most, std::set<size_t> &round);
-  void learnFrom(const Unit &unit);
+  void learnFrom(const Unit &unit, bool isLoneHeader);
   void prepareJob(size_t index);
   bool matters(Path file) const { return !settings_.isSlice() || llvm::is_contained(settings_.slice, file); }
   size_t surroundingsOf(size_t index) const;

@@ -11,6 +11,7 @@
 #include <set>
 #include <unordered_set>
 
+#include "source/plan/unknown_macros.h"
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Path.h>
@@ -48,6 +49,7 @@ public:
     addUncovered({SourceKind::CudaHeader, SourceKind::Header});
     for (PlannedUnit &unit : plan_.units)
       answerFeatureTests(unit);
+    noteUnknownMacros(files_, build, plan_.units);
     return std::move(plan_);
   }
 

@@ -109,11 +109,13 @@ void DirectiveRecorder::InclusionDirective(SourceLocation hash, const clang::Tok
 void DirectiveRecorder::noteTest(SourceLocation location, llvm::StringRef macro, bool isDefined, bool usesValue) {
   // Reserved names are the compiler's, and a macro that the build sets at times is the build's. Whoever includes a
   // lone header may set a switch, but a value has to come from somewhere.
-  const bool mayComeFromHeader = !isDefined && !macro.starts_with("_") && (usesValue || !isDeadMacro(macro)) &&
+  const bool mayComeFromHeader = !isDefined && !macro.starts_with("_") &&
+                                 (usesValue ? !isNeverDefined(macro) : !isDeadMacro(macro)) &&
                                  !llvm::is_contained(job_.switchedMacros, macro);
   (isDefined || macro.starts_with("_") || isDeadMacro(macro) ? pending_.testsOthers : pending_.testsUnset) = true;
   pending_.usesVersion |= usesValue && isDefined && isToolkitVersionMacro(macro);
   pending_.isDoubtful |= mayComeFromHeader && (lacksHeaders_ || (job_.isLoneHeader && usesValue));
+  pending_.isDoubtful |= !isDefined && llvm::is_contained(job_.unknownMacros, macro);
   const Span span = tokens_.spanAt(location, macro.size());
   if (span && isWatchedWord(macro) && isWatchedName(macro))
     result_.unit.macroTests.push_back({macro.str(), span, directiveAround(location), isDefined, usesValue});

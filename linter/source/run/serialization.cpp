@@ -30,8 +30,8 @@ CULIFT_FIELDS(CodePlace, file, branch)
 CULIFT_FIELDS(ParseResult, units, gaps, read, explored)
 CULIFT_FIELDS(AskingFile, file, branches, ways)
 CULIFT_FIELDS(ParseJob, file, language, standard, defines, includeFolders, forcedIncludes, architectures,
-              formerArchitecture, target, rdc, keepsDeadCode, isLoneHeader, mayLink, switchedMacros, cudaHeaderNames,
-              probedHeaders, focus, exploredHeaders, askingFiles)
+              formerArchitecture, target, rdc, keepsDeadCode, isLoneHeader, mayLink, switchedMacros, unknownMacros,
+              cudaHeaderNames, probedHeaders, focus, exploredHeaders, askingFiles)
 
 std::string serialize(const ParseJob &job, Path root) { return bytesOf(job, root); }
 
