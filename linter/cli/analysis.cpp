@@ -200,6 +200,7 @@ void judge(const Request &request, const Files &files, const Survey &survey, con
   const Project project{settings, files, build, sources, binaries, buildWith, &listed};
   analysis.findings = applyRules(request, project, timings);
   doubtPinnedCccl(project, analysis.findings);
+  doubtMacrosOfBuiltFiles(project, analysis.findings);
   Scope scope(request, build);
   addCompilerFindings(request, project, scope, analysis);
   mergeLinkedSources(settings.root, analysis.findings);

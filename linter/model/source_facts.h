@@ -55,6 +55,8 @@ struct Function {
   bool hidesConstantUse = false;
   /// Its name stands somewhere without a call or a launch, so it may be entered through a pointer.
   bool isAddressTaken = false;
+  /// A condition over it hangs on a macro whose value is not known.
+  bool isDoubtful = false;
   FlowGraph flow;
 };
 

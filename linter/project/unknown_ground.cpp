@@ -155,6 +155,17 @@ void doubtPinnedCccl(const Project &project, std::vector<Finding> &findings) {
       finding.doubt("unless the CCCL that the project pins is older");
 }
 
+void doubtMacrosOfBuiltFiles(const Project &project, std::vector<Finding> &findings) {
+  std::unordered_set<Path> built;
+  for (const Unit &unit : project.sources.units)
+    for (const Include &include : unit.steps.empty() ? std::span<const Include>() : unit.includes)
+      built.insert(include.resolved);
+  for (Finding &finding : findings)
+    if (built.contains(finding.span.file) &&
+        std::ranges::count(finding.when.settings, Setting::Kind::Macro, &Setting::kind) > 0)
+      finding.doubt();
+}
+
 void assumeGeneratedFiles(const Files &files, const BuildFacts &build) {
   std::map<Path, std::string> texts;
   for (const auto &[file, generated] : build.generated.files)

@@ -21,4 +21,7 @@ void doubtPinnedCccl(const Project &project, std::vector<Finding> &findings);
 void markUnknownGround(const Settings &settings, const Files &files, const Inventory &inventory,
                        const BuildFacts &build, SourceFacts &sources);
 
+/// A file that no build covers may be given any macro, but the build knows what the files that it does cover are given.
+void doubtMacrosOfBuiltFiles(const Project &project, std::vector<Finding> &findings);
+
 } // namespace culift

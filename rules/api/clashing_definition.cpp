@@ -134,6 +134,8 @@ std::vector<Finding> check(const Project &project) {
         continue;
       drafts.push_back(report(project, unit, function, *row));
       proposeFix(project, tokens, unit, function, *row, drafts.back());
+      if (function.isDoubtful)
+        drafts.back().finding.doubt("if the #if around it holds");
     }
   return addPrerequisites(project, std::move(drafts));
 }

@@ -138,6 +138,7 @@ void copyFacts(const AstIndex &index, const DeviceGraph &graph, std::vector<Loca
     unit.functions.back().isAddressTaken =
         (method && method->isVirtual()) || (!llvm::isa<clang::CXXConstructorDecl>(definition.function) &&
                                             values.contains(definition.function->getNameAsString()));
+    unit.functions.back().isDoubtful = definition.tokens && tokens.isDoubtful(definition.tokens.last);
     unit.functions.back().kernels = graph.kernelsReaching(*definition.function);
   }
   for (auto &[reference, token] : references) {

@@ -108,6 +108,15 @@ size_t UnitChoice::surroundingsOf(size_t index) const {
   return hash;
 }
 
+bool UnitChoice::suitsCccl(const PlannedUnit &unit) const {
+  return llvm::all_of(unit.steps, [&](size_t index) {
+    const Step &step = build_.steps[index];
+    return unit.job.language == Language::Cuda && step.driver == Driver::Nvcc &&
+           (!step.standard ||
+            llvm::is_contained({"17", "20", "23"}, llvm::StringRef(step.standard->str()).take_back(2)));
+  });
+}
+
 void UnitChoice::gatherQuestions() {
   const auto certaintyOf = [&](size_t index) {
     return std::pair(units_[index].condition.speculative, !units_[index].condition.isDefault());
@@ -116,7 +125,7 @@ void UnitChoice::gatherQuestions() {
   for (const auto &[index, unit] : llvm::enumerate(units_)) {
     const size_t shape = llvm::hash_combine(unit.job.language, unit.steps.empty(), unit.job.formerArchitecture,
                                             graphs_[index].hasUnknownHeader());
-    const size_t build = llvm::hash_combine(shape, certaintyOf(index), surroundingsOf(index));
+    const size_t build = llvm::hash_combine(shape, certaintyOf(index), surroundingsOf(index), suitsCccl(unit));
     for (const Path file : questions_->askingFiles(unit, graphs_[index])) {
       if (!matters(file))
         continue;
@@ -127,6 +136,7 @@ void UnitChoice::gatherQuestions() {
         Question &question = alike[{&file.str(), llvm::hash_combine(meaning, isOfBuild ? build : shape), isOfBuild}];
         question.file = file;
         question.isOfBuild = isOfBuild && !questions_->concernsEachBuild(file, unit);
+        question.suitsCccl = suitsCccl(unit);
         question.readers.push_back(index);
       }
     }
@@ -159,7 +169,7 @@ void UnitChoice::gatherQuestions() {
 
 bool UnitChoice::pursue(Question &question, size_t most, std::set<size_t> &round) {
   const Path file = question.file;
-  if (question.isOfBuild && !filesOfBuild_.contains(file))
+  if (question.isOfBuild && !filesOfBuild_.contains(file) && (question.suitsCccl || !filesWithCccl_.contains(file)))
     return true;
   for (const size_t index : question.readers)
     if (const auto read = visits_[index].branches.find(file); read != visits_[index].branches.end())
@@ -244,8 +254,10 @@ void UnitChoice::learnFrom(size_t planned, const ParseResult &result) {
 
 void UnitChoice::learnFrom(const Unit &unit, bool isLoneHeader) {
   for (const Include &include : unit.includes)
-    if (isCcclHeader(include.name) || (include.resolved.empty() && findApi(include.name)))
+    if (include.resolved.empty() && findApi(include.name))
       filesOfBuild_.insert(include.span.file);
+    else if (isCcclHeader(include.name))
+      filesWithCccl_.insert(include.span.file);
   // A test that goes another way on a newer GPU makes it unsafe to raise any list that it is compiled for.
   std::map<Span, Span> taken;
   for (const ArchitectureChoice &choice : unit.architectureChoices)
@@ -254,7 +266,7 @@ void UnitChoice::learnFrom(const Unit &unit, bool isLoneHeader) {
   for (const Reference &reference : unit.references) {
     const std::optional<Api> api = findApi(reference.name);
     if (isWatchedNamespace(llvm::StringRef(reference.name).split("::").first))
-      filesOfBuild_.insert(reference.span.file);
+      filesWithCccl_.insert(reference.span.file);
     if (concernsOtherUnits(files_, reference, settings_.to))
       filesOfInterest_.insert(reference.span.file);
     // The fixes of these look at all that calls or launches the code, which takes a unit that includes it.

@@ -26,6 +26,8 @@ private:
     std::set<int> unexplored;    ///< Those that unset macros have not led to either.
     /// It differs from another only in how the unit is built, which matters only if the file is among `filesOfBuild_`.
     bool isOfBuild = false;
+    /// nvcc compiles its readers as C++17 or later, which is all that Thrust, CUB and libcu++ ask of a build.
+    bool suitsCccl = false;
     /// For readers, a hash of what decides the unread branches, and of what decides whether they include the file.
     std::unordered_map<size_t, size_t> outcomes, ways;
   };
@@ -46,6 +48,7 @@ private:
   void prepareJob(size_t index);
   bool matters(Path file) const { return !settings_.isSlice() || llvm::is_contained(settings_.slice, file); }
   size_t surroundingsOf(size_t index) const;
+  bool suitsCccl(const PlannedUnit &unit) const;
 
   const Files &files_;
   const BuildFacts &build_;
@@ -59,6 +62,7 @@ private:
   std::unordered_map<Path, std::set<int>> asking_; ///< With the branches that any unit has read.
   std::set<size_t> linking_;
   std::unordered_set<Path> filesOfInterest_;
+  std::unordered_set<Path> filesWithCccl_;
   std::unordered_set<Path> filesOfBuild_; ///< They use what needs a flag or a folder from the build.
   std::set<std::string> neededNames_;
   const Settings &settings_;

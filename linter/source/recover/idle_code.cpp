@@ -44,7 +44,18 @@ void addDeviceSymbols(const TokenStream &tokens, const Outline &outline, Declara
 void addCandidates(const TokenStream &tokens, const Outline &outline, const std::vector<Candidate> &candidates,
                    DeclarationReach &reach) {
   llvm::DenseSet<const clang::IdentifierInfo *> words;
+  llvm::DenseSet<const clang::IdentifierInfo *> namespaces;
+  for (int at = 0; at < tokens.size(); ++at)
+    if (tokens[at].is(tok::kw_namespace) && tokens[at - 1].isNot(tok::kw_using) && tokens[at + 1].is(tok::identifier))
+      namespaces.insert(tokens[at + 1].getIdentifierInfo());
   for (const Candidate &candidate : candidates) {
+    // Nothing but the first word can make `thrust::sort` the project's, unless it opens that namespace too.
+    if (const clang::IdentifierInfo *first = tokens[candidate.tokens.first].getIdentifierInfo();
+        candidate.need == Candidate::Need::Nothing && candidate.tokens.first < candidate.tokens.last &&
+        !namespaces.contains(first)) {
+      words.insert(first);
+      continue;
+    }
     if (const int index = entryAround(outline, candidate.tokens.first);
         index >= 0 && candidate.need != Candidate::Need::Word)
       reach.add(index);

@@ -146,7 +146,7 @@ private:
     } else if (candidate.need != Need::DeviceCode) {
       // Only a template's callers show which struct a field belongs to.
       keep(index, candidate.kind == Reference::Kind::Field && entry.isTemplated && mayHaveOwner(candidate));
-    } else if (runsOnDevice(entry) || hasDeviceLambda(entry.body)) {
+    } else if (runsOnDevice(entry) || isInDeviceLambda(candidate.tokens.first, entry.body)) {
       keepsDeviceCode_ = followsUnusedCode_ = true;
       keep(index, /*followCallers=*/true);
     }
@@ -170,8 +170,15 @@ private:
     return false;
   }
 
-  bool hasDeviceLambda(TokenRange body) const {
-    return llvm::any_of(llvm::seq(body.first, body.last), [&](int at) { return qualifierAt(tokens_, at) == "device"; });
+  bool isInDeviceLambda(int token, TokenRange body) const {
+    for (int at = body.first; at < token; ++at)
+      if (qualifierAt(tokens_, at) == "device") {
+        while (at < token && tokens_[at].isNot(tok::l_brace))
+          at = std::max(at, tokens_.partner(at)) + 1;
+        if (tokens_.partner(at) > token)
+          return true;
+      }
+    return false;
   }
 
   bool mayHaveOwner(const Candidate &field) {

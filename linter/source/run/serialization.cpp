@@ -15,7 +15,8 @@ CULIFT_FIELDS(Passes, host, architectures)
 CULIFT_FIELDS(Variable, name, nameSpan, firstDeclaration, span, storage, writtenType, type, isExtern, isInternal,
               isMember)
 CULIFT_FIELDS(Function, name, nameSpan, firstDeclaration, span, templateHeader, templateParameters, space, isMember,
-              isInternal, passes, kernels, parameters, locals, body, complete, hidesConstantUse, isAddressTaken, flow)
+              isInternal, passes, kernels, parameters, locals, body, complete, hidesConstantUse, isAddressTaken,
+              isDoubtful, flow)
 CULIFT_FIELDS(Argument, span, type, value, isString)
 CULIFT_FIELDS(Reference, kind, name, span, qualified, site, declaration, call, isCall, hasTemplateArguments, isPasted,
               isUncertain, arguments, function, onDevice, passes, isUnemitted)
