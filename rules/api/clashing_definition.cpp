@@ -10,6 +10,7 @@
 #include <algorithm>
 
 #include "knowledge/toolkit_headers.h"
+#include "model/file_kinds.h"
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -108,6 +109,9 @@ Draft report(const Project &project, const Unit &unit, const Function &function,
     draft.finding.severity = Severity::Warning;
     draft.finding.message += fmt::format(", unless {} is defined", row["unless"]);
   }
+  // Whatever does include it may ask for the architecture first.
+  if (sourceKindOf(unit.file) >= SourceKind::CudaHeader)
+    draft.finding.severity = Severity::Warning;
   draft.finding.under(unit.condition);
   return draft;
 }

@@ -69,7 +69,7 @@ public:
   }
 
 private:
-  bool mustStay(const Finding &finding, Path buildFile) {
+  bool mustStay(const Finding &finding, const Command &command) {
     const int number = numberOf(finding);
     const Architecture *architecture = findArchitecture(number);
     const std::vector<int> &gpus = project_.settings.gpus;
@@ -78,12 +78,16 @@ private:
     };
     if (!architecture || !architecture->isBuiltBy(left_) || (!gpus.empty() && llvm::none_of(gpus, needsIt)))
       return false;
-    if (buildsRead_.insert(buildFile).second)
-      for (const Step &step : project_.buildWith(left_, buildFile, std::nullopt).steps)
-        for (const CodeRequest &request : step.codeRequests)
-          for (const ArchitectureName *name : namesIn(request))
-            builtToday_.emplace(siteOf(*name).atEnd(), name->number);
-    return builtToday_.contains({finding.span.atEnd(), number});
+    const auto isBuiltToday = [&](const std::optional<Condition> &only) {
+      if (buildsRead_.emplace(command.buildFile, only).second)
+        for (const Step &step : project_.buildWith(left_, command.buildFile, only).steps)
+          for (const CodeRequest &request : step.codeRequests)
+            for (const ArchitectureName *name : namesIn(request))
+              builtToday_.emplace(siteOf(*name).atEnd(), name->number);
+      return builtToday_.contains({finding.span.atEnd(), number});
+    };
+    // One configuration mostly answers for all.
+    return isBuiltToday(command.condition) || isBuiltToday(std::nullopt);
   }
 
   void keep(const Region &region) {
@@ -91,7 +95,7 @@ private:
     std::vector<Finding *> kept;
     for (Finding *finding : region.findings) {
       all.insert(finding->fix->edits.begin(), finding->fix->edits.end());
-      if (mustStay(*finding, region.step->command.buildFile))
+      if (mustStay(*finding, region.step->command))
         kept.push_back(finding);
       else if (!findArchitecture(numberOf(*finding)) || !findArchitecture(numberOf(*finding))->isBuiltBy(left_))
         forBoth.insert(finding->fix->edits.begin(), finding->fix->edits.end());
@@ -134,7 +138,7 @@ private:
 
   const Project &project_;
   Version left_;
-  std::set<Path> buildsRead_;
+  std::set<std::pair<Path, std::optional<Condition>>> buildsRead_;
   std::set<std::pair<Span, int>> builtToday_;
 };
 

@@ -42,26 +42,14 @@ std::optional<Row> warpCall(const Reference &reference) {
   return rows[0];
 }
 
-bool namesAnyOf(llvm::StringRef type, const std::vector<std::string> &names) {
-  llvm::SmallVector<llvm::StringRef> words;
-  llvm::SplitString(type, words, " *&<>,:");
-  return llvm::any_of(words, [&](llvm::StringRef word) {
-    return llvm::is_contained(names, word) || word.starts_with("type-parameter");
-  });
-}
-
 /// The old shuffles are not even declared for the newer GPUs, which only a template does not notice until it is used.
 /// Votes and inline PTX are rejected only by ptxas.
 bool escapesRejection(const WarpCallUse &use) {
   const Reference &reference = *use.reference;
   const std::optional<Row> row = warpCall(reference);
-  const auto isOfParameter = [&](const Argument &argument) {
-    return argument.type.empty() ||
-           namesAnyOf(argument.type, use.unit->functions[reference.function].templateParameters);
-  };
-  const bool isDependent = reference.function >= 0 && use.unit->functions[reference.function].templateHeader &&
-                           llvm::any_of(reference.arguments, isOfParameter);
-  return reference.isUnemitted && (!row || (*row)["kind"] != "shuffle" || isDependent);
+  const Function *function = reference.function < 0 ? nullptr : &use.unit->functions[reference.function];
+  const bool mayBeTemplate = function && (function->templateHeader || function->isMember);
+  return reference.isUnemitted && (!row || (*row)["kind"] != "shuffle" || mayBeTemplate);
 }
 
 /// One asm statement in a macro may be given a different text by each use.

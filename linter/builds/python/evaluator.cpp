@@ -16,6 +16,11 @@ using Kind = Node::Kind;
 
 constexpr unsigned kDeepestNesting = 400;
 
+template <Dialect Language>
+Script parseFile(const Files &files, Path file) {
+  return parseScript(TracedText::written(llvm::cantFail(readBuildFile(files, file)), file, 0), Language);
+}
+
 bool isSame(const Value &one, const Value &other) {
   return one.kind == other.kind && one.container == other.container && one.text.str() == other.text.str();
 }
@@ -39,16 +44,15 @@ void Evaluator::runFile(Path file, Scope &scope) {
   llvm::Expected<std::string_view> text = readBuildFile(context().files, file);
   if (!text)
     return reading.gaps.push_back({Span::whole(file), llvm::toString(text.takeError())});
-  const auto [script, isNew] = setup_.scripts.try_emplace(file);
-  if (isNew)
-    script->second = parseScript(TracedText::written(*text, file, 0), dialect_);
-  for (const Span statement : script->second.tooDeep)
+  const Script &script = context().files.derived(file, dialect_ == Dialect::Python ? parseFile<Dialect::Python>
+                                                                                   : parseFile<Dialect::Meson>);
+  for (const Span statement : script.tooDeep)
     reading.gaps.push_back({statement, "this statement is nested too deeply, so its flags are not checked"});
-  for (const Span statement : script->second.skipped)
+  for (const Span statement : script.skipped)
     if (mentionsGpu(context().files.text(wholeLines(context().files, statement))))
       reading.gaps.push_back({statement, "this statement was not understood, so its flags are not checked"});
   const llvm::SaveAndRestore entered(scope_, &scope);
-  evaluate(script->second.body);
+  evaluate(script.body);
   if (flow_ < Flow::Refused)
     flow_ = Flow::Next;
 }

@@ -14,9 +14,6 @@ namespace culift::python {
 /// A class of the script, and each of its objects, is a dictionary with this key.
 constexpr std::string_view kClassKey = "__class__";
 
-/// Parsed files, kept across the runs of one reader.
-using Scripts = std::map<Path, Script>;
-
 /// Runs a build script in memory. A subclass supplies what the script calls, and collects the commands.
 /// Both sides of an unknown condition are run, and what they change outside themselves becomes unknown.
 class Evaluator {
@@ -26,7 +23,7 @@ public:
 
   struct Setup {
     const BuildContext &context;
-    Scripts &scripts;
+
     Path topFile;
     const Configuration &configuration;
   };

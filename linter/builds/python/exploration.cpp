@@ -9,13 +9,13 @@ namespace culift::python {
 
 void explore(const BuildContext &context, Path topFile,
              llvm::function_ref<std::unique_ptr<Evaluator>(const Evaluator::Setup &)> makeEvaluator, Reading &reading) {
-  Scripts scripts;
+
   std::unordered_set<std::string> seen;
   size_t steps = 0;
   bool isRefusedByDefault = false;
 
   const bool isComplete = exploreConfigurations(context, [&](const Configuration &configuration) {
-    const std::unique_ptr<Evaluator> evaluator = makeEvaluator({context, scripts, topFile, configuration});
+    const std::unique_ptr<Evaluator> evaluator = makeEvaluator({context, topFile, configuration});
     evaluator->run();
 
     const Condition condition = configuration.spelledOut(context.files);

@@ -97,7 +97,11 @@ private:
   /// As measured on CMake 3.25. What is unknown counts for the device link, so that its absence is never a guess.
   bool needsDeviceLink(const std::vector<const Target *> &closure) {
     const Target &target = *closure.front();
-    if (!project_.languages.contains("CUDA") || target.usesFindCuda)
+    // Code that was not read may have enabled the language.
+    const auto compilesCuda = [&](const Target *each) {
+      return !each->usesFindCuda && sources_.contentsOf(*each).languages.contains("CUDA");
+    };
+    if ((!project_.languages.contains("CUDA") && llvm::none_of(closure, compilesCuda)) || target.usesFindCuda)
       return false;
     if (target.properties.has("CUDA_RESOLVE_DEVICE_SYMBOLS"))
       return truthOf(target.properties["CUDA_RESOLVE_DEVICE_SYMBOLS"]) != false;
