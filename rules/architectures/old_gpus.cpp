@@ -69,6 +69,11 @@ public:
   }
 
 private:
+  /// A build that names a GPU newer than the release being left is used with later toolkits too.
+  Version toolkitFor(const Architecture &architecture) const {
+    return left_ < architecture.first && architecture.removed ? releaseBeingLeft({.to = *architecture.removed}) : left_;
+  }
+
   bool mustStay(const Finding &finding, const Command &command) {
     const int number = numberOf(finding);
     const Architecture *architecture = findArchitecture(number);
@@ -76,11 +81,13 @@ private:
     const auto needsIt = [&](int gpu) {
       return gpu >= number && !findArchitecture(gpu)->isBuiltBy(project_.settings.to);
     };
-    if (!architecture || !architecture->isBuiltBy(left_) || (!gpus.empty() && llvm::none_of(gpus, needsIt)))
+    if (!architecture || !architecture->isBuiltBy(toolkitFor(*architecture)) ||
+        (!gpus.empty() && llvm::none_of(gpus, needsIt)))
       return false;
+    const Version toolkit = toolkitFor(*architecture);
     const auto isBuiltToday = [&](const std::optional<Condition> &only) {
-      if (buildsRead_.emplace(command.buildFile, only).second)
-        for (const Step &step : project_.buildWith(left_, command.buildFile, only).steps)
+      if (buildsRead_.emplace(toolkit, command.buildFile, only).second)
+        for (const Step &step : project_.buildWith(toolkit, command.buildFile, only).steps)
           for (const CodeRequest &request : step.codeRequests)
             for (const ArchitectureName *name : namesIn(request))
               builtToday_.emplace(siteOf(*name).atEnd(), name->number);
@@ -121,7 +128,7 @@ private:
     if (!edits) {
       for (Finding *finding : kept)
         finding->fix->assume(fmt::format("no {} GPU is still in use, since CUDA {} stops building for it too",
-                                         finding->subject, left_.str()));
+                                         finding->subject, toolkitFor(*findArchitecture(numberOf(*finding))).str()));
       return;
     }
 
@@ -138,7 +145,7 @@ private:
 
   const Project &project_;
   Version left_;
-  std::set<std::pair<Path, std::optional<Condition>>> buildsRead_;
+  std::set<std::tuple<Version, Path, std::optional<Condition>>> buildsRead_;
   std::set<std::pair<Span, int>> builtToday_;
 };
 
