@@ -11,6 +11,7 @@
 #include <unordered_set>
 
 #include "builds/command/programs.h"
+#include "builds/edit/build_text.h"
 #include <llvm/ADT/STLExtras.h>
 
 namespace culift {
@@ -44,6 +45,19 @@ void setAsideOlderToolkits(const Settings &settings, const std::vector<Pin> &pin
     std::erase_if(commands, std::mem_fn(&Command::hasOlderToolkit));
   for (Command &command : commands)
     command.condition.speculative |= command.hasOlderToolkit;
+}
+
+/// A script that runs one command with each of several toolkits is tied to none, and gives each its own flags.
+void doubtLoopsOverToolkits(std::vector<Command> &commands) {
+  std::map<std::tuple<Path, Span, Condition>, std::map<std::string, std::vector<Command *>>> byToolkit;
+  for (Command &command : commands)
+    for (const TracedText &word : command.words)
+      if (word.str().ends_with("/bin/nvcc") && matches("/cuda[-/][0-9.]+/bin/nvcc$", word.str()))
+        byToolkit[{command.buildFile, command.origin, command.condition}][word.str()].push_back(&command);
+  for (const auto &toolkits : llvm::make_second_range(byToolkit))
+    for (const std::vector<Command *> &alike : llvm::make_second_range(toolkits))
+      for (Command *command : alike)
+        command->condition.speculative |= toolkits.size() > 1;
 }
 
 Reading readAllSystems(const Settings &settings, const Files &files, const Inventory &inventory,
@@ -104,6 +118,7 @@ BuildFacts readBuild(const Settings &settings, const Files &files, const Invento
   std::ranges::sort(facts.pins, {}, [](const Pin &pin) { return std::tie(pin.span, pin); });
   facts.pins.erase(llvm::unique(facts.pins), facts.pins.end());
   setAsideOlderToolkits(settings, facts.pins, reading.commands);
+  doubtLoopsOverToolkits(reading.commands);
   std::ranges::stable_partition(reading.commands, [](const Command &each) { return each.condition == Condition(); });
   addSteps(reading.commands, files, facts);
   dropCoveredDatabaseSteps(settings, facts.steps);

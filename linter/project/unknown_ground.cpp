@@ -134,9 +134,12 @@ void doubtPinnedCccl(const Project &project, std::vector<Finding> &findings) {
     if (matches("/(cccl|cub|thrust)(\\.git)?/?$", llvm::StringRef(address).lower()) &&
         project.files.list(folder).empty())
       pinned.push_back(folder);
-  const bool isFetched = !buildFilesMatching(project.files, project.build, "nvidia/",
-                                             "(github.com/|gh:|github_repository +)nvidia/(cccl|cub|thrust)([^a-z]|$)")
-                              .empty();
+  const auto anyLine = [&](llvm::StringRef word, std::string_view pattern) {
+    return !buildFilesMatching(project.files, project.build, word, pattern).empty();
+  };
+  const bool isFetched =
+      anyLine("nvidia/", "(github.com/|gh:|github_repository +)nvidia/(cccl|cub|thrust)([^a-z]|$)") ||
+      anyLine("_cpm_", "rapids_cpm_(cccl|thrust) *\\(");
   const auto takesPinned = [&](size_t index) {
     const Step &step = project.build.steps[index];
     // What add_subdirectory() would add from a submodule that is absent cannot be seen.

@@ -5,23 +5,32 @@
 
 namespace culift {
 
-bool UnitSharing::mentions(const std::vector<Path> &closure, std::string_view word) {
-  return llvm::any_of(closure, [&](Path file) { return indexOf(files_, file).mentions(word); });
+UnitSharing::KnownClosure &UnitSharing::knownAs(const std::vector<Path> &closure) {
+  const auto [entry, isNew] =
+      closures_.try_emplace({reinterpret_cast<const char *>(closure.data()), closure.size() * sizeof(Path)});
+  if (isNew)
+    entry->second.files = closure;
+  return entry->second;
 }
 
-std::string UnitSharing::shapeOf(const ParseJob &job, const std::vector<Path> &closure) {
+bool UnitSharing::mentions(KnownClosure &closure, std::string_view word) {
+  const auto [answer, isNew] = closure.mentions.try_emplace(word);
+  if (isNew)
+    answer->second = llvm::any_of(closure.files, [&](Path file) { return indexOf(files_, file).mentions(word); });
+  return answer->second;
+}
+
+std::string UnitSharing::shapeOf(const ParseJob &job, KnownClosure &closure) {
   std::string shape =
       fmt::format("{} {} {} {}", static_cast<int>(job.language), job.keepsDeadCode,
                   job.rdc && mentions(closure, "__CUDACC_RDC__"), mentions(closure, "__cplusplus") ? job.standard : "");
   shape += fmt::format(" {}", job.formerArchitecture);
   for (const int architecture : job.architectures)
     shape += fmt::format(" {}", architecture);
-  shape += '\n';
-  shape.append(reinterpret_cast<const char *>(closure.data()), closure.size() * sizeof(Path));
-  return shape;
+  return fmt::format("{} {}", shape, fmt::ptr(&closure));
 }
 
-UnitSharing::Defines UnitSharing::definesSeenBy(const ParseJob &job, const std::vector<Path> &closure) {
+UnitSharing::Defines UnitSharing::definesSeenBy(const ParseJob &job, KnownClosure &closure) {
   Defines seen;
   llvm::copy_if(job.defines, std::back_inserter(seen),
                 [&](const std::string &define) { return mentions(closure, macroOf(define)); });
@@ -52,7 +61,7 @@ UnitSharing::Context UnitSharing::contextOf(const PlannedUnit &unit, Path header
 }
 
 bool UnitSharing::othersShowSwitch(const PlannedUnit &unit, Defines defines) {
-  Defines own = definesSeenBy(unit.job, unit.closure);
+  Defines own = definesSeenBy(unit.job, knownAs(unit.closure));
   llvm::sort(own);
   llvm::sort(defines);
   Defines change;
@@ -67,13 +76,19 @@ bool UnitSharing::othersShowSwitch(const PlannedUnit &unit, Defines defines) {
 size_t UnitSharing::unitFor(const ParseJob &job, const std::vector<Path> &closure, const Condition &condition,
                             const std::vector<PlannedUnit> &planned) {
   const size_t fresh = planned.size();
-  const std::string shape = shapeOf(job, closure);
-  const Defines defines = definesSeenBy(job, closure);
+  KnownClosure &files = knownAs(closure);
+  const std::string shape = shapeOf(job, files);
+  const Defines defines = definesSeenBy(job, files);
+  if (const auto standIn = standIns_.find({shape, defines}); standIn != standIns_.end() && !condition.isDefault() &&
+                                                             !bySignature_.contains(standIn->first) &&
+                                                             planned[standIn->second].job.rdc == job.rdc)
+    return standIn->second;
   const auto [known, added] = bySignature_.try_emplace({shape, defines}, fresh);
   const size_t first = firstByShapeAndRdc_.try_emplace({shape, job.rdc}, known->second).first->second;
   if (!added || first == fresh || condition.isDefault() || planned[first].condition.speculative ||
       !othersShowSwitch(planned[first], defines))
     return known->second;
+  standIns_[known->first] = first;
   bySignature_.erase(known);
   return first;
 }

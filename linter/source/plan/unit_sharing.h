@@ -2,6 +2,7 @@
 
 #include "source/plan/switch_reach.h"
 #include "source/plan/unit_plan.h"
+#include <llvm/ADT/StringMap.h>
 
 namespace culift {
 
@@ -28,16 +29,25 @@ public:
 private:
   using Defines = std::vector<std::string>;
 
-  bool mentions(const std::vector<Path> &closure, std::string_view word);
+  /// Thousands of commands may have the same closure.
+  struct KnownClosure {
+    std::vector<Path> files;
+    llvm::StringMap<bool> mentions;
+  };
+  KnownClosure &knownAs(const std::vector<Path> &closure);
+  bool mentions(KnownClosure &closure, std::string_view word);
   /// Equal for jobs that differ only in macros, and in what their files never look at.
-  std::string shapeOf(const ParseJob &job, const std::vector<Path> &closure);
-  Defines definesSeenBy(const ParseJob &job, const std::vector<Path> &closure);
+  std::string shapeOf(const ParseJob &job, KnownClosure &closure);
+  Defines definesSeenBy(const ParseJob &job, KnownClosure &closure);
   /// Whether `defines`, in place of the unit's own, change only headers that another job reads alike with that change.
   bool othersShowSwitch(const PlannedUnit &unit, Defines defines);
 
   const Files &files_;
   SwitchReach reach_;
+  llvm::StringMap<KnownClosure> closures_;
   std::map<std::pair<std::string, Defines>, size_t> bySignature_;
+  /// The units that stand in for a switch which others show.
+  std::map<std::pair<std::string, Defines>, size_t> standIns_;
   std::map<std::pair<std::string, bool>, size_t> firstByShapeAndRdc_;
   std::set<std::pair<Context, Defines>> switchExplorers_;
   std::set<std::pair<Context, bool>> explorers_;
