@@ -1,10 +1,8 @@
 #include "source/plan/unit_choice.h"
 
-#include "knowledge/api.h"
 #include "knowledge/toolkit_headers.h"
 #include "text/file_index.h"
 
-#include "knowledge/watched_names.h"
 #include "source/name_shape.h"
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Support/Path.h>
@@ -14,23 +12,6 @@ namespace {
 
 /// So few are parsed within a second or two.
 constexpr size_t kFewUnits = 12;
-
-/// Whether the finding or the fix for it may change with what other units that read its file show.
-bool concernsOtherUnits(const Files &files, const Reference &reference, Version target) {
-
-  const std::optional<Api> api = findApi(reference.name);
-  if (!api || (api->library == "device" && (!reference.onDevice || reference.isUncertain)) ||
-      !(api->isRemovedIn(target) || api->warnsIn(target)))
-    return reference.kind == Reference::Kind::Assembly;
-  const auto isItsUsing = [&](llvm::StringRef used) {
-    return used.contains("::") && llvm::StringRef(reference.name).ends_with(used.rsplit("::").second);
-  };
-  // Each file that spells such a type has a question of its own.
-  if (successorOf(*api).fix == Successor::Fix::Retype)
-    return false;
-  return reference.isUncertain || llvm::any_of(indexOf(files, reference.span.file).usings, isItsUsing) ||
-         !successorOf(*api).isLocal();
-}
 
 std::vector<std::string> cudaHeaderNames(const Files &files, const std::vector<Path> &closure) {
   std::set<std::string_view> names;
@@ -60,9 +41,9 @@ bool linksPrebuiltCode(const Inventory &inventory, const BuildFacts &build) {
 
 UnitChoice::UnitChoice(const Settings &settings, const Files &files, const Inventory &inventory,
                        const BuildFacts &build, std::vector<PlannedUnit> &units)
-    : files_(files), build_(build), units_(units), sharing_(files), visits_(units.size()), settings_(settings),
-      takesAll_(settings.exhaustive || (units.size() <= kFewUnits && !settings.isSlice()) ||
-                linksPrebuiltCode(inventory, build)) {
+    : files_(files), build_(build), units_(units), sharing_(files), visits_(units.size()), leads_(settings, files),
+      settings_(settings), takesAll_(settings.exhaustive || (units.size() <= kFewUnits && !settings.isSlice()) ||
+                                     linksPrebuiltCode(inventory, build)) {
   if (takesAll_)
     return;
   std::unordered_set<Path> sources;
@@ -136,19 +117,19 @@ void UnitChoice::gatherQuestions() {
         Question &question = alike[{&file.str(), llvm::hash_combine(meaning, isOfBuild ? build : shape), isOfBuild}];
         question.file = file;
         question.isOfBuild = isOfBuild && !questions_->concernsEachBuild(file, unit);
+        question.triesMacros = !isOfBuild;
         question.suitsCccl = suitsCccl(unit);
         question.readers.push_back(index);
       }
     }
   }
-  for (auto &[key, question] : alike) {
+  for (Question &question : llvm::make_second_range(alike)) {
     std::vector<size_t> &readers = question.readers;
     const Sites &sites = questions_->sitesOf(question.file);
     for (const int branch : sites.branches)
       if (llvm::any_of(readers, [&](size_t index) { return !graphs_[index].isDead(question.file, branch); }))
         question.unread.insert(branch);
-    // What unset macros lead to belongs to no build.
-    if (const bool isPerBuild = std::get<unsigned>(key) != 0; !isPerBuild)
+    if (question.triesMacros)
       question.unexplored = question.unread;
     // A macro with a question shows its answer only where it is used.
     const auto usesWords = [&](size_t index) {
@@ -169,7 +150,7 @@ void UnitChoice::gatherQuestions() {
 
 bool UnitChoice::pursue(Question &question, size_t most, std::set<size_t> &round) {
   const Path file = question.file;
-  if (question.isOfBuild && !filesOfBuild_.contains(file) && (question.suitsCccl || !filesWithCccl_.contains(file)))
+  if (question.isOfBuild && !leads_.concernBuild(file, question.suitsCccl))
     return true;
   for (const size_t index : question.readers)
     if (const auto read = visits_[index].branches.find(file); read != visits_[index].branches.end())
@@ -208,7 +189,8 @@ bool UnitChoice::pursue(Question &question, size_t most, std::set<size_t> &round
   std::set<size_t> seen;
   std::set<std::pair<size_t, size_t>> tried;
   for (const size_t index : question.readers) {
-    if (!visits_[index].askedOf.contains(file) && !(visits_[index].isChosen && question.unexplored.empty()))
+    if (question.unexplored.empty() ? !visits_[index].isChosen && !round.contains(index)
+                                    : !visits_[index].sought.contains(file))
       continue;
     if (round.contains(index))
       return true;
@@ -229,7 +211,7 @@ bool UnitChoice::pursue(Question &question, size_t most, std::set<size_t> &round
     if (seen.contains(outcomeOf(index)) || !tried.emplace(outcomeOf(index), wayOf(index)).second)
       continue;
     round.insert(index);
-    visits_[index].askedOf.insert(file);
+
     if (!question.unexplored.empty())
       visits_[index].sought[file].insert(question.unexplored.begin(), question.unexplored.end());
     if (graphs_[index].isSurelyRead(file))
@@ -249,61 +231,17 @@ void UnitChoice::learnFrom(size_t planned, const ParseResult &result) {
   // These stay unread, since another unit may read them for certain.
   visit.explored.insert(result.explored.begin(), result.explored.end());
   for (const Unit &unit : result.units)
-    learnFrom(unit, units_[planned].job.isLoneHeader);
-}
-
-void UnitChoice::learnFrom(const Unit &unit, bool isLoneHeader) {
-  for (const Include &include : unit.includes)
-    if (include.resolved.empty() && findApi(include.name))
-      filesOfBuild_.insert(include.span.file);
-    else if (isCcclHeader(include.name))
-      filesWithCccl_.insert(include.span.file);
-  // A test that goes another way on a newer GPU makes it unsafe to raise any list that it is compiled for.
-  std::map<Span, Span> taken;
-  for (const ArchitectureChoice &choice : unit.architectureChoices)
-    if (choice.architecture != 0 && taken.try_emplace(choice.group, choice.branch).first->second != choice.branch)
-      filesOfBuild_.insert(choice.group.file);
-  for (const Reference &reference : unit.references) {
-    const std::optional<Api> api = findApi(reference.name);
-    if (isWatchedNamespace(llvm::StringRef(reference.name).split("::").first))
-      filesWithCccl_.insert(reference.span.file);
-    if (concernsOtherUnits(files_, reference, settings_.to))
-      filesOfInterest_.insert(reference.span.file);
-    // The fixes of these look at all that calls or launches the code, which takes a unit that includes it.
-    if (reference.kind == Reference::Kind::Variable) {
-      takesAll_ |= !isLoneHeader;
-      filesOfInterest_.insert(reference.span.file);
-      neededNames_.emplace(reference.name.substr(reference.name.rfind(':') + 1));
-    }
-    if (api && reference.onDevice && !reference.isUncertain && reference.function >= 0 && api->library == "device" &&
-        api->isRemovedIn(settings_.to)) {
-      const Function &function = unit.functions[reference.function];
-      for (const Function &each : unit.functions)
-        if (!each.isInternal && (&each == &function || llvm::any_of(each.kernels, [&](const std::string &kernel) {
-              return llvm::is_contained(function.kernels, kernel);
-            })))
-          neededNames_.emplace(each.name.substr(each.name.rfind(':') + 1));
-    }
-  }
-  for (const DeviceNeed &need : unit.deviceNeeds) {
-    if (!matters(need.span.file) && need.kernel.empty())
-      continue;
-    filesOfInterest_.insert(need.span.file);
-    const llvm::StringRef name =
-        llvm::StringRef(need.symbol.name).take_until([](char c) { return c == '<' || c == '('; });
-    if (need.use != DeviceNeed::Use::RuntimeCall)
-      neededNames_.emplace(name.substr(name.rfind(':') + 1));
-  }
+    leads_.learnFrom(unit, units_[planned].job.isLoneHeader);
+  takesAll_ |= leads_.concernAll();
 }
 
 std::vector<size_t> UnitChoice::nextRound() {
-  WordSet needed;
-  needed.insert_range(neededNames_);
+
   std::unordered_map<Path, bool> concerns;
   const auto isOfInterest = [&](Path file) {
     const auto [entry, isNew] = concerns.try_emplace(file);
     if (isNew)
-      entry->second = filesOfInterest_.contains(file) || mentionsAny(files_, file, needed);
+      entry->second = leads_.concernIncluders(file);
     return entry->second;
   };
   std::set<size_t> round;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "source/plan/leads.h"
 #include "source/plan/questions.h"
 #include "source/plan/unit_sharing.h"
 
@@ -24,10 +25,11 @@ private:
     std::vector<size_t> readers; ///< The most telling first.
     std::set<int> unread;        ///< Branches.
     std::set<int> unexplored;    ///< Those that unset macros have not led to either.
-    /// It differs from another only in how the unit is built, which matters only if the file is among `filesOfBuild_`.
+    /// It differs from another only in how the unit is built, which matters only once a lead says so.
     bool isOfBuild = false;
     /// nvcc compiles its readers as C++17 or later, which is all that Thrust, CUB and libcu++ ask of a build.
     bool suitsCccl = false;
+    bool triesMacros = false; ///< What unset macros lead to belongs to no build, so one question is enough for that.
     /// For readers, a hash of what decides the unread branches, and of what decides whether they include the file.
     std::unordered_map<size_t, size_t> outcomes, ways;
   };
@@ -35,7 +37,7 @@ private:
   /// What has become of a unit.
   struct Visit {
     bool isChosen = false;
-    std::set<Path> askedOf;                           ///< The files that it was chosen for.
+
     std::map<Path, std::set<int>> sought;             ///< The branches that it tries unset macros for.
     std::set<CodePlace> explored;                     ///< Those that it reached.
     std::unordered_map<Path, std::set<int>> branches; ///< That it read of the files with questions.
@@ -44,7 +46,7 @@ private:
   void gatherQuestions();
   /// Adds up to `most` units that may read what those before them did not. False if there are none.
   bool pursue(Question &question, size_t most, std::set<size_t> &round);
-  void learnFrom(const Unit &unit, bool isLoneHeader);
+
   void prepareJob(size_t index);
   bool matters(Path file) const { return !settings_.isSlice() || llvm::is_contained(settings_.slice, file); }
   size_t surroundingsOf(size_t index) const;
@@ -61,10 +63,7 @@ private:
   std::vector<Question> open_;
   std::unordered_map<Path, std::set<int>> asking_; ///< With the branches that any unit has read.
   std::set<size_t> linking_;
-  std::unordered_set<Path> filesOfInterest_;
-  std::unordered_set<Path> filesWithCccl_;
-  std::unordered_set<Path> filesOfBuild_; ///< They use what needs a flag or a folder from the build.
-  std::set<std::string> neededNames_;
+  Leads leads_;
   const Settings &settings_;
   bool takesAll_ = false;
   bool hasTakenAll_ = false;
