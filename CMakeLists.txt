@@ -17,6 +17,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 option(CULIFT_TESTS "Build the unit tests" ON)
+option(CULIFT_UNITY "Compile the files of each folder as one" ON)
 
 include(cmake/dependencies.cmake)
 include(cmake/components.cmake)

@@ -22,7 +22,7 @@ struct Header {
   bool isIndex() const { return name == "/" || name == "/SYM64/"; }
 };
 
-llvm::Expected<Header> readHeader(const Bytes &archive, uint64_t offset) {
+llvm::Expected<Header> readMemberHeader(const Bytes &archive, uint64_t offset) {
   std::array<char, kHeaderSize> raw{};
   if (llvm::Error error = archive.copy(offset, raw))
     return error;
@@ -62,7 +62,7 @@ llvm::Error forEachMember(const Bytes &archive, llvm::function_ref<void(const Ar
   const bool isThin = *magic == "!<thin>\n";
   std::string longNames;
   for (uint64_t offset = kMagicSize; offset < archive.size(); offset += offset % 2) {
-    llvm::Expected<Header> header = readHeader(archive, offset);
+    llvm::Expected<Header> header = readMemberHeader(archive, offset);
     if (!header)
       return header.takeError();
     offset += kHeaderSize;

@@ -16,7 +16,7 @@ using llvm::StringRef;
 constexpr std::string_view kCacheName = "CMakeCache.txt";
 
 /// By name, each "NAME:TYPE=value" line.
-std::map<std::string, CMakeCache::Entry, std::less<>> readEntries(const Files &files, Path file) {
+std::map<std::string, CMakeCache::Entry, std::less<>> readCacheEntries(const Files &files, Path file) {
   std::map<std::string, CMakeCache::Entry, std::less<>> entries;
   const StringRef text = files.text(file);
   for (const StringRef line : llvm::split(text, '\n')) {
@@ -80,7 +80,7 @@ bool isRenewedByScript(const Files &files, const CMakeCache &cache) {
 }
 
 CMakeCache readCache(const Settings &settings, const Files &files, Path file) {
-  auto entries = readEntries(files, file);
+  auto entries = readCacheEntries(files, file);
   CMakeCache cache{file, file.parent() / entries["CMAKE_HOME_DIRECTORY"].value};
   for (const Row &row : readTable("cmake-cache-entries")) {
     const auto found = entries.find(row["name"]);

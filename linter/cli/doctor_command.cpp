@@ -14,7 +14,7 @@
 namespace culift {
 namespace {
 
-constexpr int kSchema = 1;
+constexpr int kDoctorSchema = 1;
 
 using Problems = std::vector<MachineProblem>;
 
@@ -60,11 +60,12 @@ void writeProblems(llvm::raw_ostream &out, const Problems &problems, Version tar
                                             : counted(errors, "error") + ", " + counted(warnings, "warning"));
 }
 
-void writeAsJson(llvm::raw_ostream &out, const MachineSurvey &survey, const Problems &problems, Version target) {
+void writeDiagnosisAsJson(llvm::raw_ostream &out, const MachineSurvey &survey, const Problems &problems,
+                          Version target) {
   JsonWriter json(out, 2);
   const auto path = [&](llvm::StringRef key, Path value) { json.textIfAny(key, value.empty() ? "" : value.str()); };
   json.object([&] {
-    json.attribute("schema", kSchema);
+    json.attribute("schema", kDoctorSchema);
     json.text("to", target.str());
     json.objects("toolkits", survey.toolkits, [&](const InstalledToolkit &each) {
       json.text("release", each.toolkit.release.str());
@@ -124,7 +125,7 @@ llvm::Expected<Outcome> doctor(const DoctorFlags &flags) {
   const MachineSurvey survey = surveyMachine(Path(flags.sysroot));
   const Problems problems = diagnose(survey, request->settings);
   if (format == "json") {
-    writeAsJson(llvm::outs(), survey, problems, target);
+    writeDiagnosisAsJson(llvm::outs(), survey, problems, target);
   } else {
     writeSurvey(llvm::outs(), survey, *findRelease(target));
     writeProblems(llvm::outs(), problems, target);

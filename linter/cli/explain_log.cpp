@@ -18,7 +18,7 @@
 namespace culift {
 namespace {
 
-constexpr int kSchema = 1;
+constexpr int kLogSchema = 1;
 constexpr size_t kMostListed = 5;
 constexpr size_t kLongestQuote = 300;
 constexpr std::array<std::string_view, 3> kToolkitRules = {"mixed-toolkits", "old-toolkit-path", "stale-cmake-cache"};
@@ -106,7 +106,7 @@ void writeAsText(llvm::raw_ostream &out, const std::vector<Explained> &all, Posi
 void writeAsJson(llvm::raw_ostream &out, const std::vector<Explained> &all, Positions &positions, Version target) {
   JsonWriter json(out, 2);
   json.object([&] {
-    json.attribute("schema", kSchema);
+    json.attribute("schema", kLogSchema);
     json.text("to", target.str());
     json.objects("causes", all, [&](const Explained &explained) {
       const LogCause &cause = explained.cause;

@@ -14,7 +14,7 @@
 namespace culift {
 namespace {
 
-constexpr int kSchema = 1;
+constexpr int kInspectionSchema = 1;
 constexpr size_t kMostNames = 8;
 constexpr size_t kMostMembers = 20;
 
@@ -200,7 +200,7 @@ void writeInspections(llvm::raw_ostream &out, const std::vector<Inspection> &ins
 void writeInspectionsAsJson(llvm::raw_ostream &out, const std::vector<Inspection> &inspections, bool allSymbols) {
   JsonWriter json(out, 2);
   json.object([&] {
-    json.attribute("schema", kSchema);
+    json.attribute("schema", kInspectionSchema);
     json.objects("files", inspections, [&](const Inspection &inspection) {
       const BinaryFile &binary = inspection.binary;
       json.text("file", inspection.name);

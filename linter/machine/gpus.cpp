@@ -9,7 +9,7 @@
 namespace culift {
 namespace {
 
-llvm::Expected<ProcessResult> ask(std::string_view fields) {
+llvm::Expected<ProcessResult> askDriver(std::string_view fields) {
   return runProcess({{"nvidia-smi", fmt::format("--query-gpu={}", fields), "--format=csv,noheader"}});
 }
 
@@ -38,7 +38,7 @@ GpuDriver queryGpus() {
   // Drivers before 510 do not know the field compute_cap.
   for (const bool withCapability : {true, false}) {
     llvm::Expected<ProcessResult> answer =
-        ask(withCapability ? "driver_version,compute_cap,name" : "driver_version,name");
+        askDriver(withCapability ? "driver_version,compute_cap,name" : "driver_version,name");
     if (!answer || answer->timedOut) {
       driver.problem = answer ? "nvidia-smi does not answer" : llvm::toString(answer.takeError());
       break;

@@ -16,8 +16,6 @@
 namespace culift {
 namespace {
 
-namespace fs = llvm::sys::fs;
-
 /// The paths under `start` that match a pattern with * in its parts.
 std::vector<Path> expand(const Files &files, Path start, llvm::StringRef pattern) {
   std::vector<Path> paths{start};
@@ -63,7 +61,7 @@ std::string installerOf(Path root) {
     return "culift";
   if (text.contains("/site-packages/") || text.contains("/dist-packages/"))
     return "pip";
-  if (fs::is_directory((root / "conda-meta").str()))
+  if (llvm::sys::fs::is_directory((root / "conda-meta").str()))
     return "conda";
   return root.name() == "usr" ? "distribution" : "NVIDIA";
 }
@@ -71,8 +69,8 @@ std::string installerOf(Path root) {
 } // namespace
 
 std::optional<Toolkit> toolkitAt(Path nvccOrRoot) {
-  const Path nvcc = realCompiler(fs::is_directory(nvccOrRoot.str()) ? nvccOrRoot / "bin/nvcc" : nvccOrRoot);
-  if (!fs::is_regular_file(nvcc.str()))
+  const Path nvcc = realCompiler(llvm::sys::fs::is_directory(nvccOrRoot.str()) ? nvccOrRoot / "bin/nvcc" : nvccOrRoot);
+  if (!llvm::sys::fs::is_regular_file(nvcc.str()))
     return std::nullopt;
   std::optional<Version> release = releaseOfProgram(nvcc);
   if (!release)
@@ -90,7 +88,7 @@ std::vector<Toolkit> findToolkits(Path sysroot) {
   std::vector<Toolkit> toolkits;
   std::set<Path> seen;
   for (const Path candidate : candidateCompilers(sysroot))
-    if (fs::is_regular_file(candidate.str()) && seen.insert(realCompiler(candidate)).second)
+    if (llvm::sys::fs::is_regular_file(candidate.str()) && seen.insert(realCompiler(candidate)).second)
       if (std::optional<Toolkit> toolkit = toolkitAt(candidate))
         toolkits.push_back(std::move(*toolkit));
   return toolkits;
@@ -113,7 +111,7 @@ std::vector<Toolkit> findBareRuntimes(Path sysroot) {
   std::set<Path> seen;
   for (const Path candidate : candidateCompilers(sysroot)) {
     const Path root = resolvedPath(candidate / "../..");
-    if (candidate.parent().name() != "bin" || fs::exists(candidate.str()) || !seen.insert(root).second)
+    if (candidate.parent().name() != "bin" || llvm::sys::fs::exists(candidate.str()) || !seen.insert(root).second)
       continue;
     for (const char *name : {"lib64", "lib"})
       if (const Path folder = resolvedPath(root / name); folder.parent() == root)

@@ -15,8 +15,8 @@ namespace {
 
 namespace json = llvm::json;
 
-constexpr llvm::StringLiteral kVersionKey = "culift_baseline";
-constexpr int64_t kVersion = 1;
+constexpr llvm::StringLiteral kBaselineVersionKey = "culift_baseline";
+constexpr int64_t kBaselineVersion = 1;
 constexpr int kDeepestNesting = 100;
 
 int nestingOf(std::string_view text) {
@@ -78,10 +78,10 @@ llvm::Expected<Baseline> Baseline::read(Path file, Path root) {
   if (!document)
     return failure("'{}' is not a culift baseline ({})", file.shown(), llvm::toString(document.takeError()));
   const json::Object *top = document->getAsObject();
-  const std::optional<int64_t> version = top ? top->getInteger(kVersionKey) : std::nullopt;
-  if (version && *version != kVersion)
+  const std::optional<int64_t> version = top ? top->getInteger(kBaselineVersionKey) : std::nullopt;
+  if (version && *version != kBaselineVersion)
     return failure("'{}' is a baseline of version {}, and this culift reads version {}", file.shown(), *version,
-                   kVersion);
+                   kBaselineVersion);
   const json::Array *findings = version ? top->getArray("findings") : nullptr;
   if (!findings)
     return failure("'{}' is not a culift baseline", file.shown());
@@ -109,7 +109,7 @@ llvm::Error Baseline::write(Path file) const {
       return failure("cannot write '{}': {}", file.shown(), error.message());
   llvm::Error error = llvm::writeToOutput(target, [&](llvm::raw_ostream &out) {
     // An entry a line, so that a review shows what was accepted and two branches merge.
-    out << "{\"" << kVersionKey << "\": " << kVersion << ", \"findings\": [";
+    out << "{\"" << kBaselineVersionKey << "\": " << kBaselineVersion << ", \"findings\": [";
     llvm::ListSeparator comma(",");
     for (const auto &[entry, count] : counts_) {
       out << comma << "\n  ";

@@ -10,7 +10,7 @@ namespace {
 constexpr std::string_view kAnyFolders = "**";
 
 /// Only the latest "**" is ever retried, which keeps the time polynomial.
-bool matches(const std::vector<std::string> &parts, const std::vector<std::string> &names) {
+bool matchesGlob(const std::vector<std::string> &parts, const std::vector<std::string> &names) {
   size_t part = 0;
   std::optional<std::pair<size_t, size_t>> retry;
   for (size_t name = 0; name < names.size();) {
@@ -61,7 +61,7 @@ std::optional<bool> Patterns::verdict(Path path, bool isFolder) const {
        llvm::split(llvm::StringRef(path.str()).substr(folder_.str().size()).ltrim('/'), '/'))
     names.emplace_back(name);
   for (const Pattern &pattern : llvm::reverse(patterns_))
-    if ((isFolder || !pattern.foldersOnly) && matches(pattern.parts, names))
+    if ((isFolder || !pattern.foldersOnly) && matchesGlob(pattern.parts, names))
       return !pattern.negated;
   return std::nullopt;
 }

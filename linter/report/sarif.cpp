@@ -10,7 +10,7 @@
 namespace culift {
 namespace {
 
-constexpr std::string_view kSchema =
+constexpr std::string_view kSarifSchema =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 constexpr std::string_view kBase = "SRCROOT";
 // GitHub refuses a file with more.
@@ -70,7 +70,7 @@ public:
   void writeLog() {
     json_.object([&] {
       json_.text("version", "2.1.0");
-      json_.text("$schema", kSchema);
+      json_.text("$schema", kSarifSchema);
       json_.attributeArray("runs", [&] { json_.object([&] { writeRun(); }); });
     });
   }

@@ -14,7 +14,7 @@ namespace {
 
 // One finding should fit a screen. The other formats hold everything.
 constexpr size_t kMostRelatedSnippets = 3;
-constexpr size_t kMostRelatedPlaces = 20;
+constexpr size_t kMostPlacesShown = 20;
 constexpr size_t kMostChangedLines = 8;
 /// A longer report is written more briefly.
 constexpr size_t kMostLines = 45;
@@ -117,14 +117,14 @@ private:
   }
 
   void writeRelated(const std::vector<RelatedPlace> &related) {
-    for (const RelatedPlace &place : llvm::ArrayRef(related).take_front(kMostRelatedPlaces)) {
+    for (const RelatedPlace &place : llvm::ArrayRef(related).take_front(kMostPlacesShown)) {
       writeHeading(place.span, Severity::Note);
       out_ << printable(place.message) << '\n';
       if (related.size() <= kMostRelatedSnippets)
         writeSnippet(place.span, styleOf(Severity::Note));
     }
-    if (related.size() > kMostRelatedPlaces)
-      writeOmission(counted(related.size() - kMostRelatedPlaces, "more place"), "--format json");
+    if (related.size() > kMostPlacesShown)
+      writeOmission(counted(related.size() - kMostPlacesShown, "more place"), "--format json");
   }
 
   void writeRemark(std::string_view label, Style style, llvm::StringRef text) {

@@ -9,12 +9,12 @@
 namespace culift {
 
 using Environment = std::map<std::string, std::string>;
-using Progress = std::function<void(std::string_view step, std::string_view activity)>;
+using StepProgress = std::function<void(std::string_view step, std::string_view activity)>;
 
 /// Takes the steps of a validation, and runs their commands with a time limit and a log.
 class Runner {
 public:
-  Runner(Path logs, std::chrono::seconds timeLimit, std::string launcher, Progress progress)
+  Runner(Path logs, std::chrono::seconds timeLimit, std::string launcher, StepProgress progress)
       : logs_(logs), timeLimit_(timeLimit), launcher_(std::move(launcher)), progress_(std::move(progress)) {}
 
   /// Records what `work` returns under that name, and says whether it passed.
@@ -43,7 +43,7 @@ private:
   Path logs_;
   std::chrono::seconds timeLimit_;
   std::string launcher_;
-  Progress progress_;
+  StepProgress progress_;
   std::unique_ptr<WriteFence> fence_;
   std::string current_;
   Path currentLog_;

@@ -12,8 +12,6 @@
 namespace culift {
 namespace {
 
-namespace fs = llvm::sys::fs;
-
 void prepend(Environment &environment, const char *name, Path folder) {
   const std::string rest = environment.contains(name) ? environment[name] : environmentValue(name);
   environment[name] = rest.empty() ? folder.str() : folder.str() + ":" + rest;
@@ -24,7 +22,7 @@ void prepend(Environment &environment, const char *name, Path folder) {
 llvm::Expected<Toolkit> namedToolkit(std::string_view nvcc) {
   const Path inPath = nvcc.find('/') == std::string_view::npos ? findProgram(nvcc) : Path();
   const Path path = inPath.empty() ? Path(nvcc) : inPath;
-  if (!fs::exists(path.str()))
+  if (!llvm::sys::fs::exists(path.str()))
     return failure("there is no nvcc at {}", nvcc);
   if (std::optional<Toolkit> toolkit = toolkitAt(path))
     return *toolkit;
@@ -55,7 +53,7 @@ Path libraryFolderOf(const Toolkit &toolkit) {
     return {};
   // "lib" comes last: in a conda environment it also holds libraries that would shadow the system's.
   for (const std::string_view folder : {"lib64", "targets/x86_64-linux/lib", "targets/sbsa-linux/lib", "lib"})
-    if (fs::exists((toolkit.root / folder / "libcudart_static.a").str()))
+    if (llvm::sys::fs::exists((toolkit.root / folder / "libcudart_static.a").str()))
       return toolkit.root / folder;
   return {};
 }
@@ -73,7 +71,7 @@ llvm::Expected<Environment> environmentFor(const Toolkit &toolkit, const Project
     environment["HOME"] = home.str();
   // The fence closes the usual one if the project lies in it.
   const Path temporary = copy.root().parent().parent() / "tmp";
-  std::ignore = fs::create_directories(temporary.str());
+  std::ignore = llvm::sys::fs::create_directories(temporary.str());
   environment["TMPDIR"] = temporary.str();
   Path programs = toolkit.nvcc.parent();
   if (toolkit.nvcc.name() != "nvcc") {
@@ -82,7 +80,7 @@ llvm::Expected<Environment> environmentFor(const Toolkit &toolkit, const Project
     if (llvm::Error error =
             writeScratchFile(wrapper, fmt::format("#!/bin/sh\nexec {} \"$@\"\n", shellQuoted(toolkit.nvcc.str()))))
       return error;
-    if (const std::error_code error = fs::setPermissions(wrapper.str(), fs::owner_all))
+    if (const std::error_code error = llvm::sys::fs::setPermissions(wrapper.str(), llvm::sys::fs::owner_all))
       return failure("cannot write {}: {}", wrapper.str(), error.message());
   }
   prepend(environment, "PATH", programs);

@@ -342,7 +342,7 @@ void giveVerdict(Validation &validation) {
 } // namespace
 
 llvm::Expected<Validation> validate(const ValidationOptions &options, const FixResult &fixes, const BuildFacts &build,
-                                    const Migrator &migrate, const Progress &progress) {
+                                    const Migrator &migrate, const StepProgress &progress) {
   llvm::Expected<BuildPlan> plan = planBuild(build, fixes.files, options.folder, options.build, options.jobs);
   if (!plan)
     return plan.takeError();

@@ -44,6 +44,6 @@ struct Validation {
 /// Builds and runs a fixed project in a scratch copy. `build` describes the fixed text. An error means that culift
 /// could not find out; a project that does not work is a verdict.
 llvm::Expected<Validation> validate(const ValidationOptions &options, const FixResult &fixes, const BuildFacts &build,
-                                    const Migrator &migrate, const Progress &progress);
+                                    const Migrator &migrate, const StepProgress &progress);
 
 } // namespace culift

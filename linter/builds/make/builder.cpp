@@ -13,7 +13,7 @@ namespace culift::make {
 
 namespace {
 
-constexpr size_t kCostOfCommand = 512;
+constexpr size_t kCostOfShellCommand = 512;
 
 Words withoutRepeats(const Words &words) {
   std::unordered_set<std::string_view> seen;
@@ -184,12 +184,12 @@ void Builder::runCommand(const TracedText &text, const RecipeLine &line, const M
     if (llvm::StringRef(text.str()).contains(name))
       key += '\n' + name + '=' + value.str();
   if (const auto idle = expander_.memo.idleCommands.find(key); idle != expander_.memo.idleCommands.end()) {
-    expander_.work += kCostOfCommand * idle->second;
+    expander_.work += kCostOfShellCommand * idle->second;
     return;
   }
   shell::Interpreter interpreter(context_, invocation_.directory, environment(), origin);
   interpreter.run(text);
-  expander_.work += kCostOfCommand * interpreter.commandCount();
+  expander_.work += kCostOfShellCommand * interpreter.commandCount();
   shell::Record &record = interpreter.record();
   if (record.calls.empty() && record.gaps.empty() && record.scripts.empty())
     expander_.memo.idleCommands[key] = interpreter.commandCount();

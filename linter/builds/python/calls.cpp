@@ -7,19 +7,19 @@
 
 namespace culift::python {
 
-using Kind = Node::Kind;
+using NodeKind = Node::Kind;
 
 Value Evaluator::call(const Node &node) {
   const Node &callee = node.children[0];
-  const bool isMethod = callee.kind == Kind::Attribute;
+  const bool isMethod = callee.kind == NodeKind::Attribute;
   const Value object = evaluate(isMethod ? callee.children[0] : callee);
   Call call{node.span};
   for (const Node &argument : llvm::drop_begin(node.children)) {
-    const Value value =
-        evaluate(argument.kind == Kind::Keyword || argument.kind == Kind::Star ? argument.children[0] : argument);
-    if (argument.kind == Kind::Keyword)
+    const Value value = evaluate(
+        argument.kind == NodeKind::Keyword || argument.kind == NodeKind::Star ? argument.children[0] : argument);
+    if (argument.kind == NodeKind::Keyword)
       call.keywords[argument.text.str()] = value;
-    else if (argument.kind != Kind::Star)
+    else if (argument.kind != NodeKind::Star)
       call.positional.push_back(value);
     else if (!value.is(Value::Kind::Dict))
       llvm::append_range(call.positional, itemsOf(value));
@@ -70,11 +70,11 @@ void Evaluator::bindParameters(const Node &function, const Call &call) {
   std::span<const Value> positional = call.positional;
   auto keywords = call.keywords;
   for (const Node &parameter : llvm::drop_end(function.children)) {
-    const std::string &name = (parameter.kind == Kind::Star ? parameter.children[0] : parameter).text.str();
+    const std::string &name = (parameter.kind == NodeKind::Star ? parameter.children[0] : parameter).text.str();
     Value value;
-    if (parameter.kind == Kind::Star && parameter.text.str() == "**") {
+    if (parameter.kind == NodeKind::Star && parameter.text.str() == "**") {
       dictMethod(value = dict(), "update", {call.span, {}, keywords});
-    } else if (parameter.kind == Kind::Star) {
+    } else if (parameter.kind == NodeKind::Star) {
       value = list(std::vector(positional.begin(), positional.end()));
       positional = {};
     } else if (!positional.empty()) {
@@ -82,7 +82,7 @@ void Evaluator::bindParameters(const Node &function, const Call &call) {
       positional = positional.subspan(1);
     } else if (const auto given = keywords.extract(name)) {
       value = given.mapped();
-    } else if (parameter.kind == Kind::Keyword) {
+    } else if (parameter.kind == NodeKind::Keyword) {
       value = evaluate(parameter.children[0]);
     }
     assignName(name, value);

@@ -12,7 +12,7 @@ namespace culift::python {
 
 namespace {
 
-using Kind = Node::Kind;
+using NodeKind = Node::Kind;
 
 constexpr unsigned kDeepestNesting = 400;
 
@@ -158,57 +158,57 @@ Value Evaluator::evaluate(const Node &node) {
 Value Evaluator::evaluateKind(const Node &node) {
   const auto child = [&](size_t index) { return evaluate(node.children[index]); };
   switch (node.kind) {
-  case Kind::Name:
+  case NodeKind::Name:
     return variable(node);
-  case Kind::Number:
-  case Kind::String:
-    return {node.kind == Kind::Number ? Value::Kind::Number : Value::Kind::String, node.text};
-  case Kind::Concatenation:
-  case Kind::List:
-  case Kind::Dict:
-  case Kind::Comprehension:
+  case NodeKind::Number:
+  case NodeKind::String:
+    return {node.kind == NodeKind::Number ? Value::Kind::Number : Value::Kind::String, node.text};
+  case NodeKind::Concatenation:
+  case NodeKind::List:
+  case NodeKind::Dict:
+  case NodeKind::Comprehension:
     return display(node);
-  case Kind::Attribute:
+  case NodeKind::Attribute:
     return attribute(child(0), node);
-  case Kind::Index:
+  case NodeKind::Index:
     return index(child(0), child(1), node.span);
-  case Kind::Slice:
-    return slice(child(0), node.children[1].kind == Kind::Missing ? Value::none() : child(1),
-                 node.children[2].kind == Kind::Missing ? Value::none() : child(2), node.span);
-  case Kind::Call:
+  case NodeKind::Slice:
+    return slice(child(0), node.children[1].kind == NodeKind::Missing ? Value::none() : child(1),
+                 node.children[2].kind == NodeKind::Missing ? Value::none() : child(2), node.span);
+  case NodeKind::Call:
     return call(node);
-  case Kind::Operation:
+  case NodeKind::Operation:
     return operation(node);
-  case Kind::Assignment:
+  case NodeKind::Assignment:
     return assignment(node);
-  case Kind::If:
+  case NodeKind::If:
     return branches(node);
-  case Kind::Function:
+  case NodeKind::Function:
     if (node.text.empty())
       return {Value::Kind::Function, TracedText::unknown(), nullptr, &node, scope_};
     [[fallthrough]];
-  case Kind::Import:
+  case NodeKind::Import:
     define(node);
     break;
-  case Kind::Class:
+  case NodeKind::Class:
     defineClass(node);
     break;
-  case Kind::Global:
+  case NodeKind::Global:
     for (const Node &name : node.children)
       scope_->sharedNames.insert(name.text.str());
     break;
-  case Kind::Delete:
+  case NodeKind::Delete:
     for (const Node &target : node.children)
       remove(target);
     break;
-  case Kind::Block:
+  case NodeKind::Block:
     for (size_t index = 0; index < node.children.size() && flow_ == Flow::Next; ++index)
       child(index);
     break;
-  case Kind::For:
+  case NodeKind::For:
     loop(node);
     break;
-  case Kind::Jump:
+  case NodeKind::Jump:
     jump(node);
     break;
   default:
@@ -230,24 +230,24 @@ Value Evaluator::variable(const Node &node) {
 }
 
 Value Evaluator::display(const Node &node) {
-  if (node.kind == Kind::Concatenation) {
+  if (node.kind == NodeKind::Concatenation) {
     TracedText text;
     for (const Node &part : node.children)
       text += evaluate(part).toText();
     return Value::string(std::move(text));
   }
-  Value result = node.kind == Kind::Dict || node.text.str() == "dict" ? dict() : list(Words());
-  if (node.kind == Kind::Comprehension) {
+  Value result = node.kind == NodeKind::Dict || node.text.str() == "dict" ? dict() : list(Words());
+  if (node.kind == NodeKind::Comprehension) {
     const llvm::SaveAndRestore inner(scope_, &newScope(scope_));
     comprehend(node, 1, result);
     return result;
   }
   for (size_t index = 0; index < node.children.size(); ++index) {
     const Node &item = node.children[index];
-    const Value value = evaluate(item.kind == Kind::Star ? item.children[0] : item);
-    if (node.kind == Kind::List)
-      extend(result, item.kind == Kind::Star ? itemsOf(value) : std::vector{value});
-    else if (++index < node.children.size() && item.kind != Kind::Star)
+    const Value value = evaluate(item.kind == NodeKind::Star ? item.children[0] : item);
+    if (node.kind == NodeKind::List)
+      extend(result, item.kind == NodeKind::Star ? itemsOf(value) : std::vector{value});
+    else if (++index < node.children.size() && item.kind != NodeKind::Star)
       store(result, value, evaluate(node.children[index]));
     else
       containerMethod(result, "update", {node.span, {value}, {}});
@@ -263,7 +263,7 @@ void Evaluator::comprehend(const Node &node, size_t clause, const Value &result)
                : extend(result, {item});
   }
   const Node &current = node.children[clause];
-  if (current.kind == Kind::For) {
+  if (current.kind == NodeKind::For) {
     for (const Value &item : itemsOf(evaluate(current.children[1]))) {
       assign(current.children[0], item);
       comprehend(node, clause + 1, result);

@@ -9,7 +9,7 @@ namespace culift::python {
 
 namespace {
 
-using Kind = Node::Kind;
+using NodeKind = Node::Kind;
 
 constexpr size_t kNotLevel = 3;
 constexpr size_t kComparisonLevel = 4;
@@ -44,7 +44,7 @@ bool ExpressionParser::take(std::string_view word) {
 
 void ExpressionParser::expect(std::string_view word) { failed_ = !take(word); }
 
-Node ExpressionParser::node(Kind kind, Span start, std::vector<Node> children, TracedText text) const {
+Node ExpressionParser::node(NodeKind kind, Span start, std::vector<Node> children, TracedText text) const {
   const Span last = tokens_[at_ == 0 ? 0 : at_ - 1].span;
   return {kind, std::move(text), last.end() >= start.offset ? start.through(last) : start, std::move(children)};
 }
@@ -71,7 +71,7 @@ Node ExpressionParser::expressions(size_t level) {
   std::vector<Node> items = nodes(std::move(first));
   while (take(",") && startsExpression())
     items.push_back(one());
-  return node(Kind::List, start, std::move(items));
+  return node(NodeKind::List, start, std::move(items));
 }
 
 Node ExpressionParser::expression() {
@@ -81,19 +81,19 @@ Node ExpressionParser::expression() {
     return {};
   if (dialect_ == Dialect::Python && take("lambda")) {
     std::vector<Node> parts = arguments(":", false);
-    parts.push_back(node(Kind::Jump, start, nodes(expression()), TracedText("return")));
-    return node(Kind::Function, start, std::move(parts));
+    parts.push_back(node(NodeKind::Jump, start, nodes(expression()), TracedText("return")));
+    return node(NodeKind::Function, start, std::move(parts));
   }
   Node first = operation(1);
   if (take(":="))
-    return node(Kind::Assignment, start, nodes(std::move(first), expression()), TracedText("="));
+    return node(NodeKind::Assignment, start, nodes(std::move(first), expression()), TracedText("="));
   if (!take(dialect_ == Dialect::Python ? "if" : "?"))
     return first;
   Node second = operation(1);
   expect(dialect_ == Dialect::Python ? "else" : ":");
   if (dialect_ == Dialect::Python)
     std::swap(first, second);
-  return node(Kind::If, start, nodes(std::move(first), std::move(second), expression()));
+  return node(NodeKind::If, start, nodes(std::move(first), std::move(second), expression()));
 }
 
 Node ExpressionParser::expressionBefore(std::string_view stops) {
@@ -112,7 +112,7 @@ Node ExpressionParser::expressionBefore(std::string_view stops) {
   for (int depth = 0; peek().kind < Token::Kind::Newline && (depth > 0 || !(isAtAny(stops) || isAtAny(")]}"))); next())
     depth += isAtAny("([{") - isAtAny(")]}");
   failed_ = at_ == start;
-  return node(Kind::Missing, first, {});
+  return node(NodeKind::Missing, first, {});
 }
 
 std::optional<TracedText> ExpressionParser::takeOperator(size_t level) {
@@ -129,9 +129,9 @@ Node ExpressionParser::operation(size_t level) {
   const Token &start = peek();
   const bool isLast = level == kOperators.size();
   if ((level == kNotLevel && take("not")) || (isLast && (take("-") || take("+") || take("~"))))
-    return goesDeeper() ? node(Kind::Operation, start.span, nodes(operation(level)), start.text) : Node();
+    return goesDeeper() ? node(NodeKind::Operation, start.span, nodes(operation(level)), start.text) : Node();
   if (isLast && (take("*") || take("**")))
-    return goesDeeper() ? node(Kind::Star, start.span, nodes(operation(level)), start.text) : Node();
+    return goesDeeper() ? node(NodeKind::Star, start.span, nodes(operation(level)), start.text) : Node();
   if (isLast)
     return postfix();
   Node left = operation(level + 1);
@@ -142,10 +142,10 @@ Node ExpressionParser::operation(size_t level) {
     // In `a < b < c` the second comparison starts from b.
     if (level == kComparisonLevel && count > 0) {
       const Node &middle = left.children.back();
-      Node again = middle.kind == Kind::Name ? Node{Kind::Name, middle.text, middle.span, {}} : Node();
-      right = node(Kind::Operation, start.span, nodes(std::move(again), std::move(right)), *name);
+      Node again = middle.kind == NodeKind::Name ? Node{NodeKind::Name, middle.text, middle.span, {}} : Node();
+      right = node(NodeKind::Operation, start.span, nodes(std::move(again), std::move(right)), *name);
     }
-    left = node(Kind::Operation, start.span, nodes(std::move(left), std::move(right)),
+    left = node(NodeKind::Operation, start.span, nodes(std::move(left), std::move(right)),
                 level == kComparisonLevel && count > 0 ? TracedText("and") : *name);
   }
   return left;
@@ -159,11 +159,11 @@ Node ExpressionParser::postfix() {
     if (take(".")) {
       failed_ = peek().kind != Token::Kind::Name;
       const TracedText name = failed_ ? TracedText() : next().text;
-      object = node(Kind::Attribute, start, nodes(std::move(object)), name);
+      object = node(NodeKind::Attribute, start, nodes(std::move(object)), name);
     } else if (take("(")) {
       std::vector<Node> parts = arguments(")", false);
       parts.insert(parts.begin(), std::move(object));
-      object = node(Kind::Call, start, std::move(parts));
+      object = node(NodeKind::Call, start, std::move(parts));
     } else {
       object = subscript(std::move(object));
     }
@@ -178,7 +178,7 @@ Node ExpressionParser::subscript(Node object) {
   while (take(":"))
     parts.push_back(isAt(":") || isAt("]") ? Node() : expression());
   expect("]");
-  const Kind kind = parts.size() == 2 ? Kind::Index : parts.size() == 3 ? Kind::Slice : Kind::Missing;
+  const NodeKind kind = parts.size() == 2 ? NodeKind::Index : parts.size() == 3 ? NodeKind::Slice : NodeKind::Missing;
   return node(kind, start, std::move(parts));
 }
 
@@ -193,7 +193,7 @@ std::vector<Node> ExpressionParser::arguments(std::string_view closing, bool are
       if (areParameters && take(":"))
         expressionBefore(",)=");
       if (take(dialect_ == Dialect::Python ? "=" : ":"))
-        argument = node(Kind::Keyword, start, nodes(expressionBefore(",):")), argument.text);
+        argument = node(NodeKind::Keyword, start, nodes(expressionBefore(",):")), argument.text);
       all.push_back(isAt("for") ? comprehension(std::move(argument)) : std::move(argument));
     }
     if (!take(","))
@@ -210,9 +210,9 @@ Node ExpressionParser::atom() {
   if (token.kind == Token::Kind::String || token.kind == Token::Kind::FormatString)
     return strings();
   if (token.kind == Token::Kind::Name || token.kind == Token::Kind::Number)
-    return {token.kind == Token::Kind::Name ? Kind::Name : Kind::Number, next().text, token.span, {}};
+    return {token.kind == Token::Kind::Name ? NodeKind::Name : NodeKind::Number, next().text, token.span, {}};
   if (take("...") || (isAt(".") && isAt(".", 1) && take(".") && take(".") && take(".")))
-    return node(Kind::Missing, token.span, {});
+    return node(NodeKind::Missing, token.span, {});
   if (take("(") || take("[") || take("{"))
     return display(token.text.str() == "(" ? ")" : token.text.str() == "[" ? "]" : "}");
   failed_ = true;
@@ -227,9 +227,9 @@ Node ExpressionParser::strings() {
     if (token.kind == Token::Kind::FormatString)
       addFormatted(parts, token);
     else
-      parts.push_back({Kind::String, token.text, token.span, {}});
+      parts.push_back({NodeKind::String, token.text, token.span, {}});
   }
-  return node(Kind::Concatenation, start, std::move(parts));
+  return node(NodeKind::Concatenation, start, std::move(parts));
 }
 
 /// Python writes {value}, and Meson @name@.
@@ -241,7 +241,7 @@ void ExpressionParser::addFormatted(std::vector<Node> &parts, const Token &token
     const size_t close = open == std::string::npos ? open : text.find(opening == '{' ? '}' : '@', open + 1);
     const bool isDoubled = close != std::string::npos && text[open + 1] == '{';
     const size_t end = close == std::string::npos ? text.size() : open + isDoubled;
-    parts.push_back({Kind::String, token.text.substr(at, end - at), token.span, {}});
+    parts.push_back({NodeKind::String, token.text.substr(at, end - at), token.span, {}});
     if (close != std::string::npos && !isDoubled)
       parts.push_back(
           ExpressionParser(trim(token.text.substr(open + 1, close - open - 1)), dialect_, depth_ + 1).expression());
@@ -256,12 +256,12 @@ Node ExpressionParser::display(std::string_view closing) {
   bool hasComma = false;
   while (!failed_ && !isAt(closing)) {
     items.push_back(expressionBefore(",:)]}"));
-    if (closing == "}" && (take(":") || items.back().kind == Kind::Star)) {
+    if (closing == "}" && (take(":") || items.back().kind == NodeKind::Star)) {
       isDict = true;
-      items.push_back(items.back().kind == Kind::Star ? Node() : expression());
+      items.push_back(items.back().kind == NodeKind::Star ? Node() : expression());
     }
     if (isAt("for")) {
-      Node all = comprehension(isDict ? node(Kind::List, start, std::move(items)) : std::move(items.back()));
+      Node all = comprehension(isDict ? node(NodeKind::List, start, std::move(items)) : std::move(items.back()));
       all.text = TracedText(isDict ? "dict" : "");
       expect(closing);
       return all;
@@ -273,7 +273,7 @@ Node ExpressionParser::display(std::string_view closing) {
   expect(closing);
   if (closing == ")" && items.size() == 1 && !hasComma)
     return std::move(items[0]);
-  return node(isDict ? Kind::Dict : Kind::List, start, std::move(items));
+  return node(isDict ? NodeKind::Dict : NodeKind::List, start, std::move(items));
 }
 
 Node ExpressionParser::comprehension(Node item) {
@@ -288,9 +288,9 @@ Node ExpressionParser::comprehension(Node item) {
     expect("for");
     Node target = expressions(kTargetLevel);
     expect("in");
-    parts.push_back(node(Kind::For, start, nodes(std::move(target), operation(1))));
+    parts.push_back(node(NodeKind::For, start, nodes(std::move(target), operation(1))));
   }
-  return node(Kind::Comprehension, start, std::move(parts));
+  return node(NodeKind::Comprehension, start, std::move(parts));
 }
 
 } // namespace culift::python

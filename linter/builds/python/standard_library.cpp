@@ -21,10 +21,6 @@ using Kind = Value::Kind;
 /// A package is a dictionary that has its folder under this key.
 constexpr std::string_view kPackageKey = "__path__";
 
-bool isAnyOf(std::string_view name, std::initializer_list<std::string_view> names) {
-  return llvm::is_contained(names, name);
-}
-
 TracedText parentOf(const TracedText &path) {
   const size_t slash = path.str().rfind('/');
   if (!path.substr(slash + 1).isKnown())
@@ -91,7 +87,7 @@ Value StandardLibrary::importModule(const std::string &name) {
 Value StandardLibrary::environment(const std::string &name) const {
   if (const auto changed = environment_.find(name); changed != environment_.end())
     return changed->second;
-  if (isAnyOf(name, {"CUDA_HOME", "CUDAHOME", "CUDA_PATH", "CUDA_ROOT"}))
+  if (isOneOf(name, {"CUDA_HOME", "CUDAHOME", "CUDA_PATH", "CUDA_ROOT"}))
     return Value::string(kToolkitFolder);
   const Switch *given = chosen(name);
   const std::optional<TracedText> real = findInEnvironment(context(), {}, name);
@@ -177,19 +173,19 @@ Value StandardLibrary::walk(const TracedText &top, Span cause) {
 
 StandardLibrary::Result StandardLibrary::pathFunction(std::string_view name, const Call &call) {
   const TracedText path = call(0).toText();
-  if (isAnyOf(name, {"os.path.join", "pathlib.Path"}))
+  if (isOneOf(name, {"os.path.join", "pathlib.Path"}))
     return Value::string(joinedPath(call.positional));
   if (name == "os.getcwd")
     return Value::string(folder().str());
-  if (isAnyOf(name, {"os.path.abspath", "os.path.realpath"}))
+  if (isOneOf(name, {"os.path.abspath", "os.path.realpath"}))
     return Value::string(path.isKnown() && !path.str().starts_with('/')
                              ? TracedText((folder() / path.str()).str(), path.origin())
                              : path);
-  if (isAnyOf(name, {"os.path.normpath", "os.path.relpath", "os.path.expanduser", "os.fspath"}))
+  if (isOneOf(name, {"os.path.normpath", "os.path.relpath", "os.path.expanduser", "os.fspath"}))
     return Value::string(path);
   if (name == "os.path.dirname" || name == "os.path.basename")
     return Value::string(name.ends_with("dirname") ? parentOf(path) : path.substr(path.str().rfind('/') + 1));
-  if (isAnyOf(name, {"os.path.exists", "os.path.isdir", "os.path.isfile"}))
+  if (isOneOf(name, {"os.path.exists", "os.path.isdir", "os.path.isfile"}))
     return Value::of(exists(path));
   if (name == "os.path.splitext" && path.isKnown()) {
     const size_t stem = path.size() - llvm::sys::path::extension(path.str()).size();
@@ -203,9 +199,9 @@ StandardLibrary::Result StandardLibrary::pathFunction(std::string_view name, con
       names.emplace_back(entry.name(), call.span);
     return list(names);
   }
-  if (isAnyOf(name, {"glob.glob", "glob.iglob"}))
+  if (isOneOf(name, {"glob.glob", "glob.iglob"}))
     return glob(path, call.span);
-  if (isAnyOf(name, {"shutil.which", "distutils.spawn.find_executable"}) && path.str() == "nvcc")
+  if (isOneOf(name, {"shutil.which", "distutils.spawn.find_executable"}) && path.str() == "nvcc")
     return Value::string(std::string(kToolkitFolder) + "/bin/nvcc");
   if (name == "platform.system" || name == "platform.machine")
     return Value::string(name == "platform.system" ? "Linux" : "x86_64");
@@ -214,7 +210,7 @@ StandardLibrary::Result StandardLibrary::pathFunction(std::string_view name, con
 
 /// A match is kept as the list of its groups.
 StandardLibrary::Result StandardLibrary::regexFunction(std::string_view name, const Call &call) {
-  if (!isAnyOf(name, {"re.search", "re.match", "re.findall", "re.split"}) || !call(0).isKnownString() ||
+  if (!isOneOf(name, {"re.search", "re.match", "re.findall", "re.split"}) || !call(0).isKnownString() ||
       !call(1).isKnownString())
     return std::nullopt;
   const std::optional<shell::Pattern> pattern =
@@ -263,7 +259,7 @@ Value StandardLibrary::process(std::string_view name, const Call &call) {
 }
 
 Value StandardLibrary::callSymbol(const std::string &name, const Call &call) {
-  if ((name.starts_with("subprocess.") && !call.positional.empty()) || isAnyOf(name, {"os.system", "os.popen"}) ||
+  if ((name.starts_with("subprocess.") && !call.positional.empty()) || isOneOf(name, {"os.system", "os.popen"}) ||
       name.ends_with(".spawn"))
     return process(name, call);
   if (name == "shlex.split" && call(0).is(Kind::String))
@@ -298,7 +294,7 @@ Value StandardLibrary::callMethod(const Value &receiver, const std::string &name
   if (const Value *output =
           receiver.is(Kind::Dict) && name == "communicate" ? receiver.container->find("stdout") : nullptr)
     return list(std::vector{*output, Value()});
-  if (isAnyOf(name, {"decode", "encode", "read", "resolve", "absolute", "as_posix", "release"}))
+  if (isOneOf(name, {"decode", "encode", "read", "resolve", "absolute", "as_posix", "release"}))
     return receiver;
   if (!receiver.is(Kind::String))
     return Value::unknown(call.span);
@@ -308,7 +304,7 @@ Value StandardLibrary::callMethod(const Value &receiver, const std::string &name
     return Value::string(receiver.text + TracedText("/") + joinedPath(call.positional));
   if (name == "glob" || name == "rglob")
     return glob(receiver.text + TracedText(name == "glob" ? "/" : "/**/") + call(0).toText(), call.span);
-  return isAnyOf(name, {"exists", "is_dir", "is_file"}) ? Value::of(exists(receiver.text)) : Value::unknown(call.span);
+  return isOneOf(name, {"exists", "is_dir", "is_file"}) ? Value::of(exists(receiver.text)) : Value::unknown(call.span);
 }
 
 } // namespace culift::python

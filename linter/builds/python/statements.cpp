@@ -7,7 +7,7 @@
 
 namespace culift::python {
 
-using Kind = Node::Kind;
+using NodeKind = Node::Kind;
 
 Truth Evaluator::test(const Node &condition) {
   const Value value = evaluate(condition);
@@ -48,7 +48,7 @@ Value Evaluator::branches(const Node &node) {
       node.span,
       [&] {
         const Value other = evaluate(node.children[2]);
-        return node.children[1].kind == Kind::Block ? other : doubted(other, one);
+        return node.children[1].kind == NodeKind::Block ? other : doubted(other, one);
       },
       second);
   // The side that gets further decides what is run next.
@@ -88,7 +88,7 @@ void Evaluator::jump(const Node &node) {
 }
 
 void Evaluator::define(const Node &node) {
-  if (node.kind == Kind::Function)
+  if (node.kind == NodeKind::Function)
     return assignName(node.text.str(), {Value::Kind::Function, node.text, nullptr, &node, scope_});
   const Value imported = importModule(node.text.str());
   if (node.children[0].text.str() != "*")
@@ -125,10 +125,10 @@ void Evaluator::defineClass(const Node &node) {
 }
 
 void Evaluator::remove(const Node &target) {
-  if (target.kind != Kind::Index && target.kind != Kind::Slice)
+  if (target.kind != NodeKind::Index && target.kind != NodeKind::Slice)
     return;
   const Value owner = evaluate(target.children[0]);
-  if (owner.container && target.kind == Kind::Index)
+  if (owner.container && target.kind == NodeKind::Index)
     containerMethod(owner, "pop", {target.span, {evaluate(target.children[1])}, {}});
   else if (owner.is(Value::Kind::List))
     assign(target, list(Words()));
@@ -163,19 +163,19 @@ void Evaluator::assignName(const std::string &name, const Value &value) {
 }
 
 void Evaluator::assign(const Node &target, const Value &value) {
-  if (target.kind == Kind::Name) {
+  if (target.kind == NodeKind::Name) {
     assignName(target.text.str(), value);
-  } else if (target.kind == Kind::List) {
+  } else if (target.kind == NodeKind::List) {
     const std::vector<Value> items = itemsOf(value);
     for (size_t index = 0; index < target.children.size(); ++index)
       assign(target.children[index], index < items.size() ? items[index] : Value::unknown(target.span));
-  } else if (target.kind == Kind::Slice) {
-    const bool isWhole = target.children[1].kind == Kind::Missing && target.children[2].kind == Kind::Missing;
+  } else if (target.kind == NodeKind::Slice) {
+    const bool isWhole = target.children[1].kind == NodeKind::Missing && target.children[2].kind == NodeKind::Missing;
     if (const Value owner = evaluate(target.children[0]); owner.is(Value::Kind::List))
       replaceItems(owner, itemsOf(isWhole ? value : Value::unknown(target.span)), target.span);
-  } else if (target.kind == Kind::Index || target.kind == Kind::Attribute) {
+  } else if (target.kind == NodeKind::Index || target.kind == NodeKind::Attribute) {
     const Value owner = evaluate(target.children[0]);
-    const Value key = target.kind == Kind::Index ? evaluate(target.children[1]) : Value::string(target.text);
+    const Value key = target.kind == NodeKind::Index ? evaluate(target.children[1]) : Value::string(target.text);
     if (owner.is(Value::Kind::Dict))
       store(owner, key, value);
     else if (owner.is(Value::Kind::Symbol))

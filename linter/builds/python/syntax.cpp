@@ -7,7 +7,7 @@ namespace culift::python {
 
 namespace {
 
-using Kind = Node::Kind;
+using NodeKind = Node::Kind;
 
 class StatementParser : ExpressionParser {
 public:
@@ -51,7 +51,7 @@ private:
       if (std::exchange(failed_, false) || depth_ >= kDeepestNesting) {
         skipStatement();
         const bool isTooDeep = std::exchange(wasTooDeep_, false) || depth_ >= kDeepestNesting;
-        (isTooDeep ? script_.tooDeep : script_.skipped).push_back(node(Kind::Missing, start, {}).span);
+        (isTooDeep ? script_.tooDeep : script_.skipped).push_back(node(NodeKind::Missing, start, {}).span);
       } else {
         block.children.push_back(std::move(parsed));
       }
@@ -74,7 +74,7 @@ private:
     const llvm::SaveAndRestore deeper(depth_, depth_ + 2);
     if (dialect_ == Dialect::Python)
       expect(":");
-    Node block{Kind::Block};
+    Node block{NodeKind::Block};
     if (failed_ || !isAtLineEnd())
       return simpleStatements();
     skipLine();
@@ -104,13 +104,14 @@ private:
     // How often such a loop runs is not worked out.
     if (take("while")) {
       expression();
-      return node(Kind::If, start, nodes(Node(), node(Kind::For, start, nodes(Node(), Node(), body())), Node()));
+      return node(NodeKind::If, start,
+                  nodes(Node(), node(NodeKind::For, start, nodes(Node(), Node(), body())), Node()));
     }
     // Which case matches is not worked out.
     if (isAt("match") && skipToBlock())
       return body();
     if (isAt("case") && skipToBlock())
-      return {Kind::If, {}, node(Kind::If, start, {}).span, nodes(Node(), body(), Node())};
+      return {NodeKind::If, {}, node(NodeKind::If, start, {}).span, nodes(Node(), body(), Node())};
     if (isAt("@") || (isAt("print") && !isAt("(", 1))) {
       skipLine();
       return {};
@@ -122,23 +123,24 @@ private:
     const llvm::SaveAndRestore deeper(depth_, depth_ + 1);
     const Span start = peek().span;
     Node condition = expression();
-    const Span test = node(Kind::If, start, {}).span;
+    const Span test = node(NodeKind::If, start, {}).span;
     Node then = body();
     Node otherwise = take("elif") ? branches(false) : take("else") ? body() : Node();
     if (isFirst && dialect_ == Dialect::Meson && take("endif"))
       skipLine();
-    return {Kind::If, {}, test, nodes(std::move(condition), std::move(then), std::move(otherwise))};
+    return {NodeKind::If, {}, test, nodes(std::move(condition), std::move(then), std::move(otherwise))};
   }
 
   Node loop(Span start) {
     Node target = expressions(kTargetLevel);
     expect(dialect_ == Dialect::Python ? "in" : ":");
     Node sequence = expressions();
-    Node whole = node(Kind::For, start, nodes(std::move(target), std::move(sequence), body()));
+    Node whole = node(NodeKind::For, start, nodes(std::move(target), std::move(sequence), body()));
     if (take("endforeach"))
       skipLine();
     else if (dialect_ == Dialect::Python && take("else"))
-      return node(Kind::Block, start, nodes(std::move(whole), node(Kind::If, start, nodes(Node(), body(), Node()))));
+      return node(NodeKind::Block, start,
+                  nodes(std::move(whole), node(NodeKind::If, start, nodes(Node(), body(), Node()))));
     return whole;
   }
 
@@ -153,12 +155,12 @@ private:
     if (take("->"))
       expressionBefore(":");
     parts.push_back(body());
-    return node(isFunction ? Kind::Function : Kind::Class, keyword.span, std::move(parts), name);
+    return node(isFunction ? NodeKind::Function : NodeKind::Class, keyword.span, std::move(parts), name);
   }
 
   /// Nothing is taken to raise, so the handlers are left out.
   Node guarded() {
-    Node block{Kind::Block, {}, {}, nodes(body())};
+    Node block{NodeKind::Block, {}, {}, nodes(body())};
     while (take("except")) {
       while (!isAt(":") && !isAtLineEnd())
         next();
@@ -170,19 +172,20 @@ private:
   }
 
   Node withStatement() {
-    Node block{Kind::Block};
+    Node block{NodeKind::Block};
     do {
       const Span start = peek().span;
       Node value = expression();
       if (take("as"))
-        block.children.push_back(node(Kind::Assignment, start, nodes(expression(), std::move(value)), TracedText("=")));
+        block.children.push_back(
+            node(NodeKind::Assignment, start, nodes(expression(), std::move(value)), TracedText("=")));
     } while (take(","));
     block.children.push_back(body());
     return block;
   }
 
   Node simpleStatements() {
-    Node block{Kind::Block};
+    Node block{NodeKind::Block};
     do
       block.children.push_back(simpleStatement());
     while (take(";") && !isAtLineEnd());
@@ -198,8 +201,8 @@ private:
       return imports();
     if (dialect_ == Dialect::Python && (take("global") || take("nonlocal") || take("del"))) {
       Node targets = expressions();
-      return node(first.text.str() == "del" ? Kind::Delete : Kind::Global, first.span,
-                  targets.kind == Kind::List ? std::move(targets.children) : nodes(std::move(targets)));
+      return node(first.text.str() == "del" ? NodeKind::Delete : NodeKind::Global, first.span,
+                  targets.kind == NodeKind::List ? std::move(targets.children) : nodes(std::move(targets)));
     }
     if (dialect_ == Dialect::Python && (take("pass") || take("assert"))) {
       while (!isAtLineEnd())
@@ -207,10 +210,10 @@ private:
       return {};
     }
     if (take("return") || take("raise") || take("break") || take("continue")) {
-      Node value = isAtLineEnd() || isAt(";") ? Node{Kind::Name, TracedText("None")} : expressions();
+      Node value = isAtLineEnd() || isAt(";") ? Node{NodeKind::Name, TracedText("None")} : expressions();
       if (take("from"))
         expression();
-      return node(Kind::Jump, first.span, nodes(std::move(value)), first.text);
+      return node(NodeKind::Jump, first.span, nodes(std::move(value)), first.text);
     }
     std::vector<Node> parts = nodes(expressions());
     if (take(":"))
@@ -218,7 +221,8 @@ private:
     const TracedText operation = peek().text;
     while (take("=") || take("+=") || take("-=") || take("*=") || take("/=") || take("|="))
       parts.push_back(expressions());
-    return parts.size() == 1 ? std::move(parts[0]) : node(Kind::Assignment, first.span, std::move(parts), operation);
+    return parts.size() == 1 ? std::move(parts[0])
+                             : node(NodeKind::Assignment, first.span, std::move(parts), operation);
   }
 
   std::string dottedName() {
@@ -233,21 +237,21 @@ private:
     module += module.empty() || module.ends_with('.') ? "" : ".";
     expect("import");
     take("(");
-    Node block{Kind::Block};
+    Node block{NodeKind::Block};
     do {
       const Span start = peek().span;
       std::string name = take("*") ? "*" : dottedName();
       const bool isRenamed = take("as");
       if (!isRenamed)
         name = name.substr(0, name.find('.'));
-      const Node alias{Kind::Name, TracedText(isRenamed ? dottedName() : name)};
-      block.children.push_back(node(Kind::Import, start, nodes(alias), TracedText(module + name)));
+      const Node alias{NodeKind::Name, TracedText(isRenamed ? dottedName() : name)};
+      block.children.push_back(node(NodeKind::Import, start, nodes(alias), TracedText(module + name)));
     } while (take(",") && !isAt(")"));
     take(")");
     return block;
   }
 
-  Script script_{{Kind::Block}};
+  Script script_{{NodeKind::Block}};
 };
 
 } // namespace

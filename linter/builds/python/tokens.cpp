@@ -9,7 +9,7 @@ namespace culift::python {
 
 namespace {
 
-using Kind = Token::Kind;
+using TokenKind = Token::Kind;
 
 bool isNameByte(char c) { return llvm::isAlnum(c) || c == '_' || !llvm::isASCII(c); }
 
@@ -23,28 +23,28 @@ public:
       step();
     endLine();
     indentTo(0);
-    add(Kind::End, at_);
+    add(TokenKind::End, at_);
     return std::move(tokens_);
   }
 
 private:
-  void add(Kind kind, size_t start) { add(kind, start, source_.substr(start, at_ - start)); }
-  void add(Kind kind, size_t start, TracedText text) {
+  void add(TokenKind kind, size_t start) { add(kind, start, source_.substr(start, at_ - start)); }
+  void add(TokenKind kind, size_t start, TracedText text) {
     tokens_.push_back({kind, std::move(text), source_.substr(start, std::max<size_t>(at_ - start, 1)).origin()});
   }
 
   void endLine() {
     if (std::exchange(isInLine_, false))
-      add(Kind::Newline, at_);
+      add(TokenKind::Newline, at_);
   }
 
   void indentTo(size_t column) {
     if (column > indents_.back()) {
       indents_.push_back(column);
-      add(Kind::Indent, at_);
+      add(TokenKind::Indent, at_);
     }
     for (; column < indents_.back(); indents_.pop_back())
-      add(Kind::Dedent, at_);
+      add(TokenKind::Dedent, at_);
   }
 
   void step() {
@@ -74,7 +74,7 @@ private:
       const bool isNumber = llvm::isDigit(rest[0]);
       while (at_ < text_.size() && (isNameByte(text_[at_]) || (isNumber && isFractionAt(at_))))
         ++at_;
-      return add(isNumber ? Kind::Number : Kind::Name, start);
+      return add(isNumber ? TokenKind::Number : TokenKind::Name, start);
     }
     const llvm::StringRef pair = rest.take_front(2);
     at_ += llvm::is_contained(
@@ -85,7 +85,7 @@ private:
       ++brackets_;
     else if (llvm::StringRef(")]}").contains(rest[0]) && brackets_ > 0)
       --brackets_;
-    add(Kind::Operator, start);
+    add(TokenKind::Operator, start);
   }
 
   /// Meson calls methods on numbers.
@@ -107,7 +107,7 @@ private:
     }
     if (text_.substr(at_).starts_with(quote))
       at_ += quote.size();
-    add(prefix.contains_insensitive('f') ? Kind::FormatString : Kind::String, start, std::move(value));
+    add(prefix.contains_insensitive('f') ? TokenKind::FormatString : TokenKind::String, start, std::move(value));
   }
 
   void escape(TracedText &value, bool isRaw) {

@@ -11,7 +11,7 @@ namespace culift::shell {
 
 namespace {
 
-constexpr int kDeepestNesting = 32;
+constexpr int kDeepestProgram = 32;
 constexpr size_t kMostWork = size_t{1} << 22;
 
 double numberIn(const TracedText &value) { return std::strtod(value.str().c_str(), nullptr); }
@@ -20,7 +20,7 @@ bool isNumber(const TracedText &value) {
   return !value.empty() && llvm::to_float(value.str(), number);
 }
 bool isTrue(const TracedText &value) { return isNumber(value) ? numberIn(value) != 0 : !value.empty(); }
-TracedText truth(bool holds) { return TracedText(holds ? "1" : "0"); }
+TracedText truthValue(bool holds) { return TracedText(holds ? "1" : "0"); }
 TracedText number(double value, Span cause = {}) { return TracedText(formatNumber(value), cause); }
 size_t indexIn(const TracedText &value) {
   const double index = numberIn(value);
@@ -122,7 +122,7 @@ private:
   }
 
   void statement() {
-    if (++depth_ > kDeepestNesting) {
+    if (++depth_ > kDeepestProgram) {
       invalid();
     } else if (accept("{")) {
       while (!(rest_ = rest_.ltrim("; \t\n")).empty() && !isNext("}"))
@@ -172,11 +172,11 @@ private:
   }
 
   TracedText expression() {
-    TracedText value = ++depth_ > kDeepestNesting ? invalid() : comparison();
+    TracedText value = ++depth_ > kDeepestProgram ? invalid() : comparison();
     while (isNext("&&") || isNext("||")) {
       const bool needsBoth = accept("&&") || !accept("||");
       const bool next = isTrue(comparison());
-      value = truth(needsBoth ? isTrue(value) && next : isTrue(value) || next);
+      value = truthValue(needsBoth ? isTrue(value) && next : isTrue(value) || next);
     }
     if (accept("?")) {
       const TracedText first = expression();
@@ -194,7 +194,7 @@ private:
       const bool wanted = !accept("!");
       accept("~");
       const std::optional<Pattern> pattern = compile(patternOperand().str());
-      return truth((pattern && pattern->find(left)) == wanted);
+      return truthValue((pattern && pattern->find(left)) == wanted);
     }
     for (const std::string operation : {"==", "!=", "<=", ">=", "<", ">"}) {
       if (!accept(operation))
@@ -202,7 +202,7 @@ private:
       const TracedText right = concatenation();
       const double order =
           isNumber(left) && isNumber(right) ? numberIn(left) - numberIn(right) : left.str().compare(right.str());
-      return truth(evaluateArithmetic((order < 0 ? "-1" : order > 0 ? "1" : "0") + operation + "0") == 1);
+      return truthValue(evaluateArithmetic((order < 0 ? "-1" : order > 0 ? "1" : "0") + operation + "0") == 1);
     }
     return left;
   }
@@ -271,7 +271,7 @@ private:
   }
 
   TracedText operand(bool mayAssign = true) {
-    TracedText value = ++depth_ > kDeepestNesting ? invalid() : bareOperand(mayAssign);
+    TracedText value = ++depth_ > kDeepestProgram ? invalid() : bareOperand(mayAssign);
     --depth_;
     return value;
   }
@@ -280,10 +280,10 @@ private:
     if (accept("\""))
       return unescape(delimited('"'));
     if (accept("!"))
-      return truth(!isTrue(operand()));
+      return truthValue(!isTrue(operand()));
     if (isNext("/")) {
       const std::optional<Pattern> pattern = compile(patternOperand().str());
-      return truth(pattern && pattern->find(variables_["$0"]));
+      return truthValue(pattern && pattern->find(variables_["$0"]));
     }
     if (accept("(")) {
       TracedText value = expression();
@@ -312,7 +312,7 @@ private:
     const auto replaced = pattern ? pattern->replace(variables_[name], replacement, isGlobal ? 0 : 1) : std::nullopt;
     if (replaced)
       assign(name, *replaced);
-    return truth(replaced.has_value());
+    return truthValue(replaced.has_value());
   }
 
   TracedText function(const std::string &name) {

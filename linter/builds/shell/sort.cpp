@@ -47,7 +47,7 @@ std::string textOf(const TracedText &line, const Key &key, const std::string &se
   return join(std::span(fields).subspan(start, end - start), separator.empty() ? " " : separator).str();
 }
 
-double numberIn(const std::string &text) {
+double leadingNumber(const std::string &text) {
   const double number = std::strtod(text.c_str(), nullptr);
   return std::isnan(number) ? 0 : number;
 }
@@ -56,7 +56,7 @@ bool precedes(const std::string &left, const std::string &right, const Key &key)
   const std::string &a = key.has('r') ? right : left, &b = key.has('r') ? left : right;
   if (key.has('V'))
     return llvm::StringRef(a).compare_numeric(b) < 0;
-  return key.has('n') || key.has('g') ? numberIn(a) < numberIn(b) : a < b;
+  return key.has('n') || key.has('g') ? leadingNumber(a) < leadingNumber(b) : a < b;
 }
 
 } // namespace

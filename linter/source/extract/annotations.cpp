@@ -14,7 +14,7 @@ bool isAnnotated(const clang::Decl &declaration, llvm::StringRef word) {
 }
 
 /// The name of the stand-in template that the type is made from, if any.
-llvm::StringRef standInTemplateOf(clang::QualType type) {
+llvm::StringRef standInNameOf(clang::QualType type) {
   const clang::Type *element = type.getNonReferenceType()->getBaseElementTypeUnsafe();
   const clang::NamedDecl *named = element->getAsCXXRecordDecl();
   if (const auto *dependent = element->getAs<clang::TemplateSpecializationType>(); dependent && !named)
@@ -41,7 +41,7 @@ Variable::Storage storageOf(const clang::VarDecl &variable) {
       return storage;
   if (!variable.hasGlobalStorage())
     return Automatic;
-  const llvm::StringRef made = standInTemplateOf(variable.getType());
+  const llvm::StringRef made = standInNameOf(variable.getType());
   return made == "texture" ? Texture : made == "surface" ? Surface : isAnnotated(variable, "device") ? Device : Static;
 }
 

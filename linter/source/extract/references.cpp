@@ -13,7 +13,7 @@ namespace culift {
 namespace {
 
 namespace tok = clang::tok;
-using Kind = Reference::Kind;
+using ReferenceKind = Reference::Kind;
 
 constexpr llvm::StringLiteral kThrustTuple = "thrust::tuple";
 
@@ -40,14 +40,14 @@ public:
 
   std::vector<LocatedReference> run(const std::vector<Candidate> &candidates) {
     for (const Candidate &candidate : candidates) {
-      if (candidate.kind == Kind::Assembly)
+      if (candidate.kind == ReferenceKind::Assembly)
         addAssembly(candidate);
       else if (isTupleMember(candidate))
         addTupleMember(candidate);
-      else if (candidate.kind == Kind::Field)
+      else if (candidate.kind == ReferenceKind::Field)
         addField(candidate);
-      else if (candidate.kind == Kind::Using)
-        add(Kind::Using, candidate.name, candidate.tokens);
+      else if (candidate.kind == ReferenceKind::Using)
+        add(ReferenceKind::Using, candidate.name, candidate.tokens);
       else
         addName(candidate);
     }
@@ -57,7 +57,7 @@ public:
   }
 
 private:
-  Reference &add(Kind kind, std::string name, TokenRange range) {
+  Reference &add(ReferenceKind kind, std::string name, TokenRange range) {
     Reference reference{kind, std::move(name), tokens_.place(range.last)};
     reference.isPasted = !tokens_.spelled(range.last);
     reference.site = tokens_.site(range);
@@ -148,7 +148,7 @@ private:
     const Owner owner = ownerOf(candidate);
     if (owner == Owner::Project && !(isGeneric && isStandInTemplate(token)))
       return;
-    Reference &reference = add(Kind::Name, candidate.name, candidate.tokens);
+    Reference &reference = add(ReferenceKind::Name, candidate.name, candidate.tokens);
     reference.isUncertain |= candidate.isUncertain || owner == Owner::Unsure;
     describeCall(reference, token, context_);
   }
@@ -186,10 +186,10 @@ private:
     const bool isOwn = llvm::any_of(ownNames(token), [](const AstIndex::OwnName &own) { return own.isField; });
     const std::string name = type.str() + "::" + candidate.name;
     if (type.starts_with("cuda") && isWatchedName(name) && !definesStruct(type, token)) {
-      add(Kind::Field, name, {isAccess && !tokens_.isMemberAccess(object - 1) ? object : token, token});
+      add(ReferenceKind::Field, name, {isAccess && !tokens_.isMemberAccess(object - 1) ? object : token, token});
     } else if (const std::string likely = "cudaDeviceProp::" + candidate.name;
                !isOwn && context_.seesToolkit && (type.empty() || !type.starts_with("hip")) && isWatchedName(likely)) {
-      add(Kind::Field, likely, candidate.tokens).isUncertain = true;
+      add(ReferenceKind::Field, likely, candidate.tokens).isUncertain = true;
     }
   }
 
@@ -204,7 +204,8 @@ private:
     if (use == context_.index.members.end())
       guessField(candidate);
     else if (std::string name = use->second.owner + "::" + candidate.name; isWatchedName(name))
-      add(Kind::Field, std::move(name), {use->second.objectStart < 0 ? token : use->second.objectStart, token});
+      add(ReferenceKind::Field, std::move(name),
+          {use->second.objectStart < 0 ? token : use->second.objectStart, token});
   }
 
   /// Thrust calls a functor with the tuples of a zip iterator, in headers that are not read.
@@ -227,7 +228,7 @@ private:
     const bool hasObject =
         isResolved && use->second.objectStart >= 0 && !context_.index.dependentMembers.contains(token);
     Reference &reference =
-        add(Kind::Field, kThrustTuple.str() + "::get", {hasObject ? use->second.objectStart : token, token});
+        add(ReferenceKind::Field, kThrustTuple.str() + "::get", {hasObject ? use->second.objectStart : token, token});
     reference.isUncertain |= !isResolved;
     describeCall(reference, token, context_);
   }
@@ -237,7 +238,7 @@ private:
     while (tokens_[open].isOneOf(tok::kw_volatile, tok::kw_inline, tok::kw_goto))
       ++open;
 
-    Reference &reference = add(Kind::Assembly, candidate.name, candidate.tokens);
+    Reference &reference = add(ReferenceKind::Assembly, candidate.name, candidate.tokens);
     const TokenRange whole{candidate.tokens.first, tokens_.partner(open)};
     if (whole && isOneStretch(context_.files, tokens_, whole))
       reference.call = reference.span.through(tokens_.spelled(whole.last));
@@ -275,7 +276,8 @@ private:
       int first = at;
       while (tokens_[first - 1].is(tok::coloncolon) && tokens_[first - 2].is(tok::identifier))
         first -= 2;
-      add(Kind::Variable, qualifiedNameOf(*variable), {first, at}).declaration = firstDeclarationOf(*variable, tokens_);
+      add(ReferenceKind::Variable, qualifiedNameOf(*variable), {first, at}).declaration =
+          firstDeclarationOf(*variable, tokens_);
     }
   }
 

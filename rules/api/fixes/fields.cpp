@@ -39,7 +39,7 @@ const Helper kByProperties = {
     "cuda_runtime_api.h"};
 
 /// `object.field` or `object->field`, as written.
-struct Access {
+struct MemberAccess {
   Span whole;
   Span object;
   bool isArrow = false;
@@ -54,7 +54,7 @@ Span writtenAccess(NearbyTokens &tokens, Span field) {
   return start ? above[*start].span.through(field) : field;
 }
 
-std::optional<Access> readAccess(const ApiFixer &fixer) {
+std::optional<MemberAccess> readAccess(const ApiFixer &fixer) {
   const Reference &field = fixer.use.reference;
   if (field.kind != Reference::Kind::Field) {
     fixer.decline("the field is named through its struct, with no object, so rework the code that uses it");
@@ -74,8 +74,8 @@ std::optional<Access> readAccess(const ApiFixer &fixer) {
   const bool hasEffects = std::ranges::any_of(object, [&](const Token &token) {
     return token.text == "++" || token.text == "--" || (token.text == "(" && &token != &object.front());
   });
-  return Access{whole, object.front().span.through(object.back().span), tokens[tokens.size() - 2].text == "->",
-                hasEffects};
+  return MemberAccess{whole, object.front().span.through(object.back().span), tokens[tokens.size() - 2].text == "->",
+                      hasEffects};
 }
 
 /// Whether any expression may stand there without parentheses.
@@ -116,7 +116,7 @@ void fixByQueryingAttribute(const ApiFixer &fixer) {
   const auto &[unit, reference, api, successor] = fixer.use;
   if (reference.onDevice)
     return fixer.decline("this is device code, so query the attribute on the host and pass its value in");
-  const std::optional<Access> access = readAccess(fixer);
+  const std::optional<MemberAccess> access = readAccess(fixer);
   if (!access)
     return;
   const std::string &attribute = successor.replacement;
@@ -131,7 +131,7 @@ void fixByQueryingAttribute(const ApiFixer &fixer) {
 }
 
 void fixByReadingMember(const ApiFixer &fixer) {
-  const std::optional<Access> access = readAccess(fixer);
+  const std::optional<MemberAccess> access = readAccess(fixer);
   if (!access)
     return;
   const llvm::StringRef pattern = fixer.use.successor.replacement;
