@@ -28,12 +28,10 @@ std::vector<llvm::StringRef> deadMacrosIn(const Files &files, const FileIndex::D
   std::vector<llvm::StringRef> macros;
   bool isPlain = llvm::is_contained({"if", "ifdef", "elif"}, test.keyword), hasOr = false, hasOtherMacro = false;
   forEachToken(files, test.operands, Comments::Skip, [&](const Token &token) {
-    if (token.text == "0" && token.span == test.operands)
+    if (token.kind == Token::Kind::Word ? isNeverDefined(token.text) : token.text == "0" && token.span == test.operands)
       macros.emplace_back(token.text);
     else if (token.kind != Token::Kind::Word)
       isPlain &= llvm::is_contained({"(", ")", "&&", "||"}, token.text);
-    else if (isNeverDefined(token.text))
-      macros.emplace_back(token.text);
     else
       hasOtherMacro |= token.text != "defined";
     hasOr |= token.text == "||";

@@ -61,7 +61,7 @@ void Leads::learnFrom(const Unit &unit, bool isLoneHeader) {
     }
   }
   for (const DeviceNeed &need : unit.deviceNeeds) {
-    if (!(!settings_.isSlice() || llvm::is_contained(settings_.slice, need.span.file)) && need.kernel.empty())
+    if (settings_.isSlice() && !llvm::is_contained(settings_.slice, need.span.file) && need.kernel.empty())
       continue;
     filesOfInterest_.insert(need.span.file);
     const llvm::StringRef name =
