@@ -99,7 +99,7 @@ void doubtOtherVendorsFolders(Path root, SourceFacts &sources) {
     std::string words = llvm::StringRef(unit.file.relativeTo(root)).lower();
     std::ranges::replace_if(words, std::not_fn(llvm::isAlnum), '_');
     if (unit.steps.empty() && namesOtherVendor(words) && words.find("cuda") == std::string::npos &&
-        unit.file.extension() != ".cu" && !std::exchange(unit.condition.speculative, true))
+        !unit.file.extension().starts_with(".cu") && !std::exchange(unit.condition.speculative, true))
       unit.condition.settings.push_back({Setting::Kind::Outcome, "nvcc compiles it", ""});
   }
 }

@@ -90,10 +90,8 @@ Reading readMake(const BuildContext &context) {
     Reading reading = build.exploreFrom(invocationOf(file));
     explored[file] = build.explored();
     if (build.hasSpared())
-      reading.gaps.push_back(
-          {Span::whole(file),
-           "to save time, not every switch and goal of this makefile was tried; check its folder on its own", false,
-           "to save time, not every switch and goal of some makefiles was tried; check their folders on their own"});
+      reading.gaps.push_back({Span::whole(file), "to save time, not every switch and goal of this makefile was tried",
+                              false, "to save time, not every switch and goal of some makefiles was tried"});
     if (!reading.gaps.empty() && !concernsCuda(context, file, reading))
       reading.gaps.clear();
     reached.insert(reading.filesRead[file].begin(), reading.filesRead[file].end());

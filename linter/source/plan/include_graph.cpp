@@ -66,6 +66,18 @@ std::vector<Edge> edgesOf(const Files &files, Path file) {
 
 } // namespace
 
+WordSet definedDeadMacros(const Files &files, llvm::ArrayRef<Path> sources) {
+  WordSet defined;
+  for (size_t before = SIZE_MAX; std::exchange(before, defined.size()) != defined.size();)
+    for (const Path file : sources)
+      for (const FileIndex::Directive &directive : indexOf(files, file).directives)
+        if (directive.keyword == "define" && isNeverDefined(directive.subject))
+          if (const auto over = deadMacrosOver(files, indexOf(files, file), directive.branch);
+              over.empty() || llvm::any_of(over, [&](llvm::StringRef macro) { return defined.contains(macro); }))
+            defined.insert(directive.subject);
+  return defined;
+}
+
 IncludeGraph::IncludeGraph(const Files &files, const PlannedUnit &unit, const WordSet &defined)
     : files_(files), unit_(unit), defined_(defined), closure_(unit.closure), vertices_(unit.closure.size()) {
   numbers_.reserve(closure_.size());

@@ -8,10 +8,13 @@
 
 namespace culift {
 
+/// The macros of other vendors' GPUs that the files define, other than for the sake of such a macro.
+WordSet definedDeadMacros(const Files &files, llvm::ArrayRef<Path> sources);
+
 /// How the files of one unit lead to each other.
 class IncludeGraph {
 public:
-  /// `defined` are the macros that some file defines outside any conditional.
+  /// `defined` comes from definedDeadMacros().
   IncludeGraph(const Files &files, const PlannedUnit &unit, const WordSet &defined);
 
   /// The closure, without the files that no build for NVIDIA GPUs includes.

@@ -1,6 +1,5 @@
 #include "source/plan/unit_choice.h"
 
-#include "knowledge/toolkit_headers.h"
 #include "text/file_index.h"
 
 #include "source/name_shape.h"
@@ -49,13 +48,10 @@ UnitChoice::UnitChoice(const Settings &settings, const Files &files, const Inven
   std::unordered_set<Path> sources;
   for (const PlannedUnit &unit : units)
     sources.insert(unit.closure.begin(), unit.closure.end());
-  sharing_.meet(std::vector(sources.begin(), sources.end()));
-
-  for (const Path file : std::exchange(sources, {}))
-    for (const FileIndex::Directive &directive : indexOf(files, file).directives)
-      if (directive.keyword == "define" && isNeverDefined(directive.subject) &&
-          !indexOf(files, file).isConditional(directive.span.offset))
-        definedDeadMacros_.insert(directive.subject);
+  const std::vector<Path> all(sources.begin(), sources.end());
+  sharing_.meet(all);
+  definedDeadMacros_ = definedDeadMacros(files, all);
+  sources.clear();
   graphs_.reserve(units.size());
   for (const PlannedUnit &unit : units) {
     const std::vector<Path> &live = graphs_.emplace_back(files, unit, definedDeadMacros_).live();
