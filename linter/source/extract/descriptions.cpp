@@ -28,8 +28,9 @@ bool hasGuessedSize(clang::QualType type) {
   if (!record)
     return !element->isPointerType() && isMadeUp(type);
   return record->isInvalidDecl() || (!isProjectDeclaration(*record) && record->getName().starts_with("cuda")) ||
-         record->isInStdNamespace() ||
-         llvm::any_of(record->fields(), [](const clang::FieldDecl *field) { return hasGuessedSize(field->getType()); });
+         record->isInStdNamespace() || llvm::any_of(record->fields(), [](const clang::FieldDecl *field) {
+           return !field->getType()->isReferenceType() && hasGuessedSize(field->getType());
+         });
 }
 
 bool restsOnGuess(const clang::Stmt &statement, bool countSizes) {
