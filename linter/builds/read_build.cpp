@@ -12,6 +12,7 @@
 
 #include "builds/command/programs.h"
 #include "builds/edit/build_text.h"
+#include "knowledge/toolkit_paths.h"
 #include <llvm/ADT/STLExtras.h>
 
 namespace culift {
@@ -52,7 +53,7 @@ void doubtLoopsOverToolkits(std::vector<Command> &commands) {
   std::map<std::tuple<Path, Span, Condition>, std::map<std::string, std::vector<Command *>>> byToolkit;
   for (Command &command : commands)
     for (const TracedText &word : command.words)
-      if (word.str().ends_with("/bin/nvcc") && matches("/cuda[-/][0-9.]+/bin/nvcc$", word.str()))
+      if (word.str().ends_with("/bin/nvcc") && toolkitNamedIn(word.str()))
         byToolkit[{command.buildFile, command.origin, command.condition}][word.str()].push_back(&command);
   for (const auto &toolkits : llvm::make_second_range(byToolkit))
     for (const std::vector<Command *> &alike : llvm::make_second_range(toolkits))

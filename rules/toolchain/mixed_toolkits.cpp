@@ -1,7 +1,7 @@
 #include "knowledge/binary_interface.h"
+#include "knowledge/toolkit_paths.h"
 #include "model/build_facts.h"
 #include "rules/rule.h"
-#include "rules/toolchain/toolkit_paths.h"
 
 #include <algorithm>
 #include <map>

@@ -1,9 +1,9 @@
 #include "builds/edit/command_edits.h"
 #include "builds/edit/statement_edits.h"
+#include "knowledge/toolkit_paths.h"
 #include "model/binary_facts.h"
 #include "model/source_facts.h"
 #include "rules/rule.h"
-#include "rules/toolchain/toolkit_paths.h"
 
 #include <set>
 

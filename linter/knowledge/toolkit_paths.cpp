@@ -1,4 +1,4 @@
-#include "rules/toolchain/toolkit_paths.h"
+#include "knowledge/toolkit_paths.h"
 
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringExtras.h>
