@@ -43,6 +43,16 @@ bool isDecidable(const TracedText &text) {
          });
 }
 
+bool mayBeEqual(const TracedText &one, const TracedText &other) {
+  const auto agree = [](const auto &left, const auto &right) {
+    const auto [a, b] =
+        std::ranges::mismatch(left, right, [](char x, char y) { return x == y && x != TracedText::kUnknown; });
+    return (a == left.end() && b == right.end()) || (a != left.end() && *a == TracedText::kUnknown) ||
+           (b != right.end() && *b == TracedText::kUnknown);
+  };
+  return agree(one.str(), other.str()) && agree(llvm::reverse(one.str()), llvm::reverse(other.str()));
+}
+
 bool namesOtherPlatform(std::string_view word) {
   return matches("(^|[^a-z])(darwin|mac|macos|macosx|osx|apple|ios|win|windows|mingw|cygwin|msys|msvc|"
                  "qnx|android|freebsd|openbsd|netbsd|sunos|solaris|aix|arm|armv[0-9]+l?|aarch|sbsa|"

@@ -12,6 +12,8 @@ namespace culift {
 TracedText anyOtherValue();
 /// Whether a test on the text can be decided: it has no unknown part but `anyOtherValue()`.
 bool isDecidable(const TracedText &text);
+/// False if the known beginnings or ends of the texts differ, whatever their unknown parts turn out to be.
+bool mayBeEqual(const TracedText &one, const TracedText &other);
 
 /// Whether a name or value stands for another operating system or processor.
 bool namesOtherPlatform(std::string_view word);

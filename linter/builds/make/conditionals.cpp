@@ -64,7 +64,8 @@ std::optional<bool> Evaluator::compare(const TracedText &arguments) {
   const TracedText left = expander_.expandTest(sides[0]), right = expander_.expandTest(sides[1]);
   if (isDecidable(left) && isDecidable(right))
     return left.str() == right.str();
-  if ((left.empty() && isNonEmpty(right) == true) || (right.empty() && isNonEmpty(left) == true))
+  if (!mayBeEqual(left, right) || (left.empty() && isNonEmpty(right) == true) ||
+      (right.empty() && isNonEmpty(left) == true))
     return false;
   return std::nullopt;
 }

@@ -119,7 +119,8 @@ void Evaluator::readLines(std::span<const Line> lines) {
       assign(*assignment, expander_.globals);
     else if (isActive())
       readStatement(line);
-    else if (assignment && dependsOnMachine())
+    // An override counts on the user to have set the variable.
+    else if (assignment && !assignment->isOverride && dependsOnMachine())
       switchFinder_.noteSkipped(assignment->name.str(), assignment->value);
   }
   while (conditionals_.size() > outerConditionals)

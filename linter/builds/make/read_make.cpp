@@ -67,12 +67,12 @@ make::Invocation invocationOf(Path makefile) { return {.directory = makefile.par
 Reading readMake(const BuildContext &context) {
   make::Makefiles makefiles(context.files);
   std::map<Path, Reading> readings;
-  std::set<Path> reached;
+  std::set<Path> included;
   std::map<Path, std::set<std::string>> explored;
   make::MakeBuild::Shared shared;
   Reading all;
   for (const Path file : topMakefiles(context)) {
-    if (reached.contains(file) || context.focus.leavesOut(file))
+    if (included.contains(file) || context.focus.leavesOut(file))
       continue;
     if (shared.work > kMostWorkOfProject) {
       all.gaps.push_back({Span::whole(file),
@@ -94,16 +94,25 @@ Reading readMake(const BuildContext &context) {
                               false, "to save time, not every switch and goal of some makefiles was tried"});
     if (!reading.gaps.empty() && !concernsCuda(context, file, reading))
       reading.gaps.clear();
-    reached.insert(reading.filesRead[file].begin(), reading.filesRead[file].end());
+    llvm::copy_if(reading.filesRead[file], std::inserter(included, included.end()),
+                  [&](Path each) { return each != file; });
     // A makefile that this one starts is no top after all, unless it starts this one in turn.
     for (const Path inner : build.subMakefiles())
       if (!file.isWithin(inner.parent()))
         readings.erase(inner);
     readings[file] = std::move(reading);
   }
-  for (auto &[file, reading] : readings)
-    if (hasStandardName(file) || !makefiles.mayInclude(file))
-      all.append(std::move(reading));
+  for (auto &[file, reading] : readings) {
+    if (!hasStandardName(file) && makefiles.mayInclude(file)) {
+      if (included.contains(file))
+        continue;
+      // No configuration that was tried includes it, so what its includer would have set is unknown.
+      reading = {.commands = std::move(reading.commands), .filesRead = std::move(reading.filesRead)};
+      for (Command &command : reading.commands)
+        command.condition.speculative = true;
+    }
+    all.append(std::move(reading));
+  }
   return all;
 }
 

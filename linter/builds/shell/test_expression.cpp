@@ -94,7 +94,8 @@ private:
 
   Truth compare(const TracedText &left, const std::string &operation, const TracedText &right) const {
     if (!isDecidable(left) || !isDecidable(right))
-      return std::nullopt;
+      return operation.ends_with('=') && !isExtended_ && !mayBeEqual(left, right) ? Truth(operation == "!=")
+                                                                                  : std::nullopt;
     if (operation.ends_with('='))
       return (isExtended_ ? matchesWildcard(right.str(), left.str()) : left.str() == right.str()) ==
              (operation != "!=");

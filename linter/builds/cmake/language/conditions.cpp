@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 
+#include "builds/switches.h"
 #include <llvm/ADT/StringExtras.h>
 
 namespace culift::cmake {
@@ -31,13 +32,6 @@ std::optional<double> leadingNumber(const std::string &text) {
 bool holds(std::string_view relation, std::partial_ordering order) {
   return (std::is_lt(order) && relation.starts_with("LESS")) ||
          (std::is_gt(order) && relation.starts_with("GREATER")) || (std::is_eq(order) && relation.ends_with("EQUAL"));
-}
-
-/// Whether text that is partly unknown could turn out to be `other`.
-bool mayEqual(const TracedText &partial, const TracedText &other) {
-  const std::string_view text = partial.str();
-  return !other.isKnown() || (other.str().starts_with(text.substr(0, text.find(TracedText::kUnknown))) &&
-                              other.str().ends_with(text.substr(text.rfind(TracedText::kUnknown) + 1)));
 }
 
 /// CMake reduces the arguments in passes, one for each level of operator, and so does this.
@@ -237,10 +231,8 @@ private:
 
   static Truth compare(std::string_view kind, std::string_view relation, const TracedText &left,
                        const TracedText &right) {
-    if (!left.isKnown() || !right.isKnown()) {
-      const bool differs = left.isKnown() ? !mayEqual(right, left) : !mayEqual(left, right);
-      return kind == "STR" && relation == "EQUAL" && differs ? Truth(false) : std::nullopt;
-    }
+    if (!left.isKnown() || !right.isKnown())
+      return kind == "STR" && relation == "EQUAL" && !mayBeEqual(left, right) ? Truth(false) : std::nullopt;
     // A switch that was only turned on stands for any number.
     if (kind != "STR" && (left.str() == "ON" || right.str() == "ON") && relation != "EQUAL")
       return std::nullopt;
