@@ -3,6 +3,7 @@
 #include "model/finding.h"
 #include "model/syntax.h"
 
+#include "model/file_kinds.h"
 #include <llvm/Support/DJB.h>
 #include <optional>
 #include <string>
@@ -183,6 +184,8 @@ struct Unit {
   /// Each #error that is reached under a test of the toolkit's version, and of nothing unknown.
   std::vector<Span> versionRefusals;
 
+  /// A header that no source includes.
+  bool isLoneHeader() const { return sourceKindOf(file) >= SourceKind::CudaHeader; }
   /// Whether the command line, or a branch that is taken, defines the macro.
   bool defines(std::string_view macro) const { return std::ranges::binary_search(macroHashes, llvm::djbHash(macro)); }
 };

@@ -110,7 +110,7 @@ Draft report(const Project &project, const Unit &unit, const Function &function,
     draft.finding.message += fmt::format(", unless {} is defined", row["unless"]);
   }
   // Whatever does include it may ask for the architecture first.
-  if (sourceKindOf(unit.file) >= SourceKind::CudaHeader)
+  if (unit.isLoneHeader())
     draft.finding.severity = Severity::Warning;
   draft.finding.under(unit.condition);
   return draft;

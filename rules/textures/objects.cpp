@@ -41,7 +41,7 @@ bool isLookedUpByDriver(const Project &project, const TextureReference &texture,
     return !isBoundByRuntime || (name.isString && call.span.file.parent() == texture.span.file.parent());
   };
   return std::ranges::any_of(project.sources.units, [&](const Unit &unit) {
-    return (sourceKindOf(unit.file) >= SourceKind::CudaHeader) == inLoneHeader && hasReference(unit, looksUp);
+    return unit.isLoneHeader() == inLoneHeader && hasReference(unit, looksUp);
   });
 }
 

@@ -82,7 +82,7 @@ void report(const Project &project, const std::vector<WarpCallUse> &uses, const 
                                  llvm::toString(edits.takeError()), call.replacement);
   }
   // A header that nothing includes cannot tell what is used, but the sources that share its code can.
-  const auto isSource = [](const WarpCallUse &use) { return sourceKindOf(use.unit->file) < SourceKind::CudaHeader; };
+  const auto isSource = [](const WarpCallUse &use) { return !use.unit->isLoneHeader(); };
   const bool isInSource = llvm::any_of(uses, isSource);
   for (const WarpCallUse &use : uses) {
     const auto &[unit, reference] = use;
