@@ -28,7 +28,7 @@ std::string keyOf(const DiskCache &cache, const PlannedUnit &unit, const Files &
 }
 
 void parseRound(const std::vector<PlannedUnit> &units, const std::vector<size_t> &round, const Settings &settings,
-                const Files &files, const Progress &progress, std::vector<ParseResult> &results) {
+                const Files &files, const Progress &progress, WorkerLimits &limits, std::vector<ParseResult> &results) {
   const Path root = settings.root;
   const DiskCache cache(settings.cacheDirectory, "facts");
   std::vector<std::string> keys(units.size());
@@ -61,7 +61,7 @@ void parseRound(const std::vector<PlannedUnit> &units, const std::vector<size_t>
   // Made once here, the tables are there in every worker.
   if (!missed.empty())
     std::ignore = isWatchedField("");
-  runIsolated(missed, {settings.jobs}, parse, finished);
+  runIsolated(missed, limits, parse, finished);
   if (!missed.empty())
     cache.prune();
 }
@@ -98,9 +98,10 @@ SourceFacts readSources(const Settings &settings, const Files &files, const Inve
                          .isC = job.language == Language::C,
                          .architectures = job.architectures}}});
   }
+  WorkerLimits limits{settings.jobs};
   UnitChoice choice(settings, files, inventory, build, plan.units);
   for (std::vector<size_t> round = choice.nextRound(); !round.empty(); round = choice.nextRound()) {
-    parseRound(plan.units, round, settings, files, progress, results);
+    parseRound(plan.units, round, settings, files, progress, limits, results);
     facts.parsedJobs += round.size();
     for (const size_t index : round)
       choice.learnFrom(index, results[index]);

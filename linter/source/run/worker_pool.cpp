@@ -89,6 +89,7 @@ struct Worker {
   pid_t process = -1;
   int socket = -1;
   size_t task = 0;
+  std::chrono::steady_clock::time_point since;
 };
 
 llvm::Expected<Worker> startWorker(const std::vector<Worker> &others, const WorkerLimits &limits, const Task &task) {
@@ -145,13 +146,21 @@ void assign(Worker &worker, std::deque<size_t> &tasks) {
     return;
   }
   worker.task = takeFirst(tasks);
+  worker.since = std::chrono::steady_clock::now();
   sendAll(worker.socket, &worker.task, sizeof worker.task);
 }
 
 } // namespace
 
-void runIsolated(std::deque<size_t> tasks, const WorkerLimits &limits, const Task &task,
+void runIsolated(std::deque<size_t> tasks, WorkerLimits &limits, const Task &task,
                  const std::function<void(size_t, llvm::Expected<std::string>)> &finished) {
+  const auto giveUpIfLate = [&] {
+    while (limits.timeSpent > limits.timeInAll && !tasks.empty())
+      finished(takeFirst(tasks), failure("not checked: parsing reached the limit of {} s for one run; run again, which "
+                                         "goes on from the cache",
+                                         limits.timeInAll.count()));
+  };
+  giveUpIfLate();
   std::vector<Worker> workers;
   while (!tasks.empty() || !workers.empty()) {
     while (!tasks.empty() && workers.size() < std::max(limits.processes, 1U)) {
@@ -176,6 +185,8 @@ void runIsolated(std::deque<size_t> tasks, const WorkerLimits &limits, const Tas
         continue;
       const size_t done = worker.task;
       llvm::Expected<std::string> result = collect(worker, limits);
+      limits.timeSpent += std::chrono::steady_clock::now() - worker.since;
+      giveUpIfLate();
       if (result)
         assign(worker, tasks);
 
