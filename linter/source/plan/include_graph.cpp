@@ -13,9 +13,9 @@ struct IncludeGraph::Edge {
   const HeaderInfo *header = nullptr;
   bool isConditional = false;
 
-  size_t condition = 0;                    ///< A hash of the text of the conditions over it.
-  std::vector<std::string_view> words;     ///< Of the conditions over it.
-  std::vector<llvm::StringRef> deadMacros; ///< It is read only if one of these is defined.
+  size_t condition = 0;                       ///< A hash of the text of the conditions over it.
+  std::vector<std::string_view> words;        ///< Of the conditions over it.
+  llvm::ArrayRef<llvm::StringRef> deadMacros; ///< It is read only if one of these is defined.
 };
 
 namespace {
@@ -39,11 +39,21 @@ std::vector<llvm::StringRef> deadMacrosIn(const Files &files, const FileIndex::D
   return isPlain && !(hasOr && hasOtherMacro) ? macros : std::vector<llvm::StringRef>();
 }
 
-std::vector<llvm::StringRef> deadMacrosOver(const Files &files, const FileIndex &index, int branch) {
-  std::vector<llvm::StringRef> macros;
-  for (; branch >= 0 && macros.empty(); branch = index.branches[branch].parent)
-    macros = deadMacrosIn(files, index.directives[index.branches[branch].directive]);
-  return macros;
+/// For each branch, those of the innermost condition over it that has any.
+std::vector<std::vector<llvm::StringRef>> deadMacrosByBranch(const Files &files, Path file) {
+  const FileIndex &index = indexOf(files, file);
+  std::vector<std::vector<llvm::StringRef>> all;
+  for (const FileIndex::Branch &branch : index.branches) {
+    std::vector<llvm::StringRef> own = deadMacrosIn(files, index.directives[branch.directive]);
+    all.push_back(own.empty() && branch.parent >= 0 ? all[branch.parent] : own);
+  }
+  return all;
+}
+
+llvm::ArrayRef<llvm::StringRef> deadMacrosOver(const Files &files, Path file, int branch) {
+  if (branch < 0)
+    return {};
+  return files.derived(file, deadMacrosByBranch)[branch];
 }
 
 size_t conditionOver(const Files &files, const FileIndex &index, int branch) {
@@ -60,21 +70,23 @@ std::vector<Edge> edgesOf(const Files &files, Path file) {
     if (!include.isProbe)
       edges.push_back({number, include.name, &describeHeader(include.name), index.conditionalOf(include.branch) >= 0,
                        conditionOver(files, index, include.branch), index.wordsOver(include.branch),
-                       deadMacrosOver(files, index, include.branch)});
+                       deadMacrosOver(files, file, include.branch)});
   return edges;
 }
 
 } // namespace
 
 WordSet definedDeadMacros(const Files &files, llvm::ArrayRef<Path> sources) {
+  std::vector<std::pair<llvm::StringRef, llvm::ArrayRef<llvm::StringRef>>> definitions;
+  for (const Path file : sources)
+    for (const FileIndex::Directive &directive : indexOf(files, file).directives)
+      if (directive.keyword == "define" && isNeverDefined(directive.subject))
+        definitions.emplace_back(directive.subject, deadMacrosOver(files, file, directive.branch));
   WordSet defined;
   for (size_t before = SIZE_MAX; std::exchange(before, defined.size()) != defined.size();)
-    for (const Path file : sources)
-      for (const FileIndex::Directive &directive : indexOf(files, file).directives)
-        if (directive.keyword == "define" && isNeverDefined(directive.subject))
-          if (const auto over = deadMacrosOver(files, indexOf(files, file), directive.branch);
-              over.empty() || llvm::any_of(over, [&](llvm::StringRef macro) { return defined.contains(macro); }))
-            defined.insert(directive.subject);
+    for (const auto &[macro, over] : definitions)
+      if (over.empty() || llvm::any_of(over, [&](llvm::StringRef each) { return defined.contains(each); }))
+        defined.insert(macro);
   return defined;
 }
 
@@ -132,9 +144,7 @@ bool IncludeGraph::allows(llvm::ArrayRef<llvm::StringRef> deadMacros) const {
          });
 }
 
-bool IncludeGraph::isDead(Path file, int branch) const {
-  return !allows(deadMacrosOver(files_, indexOf(files_, file), branch));
-}
+bool IncludeGraph::isDead(Path file, int branch) const { return !allows(deadMacrosOver(files_, file, branch)); }
 
 bool IncludeGraph::comesWith(Path file, Path includer) const {
   llvm::SmallSetVector<unsigned, 16> bringers;

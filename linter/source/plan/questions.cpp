@@ -62,11 +62,14 @@ Questions::Questions(const Settings &settings, const Files &files, const BuildFa
       addName(row["name"], false);
   for (const Row &row : readTable("watched"))
     if (!row["asks"].empty())
-      (row["asks"] == "tested" ? versionMacros_ : row["asks"] == "here" ? ownNames_ : names_).insert(row["name"]);
+      (row["asks"] == "tested"     ? versionMacros_
+       : row["asks"] == "anywhere" ? names_
+                                   : symbolCalls_)
+          .insert(row["name"]);
 
   for (const Row &row : readTable("provided"))
     provided_.insert_range(row.list("names"));
-  addPastingMacros();
+  addMacros();
   for (WordSet *words :
        {&names_, &volatileWords_, &architectureWords_, &device_.qualifiers, &device_.inlines, &device_.calls})
     addMacrosThatUse(files, sources_, *words);
@@ -78,18 +81,22 @@ void Questions::addName(llvm::StringRef name, bool countsOnlyOnDevice) {
   if (countsOnlyOnDevice)
     device_.calls.insert(name);
   else if (!member.empty() && (isOrdinaryName(member) || isWatchedNamespace(owner.split("::").first)))
-    owners_[member].push_back(owner.split("::").first);
+    owners_[member].emplace_back(owner.split("::").first, owner.rsplit("::").second);
   // asksByShape() tells these from variables.
   else if (name != "texture" && name != "surface")
     names_.insert(member.empty() ? name : member);
 }
 
-void Questions::addPastingMacros() {
+void Questions::addMacros() {
   for (const Path file : sources_)
-    for (const FileIndex::Directive &directive : indexOf(files_, file).directives)
-      if (const llvm::StringRef body = directive.keyword == "define" ? files_.text(directive.operands) : "";
-          body.contains("##") && pastesToolkitName(files_, directive.operands))
+    for (const FileIndex::Directive &directive : indexOf(files_, file).directives) {
+      if (directive.keyword != "define")
+        continue;
+      macros_.insert(directive.subject);
+      if (llvm::StringRef(files_.text(directive.operands)).contains("##") &&
+          pastesToolkitName(files_, directive.operands))
         names_.insert(directive.subject);
+    }
 }
 
 bool Questions::asksByShape(Path file) const {
@@ -127,7 +134,8 @@ const Questions::Signs &Questions::signsOf(Path file) {
     signs.clashingNames.insert(definition.name);
   signs.asksByShape =
       index.mentions("thrust") || index.mentions("cub") || !signs.clashingNames.empty() || asksByShape(file);
-  signs.asks = signs.asksByShape || mentionsAny(files_, file, names_) || mentionsAny(files_, file, ownNames_) ||
+  signs.symbols = symbolArgumentsIn(files_, file, symbolCalls_, macros_);
+  signs.asks = signs.asksByShape || mentionsAny(files_, file, names_) || signs.symbols.mayBeString ||
                mayUseAsField(files_, file, fields_) || signs.device.hasNotableBody;
   signs.mayNeedLockstep = mayExchangeInLockstep(files_, file, volatileWords_);
   signs.asksOnOldGpus = signs.mayNeedLockstep || mayChangeWithArchitecture(files_, file, architectureWords_);
@@ -143,10 +151,9 @@ const Questions::Signs &Questions::signsOf(Path file) {
         llvm::isAlpha(directive.subject.empty() ? ' ' : directive.subject[0]))
       signs.askingIncludes.insert(directive.span.offset);
   for (const auto &[member, owners] : owners_)
-    for (const llvm::StringRef owner : index.mentions(member) ? owners : llvm::ArrayRef<llvm::StringRef>()) {
-      if (signs.askingOwners.insert(owner).second)
-        signs.asks |= owner == "cuda" ? qualifiesWith(files_, file, owner) : index.mentions(owner);
-    }
+    for (const Owner &owner : index.mentions(member) ? owners : llvm::ArrayRef<Owner>())
+      if (const auto [spelled, isFirst] = signs.askingOwners.try_emplace(owner); isFirst)
+        spelled->second = maySpell(owner.first, file);
 
   std::multimap<std::string_view, uint32_t> defined;
   for (const DeviceOutline::Entity &definition : signs.device.definitions)
@@ -160,8 +167,24 @@ const Questions::Signs &Questions::signsOf(Path file) {
   return signs;
 }
 
+const WordSet &Questions::spellingsOf(llvm::StringRef owner) {
+  const auto [spellings, isNew] = spellings_.try_emplace(owner, WordSet{owner});
+  if (isNew)
+    addMacrosThatUse(files_, sources_, spellings->second);
+  return spellings->second;
+}
+
+bool Questions::maySpell(llvm::StringRef owner, Path file) {
+  if (owner != "cuda" && !isWatchedNamespace(owner))
+    return indexOf(files_, file).mentions(owner);
+  // The word "cuda" is everywhere.
+  return llvm::any_of(spellingsOf(owner), [&](llvm::StringRef word) {
+    return word == "cuda" ? qualifiesWith(files_, file, word) : indexOf(files_, file).mentions(word);
+  });
+}
+
 bool Questions::mayNameMemberOf(llvm::StringRef owner, const IncludeGraph &graph) {
-  // The word "cuda" is everywhere, and libcu++ is not.
+  // Many projects have a namespace "cuda" of their own.
   const auto includesLibrary = [&](Path file) {
     return llvm::any_of(indexOf(files_, file).includes, [](const auto &each) { return isCcclHeader(each.name); });
   };
@@ -172,7 +195,7 @@ bool Questions::mayNameMemberOf(llvm::StringRef owner, const IncludeGraph &graph
     if (!isWatchedNamespace(owner) && owner != "cuda")
       return indexOf(files_, file).mentions(owner);
     const auto [answer, isNew] = dropsQualifier_[owner].try_emplace(file);
-    return isNew ? answer->second = mayDropQualifier(files_, file, owner) : answer->second;
+    return isNew ? answer->second = mayDropQualifier(files_, file, spellingsOf(owner)) : answer->second;
   });
 }
 
@@ -205,7 +228,7 @@ const Sites &Questions::sitesOf(Path file) {
     if (token.kind == Token::Kind::String)
       return signs.asksByShape && hasLimitedInstruction(word);
     const bool isOfDeviceCode = signs.device.hasNotableBody || signs.asksOnOldGpus || !signs.clashingNames.empty();
-    return names_.contains(word) || fields_.contains(word) || ownNames_.contains(word) || owners_.contains(word) ||
+    return names_.contains(word) || fields_.contains(word) || symbolCalls_.contains(word) || owners_.contains(word) ||
            signs.clashingNames.contains(word) || (signs.device.hasNotableBody && device_.calls.contains(word)) ||
            (isOfDeviceCode && device_.qualifiers.contains(word)) ||
            (signs.asksOnOldGpus && (volatileWords_.contains(word) || architectureWords_.contains(word))) ||
@@ -217,16 +240,22 @@ const Sites &Questions::sitesOf(Path file) {
 }
 
 std::vector<Path> Questions::askingFiles(const PlannedUnit &unit, const IncludeGraph &graph) {
-  llvm::DenseMap<llvm::StringRef, bool> namesMembers;
-  const auto isNameable = [&](llvm::StringRef owner) {
-    const auto [answer, isNew] = namesMembers.try_emplace(owner);
-    return isNew ? answer->second = mayNameMemberOf(owner, graph) : answer->second;
+  std::map<std::pair<Owner, bool>, bool> namesMembers;
+  const auto isNameable = [&](const std::pair<Owner, bool> &each) {
+    const auto &[owner, isSpelled] = each;
+    const auto spellsLast = [&](Path file) { return indexOf(files_, file).mentions(owner.second); };
+    const auto [answer, isNew] = namesMembers.try_emplace(each);
+    if (isNew)
+      answer->second = (isSpelled || mayNameMemberOf(owner.first, graph)) &&
+                       (owner.second.empty() || llvm::any_of(graph.live(), spellsLast));
+    return answer->second;
   };
   std::vector<Path> asking;
   llvm::copy_if(graph.live(), std::back_inserter(asking), [&](Path file) {
     const Signs &signs = signsOf(file);
     return signs.asks || (signs.asksOnOldGpus && unit.job.formerArchitecture != 0) ||
            llvm::any_of(signs.askingOwners, isNameable) ||
+           llvm::any_of(signs.symbols.variables, [&](llvm::StringRef name) { return definersOf(name).empty(); }) ||
            llvm::any_of(signs.askingHeaders, [&](llvm::StringRef name) { return !graph.isProjectHeader(name); }) ||
            llvm::any_of(signs.versionTests,
                         [&](llvm::StringRef macro) { return mayLackMacro(macro, file, unit, graph); });

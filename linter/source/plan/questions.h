@@ -31,13 +31,17 @@ public:
   std::vector<llvm::StringRef> exportsOf(Path file);
 
 private:
+  /// The first word of a qualifier, and the last if there are several.
+  using Owner = std::pair<llvm::StringRef, llvm::StringRef>;
+
   struct Signs {
     bool asks = false;
     bool asksOnOldGpus = false;
     bool mayNeedLockstep = false;
     bool asksByShape = false;
-    /// It asks if the unit may name a member of one of these without its owner, as "Max" of "cub".
-    std::set<llvm::StringRef> askingOwners;
+    /// It has the name of a member of these, as "Max" of "cub". True if it may name the owner too.
+    std::map<Owner, bool> askingOwners;
+    SymbolArguments symbols;
     std::vector<llvm::StringRef> askingHeaders; ///< It asks unless they are the project's own.
     std::vector<llvm::StringRef> versionTests;  ///< It asks unless the unit is sure to define these.
     std::set<llvm::StringRef> clashingNames;
@@ -47,10 +51,12 @@ private:
   };
 
   void addName(llvm::StringRef name, bool countsOnlyOnDevice);
-  void addPastingMacros();
+  void addMacros();
   bool asksByShape(Path file) const;
   const Signs &signsOf(Path file);
 
+  const WordSet &spellingsOf(llvm::StringRef owner);
+  bool maySpell(llvm::StringRef owner, Path file);
   bool mayNameMemberOf(llvm::StringRef owner, const IncludeGraph &graph);
   bool mayLackMacro(llvm::StringRef macro, Path tester, const PlannedUnit &unit, const IncludeGraph &graph) const;
   const std::vector<Path> &definersOf(llvm::StringRef name);
@@ -69,10 +75,11 @@ private:
   std::optional<std::unordered_map<Path, std::set<size_t>>> links_; ///< That each source goes into.
   std::vector<Path> sources_;
   std::unordered_map<Path, Sites> sites_;
-  WordSet names_, fields_, provided_, ownNames_, versionMacros_, volatileWords_{"volatile"},
+  WordSet names_, fields_, provided_, symbolCalls_, macros_, versionMacros_, volatileWords_{"volatile"},
       architectureWords_{"__CUDA_ARCH__"};
   llvm::DenseMap<llvm::StringRef, std::unordered_map<Path, bool>> dropsQualifier_;
-  llvm::DenseMap<llvm::StringRef, llvm::SmallVector<llvm::StringRef, 1>> owners_;
+  llvm::DenseMap<llvm::StringRef, llvm::SmallVector<Owner, 1>> owners_;
+  std::map<llvm::StringRef, WordSet> spellings_;
   DeviceWords device_;
   std::unordered_map<Path, Signs> signs_;
   llvm::DenseMap<llvm::StringRef, std::vector<Path>> definers_; ///< Of device code, by name.

@@ -1,6 +1,8 @@
 #include "source/plan/token_signs.h"
 
+#include "code/token_brackets.h"
 #include "knowledge/declaring_headers.h"
+#include "knowledge/table.h"
 #include "source/plan/include_graph.h"
 #include "text/tokens.h"
 
@@ -19,6 +21,20 @@ std::vector<llvm::StringRef> valuesTakenBy(const Files &files, const FileIndex::
       isAfterDefined = token.text == "defined" || (isAfterDefined && token.text == "(");
     });
   return taken;
+}
+
+bool startsToolkitName(llvm::StringRef start) {
+  static const std::vector<llvm::StringRef> names = [] {
+    std::vector<llvm::StringRef> all;
+    for (const char *table : {"api", "signatures", "behaviour-changes", "watched"})
+      for (const Row &row : readTable(table))
+        if (row["name"].find_first_of(":.") == std::string_view::npos)
+          all.emplace_back(row["name"]);
+    llvm::sort(all);
+    return all;
+  }();
+  const auto next = llvm::lower_bound(names, start);
+  return start.trim('_').size() > 1 && next != names.end() && next->starts_with(start);
 }
 
 bool holdsToken(const Files &files, Span span, std::initializer_list<std::string_view> texts) {
@@ -73,19 +89,39 @@ bool mayChangeWithArchitecture(const Files &files, Path file, const WordSet &arc
   });
 }
 
-bool mayDropQualifier(const Files &files, Path file, llvm::StringRef space) {
-  if (!indexOf(files, file).mentions(space))
+bool mayDropQualifier(const Files &files, Path file, const WordSet &spellings) {
+  if (!mentionsAny(files, file, spellings))
     return false;
   // A using-declaration names its one member in full, which is a question of its own.
   bool isDropped = false, isInClause = false;
-  std::string_view last;
   forEachToken(files, Span::whole(file), Comments::Skip, [&](const Token &token) {
-    isInClause = token.text == "namespace" || (token.text == "define" && last == "#") ||
-                 (isInClause && !token.startsLine && !llvm::is_contained({";", "{", "("}, token.text));
-    isDropped |= isInClause && token.text == std::string_view(space);
-    last = token.text;
+    isInClause = token.text == "namespace" || (isInClause && !llvm::is_contained({";", "{", "("}, token.text));
+    isDropped |= isInClause && spellings.contains(token.text);
   });
   return isDropped;
+}
+
+SymbolArguments symbolArgumentsIn(const Files &files, Path file, const WordSet &calls, const WordSet &macros) {
+  SymbolArguments found;
+  const std::vector<Token> tokens =
+      mentionsAny(files, file, calls) ? tokensIn(files, Span::whole(file)) : std::vector<Token>();
+  const auto mayMakeString = [&](const Token &token) {
+    return token.kind == Token::Kind::String || token.inDirective || token.text == "c_str" ||
+           macros.contains(token.text);
+  };
+  for (size_t at = 0; at + 1 < tokens.size(); ++at) {
+    if (!calls.contains(tokens[at].text))
+      continue;
+    const Row row = findRows("watched", tokens[at].text).front();
+    const size_t position = row.number("argument") - 1;
+    const auto arguments =
+        tokens[at + 1].text == "(" ? argumentsAt(tokens, at + 1) : std::vector<std::span<const Token>>();
+    if (position >= arguments.size() || llvm::any_of(arguments[position], mayMakeString))
+      found.mayBeString = true;
+    else if (row["asks"] == "variable" && arguments[position].size() == 1)
+      found.variables.emplace_back(arguments[position][0].text);
+  }
+  return found;
 }
 
 bool pastesToolkitName(const Files &files, Span macro) {
@@ -98,10 +134,9 @@ bool pastesToolkitName(const Files &files, Span macro) {
     parameters.insert(tokens[at].text);
   for (size_t at = 1; at + 1 < tokens.size(); ++at) {
     const llvm::StringRef left = tokens[at - 1].text, right = tokens[at + 1].text;
-    const auto starts = [&](llvm::StringRef prefix) { return left.starts_with(prefix); };
-    if (tokens[at].text == "##" &&
-        ((!parameters.contains(left) && llvm::any_of(std::array{"cu", "npp", "nv", "CU", "PFN_", "tex"}, starts)) ||
-         (right.starts_with("_v") && right.size() > 2 && llvm::isDigit(right[2]))))
+
+    if (tokens[at].text == "##" && ((!parameters.contains(left) && startsToolkitName(left)) ||
+                                    (right.starts_with("_v") && right.size() > 2 && llvm::isDigit(right[2]))))
       return true;
   }
   return false;

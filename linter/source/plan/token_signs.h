@@ -14,8 +14,15 @@ bool mayExchangeInLockstep(const Files &files, Path file, const WordSet &volatil
 /// Whether a test of the architecture may take no branch, or define something for the host.
 bool mayChangeWithArchitecture(const Files &files, Path file, const WordSet &architectureWords);
 
-/// Whether names of the namespace may be written without it: it is used, aliased or opened here.
-bool mayDropQualifier(const Files &files, Path file, llvm::StringRef space);
+/// Whether names of a namespace may be written without it: it is used, aliased or opened here. `spellings` are its
+/// name and the macros for that.
+bool mayDropQualifier(const Files &files, Path file, const WordSet &spellings);
+/// What the calls of the toolkit's functions that once took the name of a symbol are given.
+struct SymbolArguments {
+  bool mayBeString = false;
+  std::vector<llvm::StringRef> variables; ///< These are strings unless they are in device memory.
+};
+SymbolArguments symbolArgumentsIn(const Files &files, Path file, const WordSet &calls, const WordSet &macros);
 
 /// As `cublas##type##gemm` and `name##_v2` do.
 bool pastesToolkitName(const Files &files, Span macro);

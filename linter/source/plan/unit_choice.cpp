@@ -102,7 +102,8 @@ void UnitChoice::gatherQuestions() {
   for (const auto &[index, unit] : llvm::enumerate(units_)) {
     const size_t shape = llvm::hash_combine(unit.job.language, unit.steps.empty(), unit.job.formerArchitecture,
                                             graphs_[index].hasUnknownHeader());
-    const size_t build = llvm::hash_combine(shape, certaintyOf(index), surroundingsOf(index), suitsCccl(unit));
+    const bool suits = suitsCccl(unit);
+    const size_t build = llvm::hash_combine(shape, certaintyOf(index), surroundingsOf(index), suits);
     for (const Path file : questions_->askingFiles(unit, graphs_[index])) {
       if (!matters(file))
         continue;
@@ -113,19 +114,20 @@ void UnitChoice::gatherQuestions() {
         Question &question = alike[{&file.str(), llvm::hash_combine(meaning, isOfBuild ? build : shape), isOfBuild}];
         question.file = file;
         question.isOfBuild = isOfBuild && !questions_->concernsEachBuild(file, unit);
-        question.triesMacros = !isOfBuild;
-        question.suitsCccl = suitsCccl(unit);
+
+        question.suitsCccl = suits;
         question.readers.push_back(index);
       }
     }
   }
-  for (Question &question : llvm::make_second_range(alike)) {
+  for (auto &[key, question] : alike) {
     std::vector<size_t> &readers = question.readers;
     const Sites &sites = questions_->sitesOf(question.file);
     for (const int branch : sites.branches)
       if (llvm::any_of(readers, [&](size_t index) { return !graphs_[index].isDead(question.file, branch); }))
         question.unread.insert(branch);
-    if (question.triesMacros)
+    // What unset macros lead to belongs to no build, so one question is enough for that.
+    if (const bool isOfBuild = std::get<unsigned>(key); !isOfBuild)
       question.unexplored = question.unread;
     // A macro with a question shows its answer only where it is used.
     const auto usesWords = [&](size_t index) {

@@ -29,7 +29,7 @@ private:
     bool isOfBuild = false;
     /// nvcc compiles its readers as C++17 or later, which is all that Thrust, CUB and libcu++ ask of a build.
     bool suitsCccl = false;
-    bool triesMacros = false; ///< What unset macros lead to belongs to no build, so one question is enough for that.
+
     /// For readers, a hash of what decides the unread branches, and of what decides whether they include the file.
     std::unordered_map<size_t, size_t> outcomes, ways;
   };
