@@ -166,8 +166,12 @@ void Setup::finish(std::string_view kind) const {
     pin.hostKind = host ? kindOf(*host) : "";
     reading.pins.push_back(std::move(pin));
   }
+  // Where nothing is seen to install the toolkit, the libraries beside it tell its release.
+  const auto isOlder = [&](const Pin &pin) { return pin.release.major < target; };
+  const bool hasOlderToolkit =
+      host ? isOlder(*host) : !pins_.empty() && llvm::all_of(llvm::make_first_range(pins_), isOlder);
   for (Command command : commands_) {
-    command.hasOlderToolkit = host && host->release.major < target;
+    command.hasOlderToolkit = hasOlderToolkit;
     reading.commands.push_back(std::move(command));
   }
   if (!pins_.empty() || !commands_.empty())
