@@ -96,6 +96,20 @@ TracedText withArguments(const TracedText &body, const Words &arguments) {
   return result;
 }
 
+std::set<std::string> checkResultsIn(llvm::StringRef shell) {
+  std::set<std::string> names;
+  for (const llvm::StringRef behind : llvm::drop_begin(llvm::split(shell, '$'))) {
+    const llvm::StringRef name = behind.ltrim('{').take_while(isNameByte);
+    if (name.starts_with_insensitive("have_") || name.starts_with("ac_cv_") || name.starts_with("ax_"))
+      names.insert(name.str());
+  }
+  for (const llvm::StringRef part : llvm::split(shell, '=')) {
+    const llvm::StringRef before = part.rtrim(':');
+    names.erase(std::string(std::find_if_not(before.rbegin(), before.rend(), isNameByte).base(), before.end()));
+  }
+  return names;
+}
+
 class Expander {
 public:
   TracedText expand(const TracedText &text) {
@@ -229,6 +243,7 @@ ConfigureScript expandConfigure(const Files &files, Path configure, const std::v
   for (Switch &option : expander.script.options)
     option.isUrgent = mentionsGpu(option.name);
   expander.script.shell = replaceAll(replaceAll(shell, "@<:@", TracedText("[")), "@:>@", TracedText("]"));
+  expander.script.checkResults = checkResultsIn(expander.script.shell.str());
   if (expander.isCutShort)
     expander.script.gaps.push_back(
         {Span::whole(configure),

@@ -14,6 +14,7 @@ struct ConfigureScript {
   std::vector<std::string> outputs;
   /// The variables behind --enable-X and --with-X, with the values worth trying.
   std::vector<Switch> options;
+  std::set<std::string> checkResults; ///< Variables that it reads, and that only macros which were not read can set.
   std::vector<Gap> gaps;
 };
 

@@ -162,8 +162,10 @@ void readProject(const BuildContext &context, Path configure, Reading &reading) 
   std::set<std::pair<std::string, std::vector<Setting>>> seen;
   size_t count = 0;
   bool compilesCuda = false;
+  Environment environment;
+  for (const std::string &name : script.checkResults)
+    environment[name] = TracedText::unknown(Span::whole(configure));
   const bool triedAll = exploreConfigurations(context, [&](const Configuration &configuration) {
-    const Environment environment;
     shell::Interpreter shell(context, top, environment, Span::whole(configure));
     shell.run(replaceAll(TracedText(kStandardVariables), " ", TracedText("\n")));
     for (const Switch &option : configuration.switches)

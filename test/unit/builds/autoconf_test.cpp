@@ -22,6 +22,14 @@ TEST(Autoconf, TracesADefaultIntoTheMakefile) {
   EXPECT_EQ(project.placeOf("37"), "configure.ac:37");
 }
 
+TEST(Autoconf, TakesNoFallbackForTheResultOfAnUnreadCheck) {
+  const ReadProject project = read("AX_CHECK_GPU(new)\nWE_HAVE_NEW_GPU=0\nAS_IF([test x$HAVE_NEW_GPU = x1], "
+                                   "[GPU=sm_80], [GPU=sm_37])\nAC_SUBST([GPU])",
+                                   kTemplate);
+  EXPECT_TRUE(llvm::StringRef(project.lines()).contains("k.cu -o app"));
+  EXPECT_FALSE(llvm::StringRef(project.lines()).contains("sm_37"));
+}
+
 TEST(Autoconf, AnswersVersionTestsInTheProjectsMacros) {
   Tree tree = kTemplate;
   tree["m4/gpu.m4"] = R"m4(AC_DEFUN([CHOOSE_GPU], [
