@@ -125,7 +125,12 @@ Value Evaluator::doubted(const Value &before, const Value &after, unsigned depth
     return after;
   for (const bool holds : {false, true})
     offered.undecided.push_back({{branchSite_, holds}});
-  return Value::unknown(mentionsGpu(before.text.str() + text.str()) ? branchSite_ : Span());
+  Value either = Value::unknown(mentionsGpu(before.text.str() + text.str()) ? branchSite_ : Span());
+  if (after.isKnownString() && (before.isKnownString() || !before.choices.empty())) {
+    either.choices = before.isKnownString() ? std::vector{before.text.str()} : before.choices;
+    either.choices.push_back(text.str());
+  }
+  return either;
 }
 
 void Evaluator::offer(const std::string &setting, TracedText value) {

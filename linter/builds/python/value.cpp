@@ -98,6 +98,12 @@ Words wordsOf(const Value &value) {
 
 Order compare(const Value &left, const Value &right) {
   const auto either = [&](Kind kind) { return left.is(kind) || right.is(kind); };
+  if (const std::string &word = right.text.str(); right.isKnownString() && llvm::isAlpha(word[0])) {
+    // A framework that poses as another puts its name there, and is not what nvcc's users have.
+    const bool isVersion = left.is(Kind::Symbol) && left.text.str().ends_with(".__version__");
+    if (isVersion || (!left.choices.empty() && !llvm::is_contained(left.choices, word)))
+      return std::partial_ordering::unordered;
+  }
   if (either(Kind::Unknown) || either(Kind::Symbol))
     return std::nullopt;
   if (either(Kind::None))

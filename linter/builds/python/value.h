@@ -38,6 +38,8 @@ struct Value {
   Scope *closure = nullptr;
   /// The option or environment variable that it was read from.
   std::string setting;
+  /// All that an unknown value may be, where branches in doubt chose among words.
+  std::vector<std::string> choices;
 
   static Value unknown(Span cause) { return {Kind::Unknown, TracedText::unknown(cause)}; }
   static Value none() { return {Kind::None, TracedText("None")}; }
