@@ -103,6 +103,8 @@ std::vector<Finding> check(const Project &project) {
       if (!finding.fix && step.command.cmakeTarget)
         finding.manual = "the file's language is a property of the source\nenable the CUDA language, and set the "
                          "source's LANGUAGE to CUDA with set_source_files_properties";
+      if (step.command.cmakeTarget && !step.command.condition.isDefault())
+        finding.doubt("unless this option is for a C++ compiler that takes CUDA, such as Clang or nvcc_wrapper");
       findings.push_back(std::move(finding.under(step.command.condition)));
     }
   }
