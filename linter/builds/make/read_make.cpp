@@ -24,10 +24,10 @@ bool hasVariantName(Path file) {
   if (!name.starts_with("makefile") && !name.starts_with("gnumakefile") && !name.ends_with(".makefile"))
     return false;
   return !name.ends_with('~') && !namesOtherPlatform(name) &&
-         !llvm::is_contained<std::string_view>({".in", ".am", ".bak", ".orig", ".old", ".rej", ".swp", ".example",
-                                                ".sample", ".template", ".cmake", ".md", ".txt", ".html", ".pl", ".PL",
-                                                ".py", ".vc", ".nmake"},
-                                               file.extension());
+         !llvm::is_contained<std::string_view>(
+             {".in",     ".am",       ".bak",   ".bkp", ".backup", ".save", ".orig", ".old", ".rej", ".swp", ".example",
+              ".sample", ".template", ".cmake", ".md",  ".txt",    ".html", ".pl",   ".PL",  ".py",  ".vc",  ".nmake"},
+             file.extension());
 }
 
 /// A .mk file is a fragment, unless no makefile lies at or above it: then it can only be meant for `make -f`.
