@@ -42,8 +42,9 @@ void Leads::learnFrom(const Unit &unit, bool isLoneHeader) {
     const std::optional<Api> api = findApi(reference.name);
     if (isWatchedNamespace(llvm::StringRef(reference.name).split("::").first))
       filesWithCccl_.insert(reference.span.file);
+    const bool isDeviceOnly = reference.kind == Reference::Kind::Assembly || (api && api->library == "device");
     if (concernsOtherUnits(files_, reference, settings_.to))
-      filesOfInterest_.insert(reference.span.file);
+      (isDeviceOnly ? deviceFiles_ : filesOfInterest_).insert(reference.span.file);
     // The fixes of these look at all that calls or launches the code, which takes a unit that includes it.
     if (reference.kind == Reference::Kind::Variable) {
       concernAll_ |= !isLoneHeader;
@@ -57,7 +58,8 @@ void Leads::learnFrom(const Unit &unit, bool isLoneHeader) {
         if (!each.isInternal && (&each == &function || llvm::any_of(each.kernels, [&](const std::string &kernel) {
               return llvm::is_contained(function.kernels, kernel);
             })))
-          neededNames_.emplace(each.name.substr(each.name.rfind(':') + 1));
+          (each.space == Function::Space::Kernel ? neededNames_ : deviceNames_)
+              .emplace(each.name.substr(each.name.rfind(':') + 1));
     }
   }
   for (const DeviceNeed &need : unit.deviceNeeds) {
@@ -71,9 +73,14 @@ void Leads::learnFrom(const Unit &unit, bool isLoneHeader) {
   }
 }
 
-bool Leads::concernIncluders(Path file) const {
-  return filesOfInterest_.contains(file) ||
-         llvm::any_of(neededNames_, [&](const std::string &name) { return indexOf(files_, file).mentions(name); });
+bool Leads::concernIncluders(Path file, Language language) const {
+  const auto isMentioned = [&](const std::string &name) { return indexOf(files_, file).mentions(name); };
+  if (filesOfInterest_.contains(file))
+    return true;
+  if (deviceFiles_.contains(file))
+    return language == Language::Cuda;
+  return llvm::any_of(neededNames_, isMentioned) ||
+         (language == Language::Cuda && llvm::any_of(deviceNames_, isMentioned));
 }
 
 } // namespace culift

@@ -18,7 +18,7 @@ public:
 
   bool concernAll() const { return concernAll_; }
   /// Whether a finding or its fix may change with any unit that reads the file.
-  bool concernIncluders(Path file) const;
+  bool concernIncluders(Path file, Language language) const;
   /// Whether the file uses what needs a flag or a folder from a build, which may already suit Thrust, CUB and libcu++.
   bool concernBuild(Path file, bool suitsCccl) const {
     return filesOfBuild_.contains(file) || (!suitsCccl && filesWithCccl_.contains(file));
@@ -29,6 +29,9 @@ private:
   const Files &files_;
   std::unordered_set<Path> filesOfInterest_, filesOfBuild_, filesWithCccl_;
   std::set<std::string> neededNames_;
+  /// Of interest only for their device code, which a host source never compiles.
+  std::unordered_set<Path> deviceFiles_;
+  std::set<std::string> deviceNames_;
   bool concernAll_ = false;
 };
 

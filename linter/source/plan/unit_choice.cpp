@@ -235,19 +235,19 @@ void UnitChoice::learnFrom(size_t planned, const ParseResult &result) {
 
 std::vector<size_t> UnitChoice::nextRound() {
 
-  std::unordered_map<Path, bool> concerns;
-  const auto isOfInterest = [&](Path file) {
-    const auto [entry, isNew] = concerns.try_emplace(file);
-    if (isNew)
-      entry->second = leads_.concernIncluders(file);
-    return entry->second;
+  std::map<Language, std::unordered_map<Path, bool>> concerns;
+  const auto isOfInterest = [&](size_t index) {
+    const Language language = units_[index].job.language;
+    return llvm::any_of(graphs_[index].live(), [&, &known = concerns[language]](Path file) {
+      const auto [entry, isNew] = known.try_emplace(file);
+      return isNew ? entry->second = leads_.concernIncluders(file, language) : entry->second;
+    });
   };
   std::set<size_t> round;
   if (std::exchange(hasTakenAll_, takesAll_))
     return {};
   for (size_t index = 0; index < units_.size(); ++index)
-    if (!visits_[index].isChosen &&
-        (takesAll_ || linking_.contains(index) || (rounds_ > 0 && llvm::any_of(graphs_[index].live(), isOfInterest))))
+    if (!visits_[index].isChosen && (takesAll_ || linking_.contains(index) || (rounds_ > 0 && isOfInterest(index))))
       round.insert(index);
   // Few rounds are enough, as each takes twice as many tries.
   const size_t most = size_t{1} << std::min<size_t>(rounds_++, 16);
