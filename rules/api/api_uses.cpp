@@ -7,11 +7,21 @@
 #include <map>
 #include <set>
 
+#include "knowledge/table.h"
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 
 namespace culift {
 namespace {
+
+bool isStillDeclared(const Api &api, const Unit &unit) {
+  static const PatternTable table("still-declared");
+  const Row *row = table.find(api.name);
+  return row &&
+         ((*row)["header"].empty()
+              ? unit.defines((*row)["macro"])
+              : llvm::is_contained(llvm::map_range(unit.includes, std::mem_fn(&Include::name)), (*row)["header"]));
+}
 
 bool fitsKind(const Api &api, const Unit &unit, const Reference &reference) {
   // A field is also named without an object, as in &cudaDeviceProp::clockRate.
@@ -51,7 +61,8 @@ std::vector<ApiUse> apiUses(const Project &project, llvm::function_ref<bool(cons
       if (!entry->second)
         continue;
       const auto &[api, successor] = *entry->second;
-      if (successor.rule.empty() && fitsKind(api, unit, reference) && !mayBeNamesake(project, unit, reference) &&
+      if (successor.rule.empty() && fitsKind(api, unit, reference) && !isStillDeclared(api, unit) &&
+          !mayBeNamesake(project, unit, reference) &&
           seen.emplace(reference.span, api.name, unit.condition, reference.isUncertain).second)
         uses.push_back({unit, reference, api, successor});
     }
