@@ -126,7 +126,8 @@ std::vector<Finding> check(const Project &project) {
   std::vector<Draft> drafts;
   for (const Unit &unit : project.sources.units)
     for (const Function &function : unit.functions) {
-      if (function.isMember || function.templateHeader || !names.contains(function.name) ||
+      const bool isTemplate = function.templateHeader || project.files.text(function.span).starts_with("template");
+      if (function.isMember || isTemplate || !names.contains(function.name) ||
           isNamedLikeToolkitHeader(function.span.file))
         continue;
       const std::string parameters = parametersOf(function);
