@@ -158,7 +158,13 @@ void Setup::finish(std::string_view kind) const {
     };
     if (pin.gives == Pin::Gives::Hint && llvm::any_of(llvm::make_first_range(pins_), isFuller))
       continue;
-    if (runs == Runs::Surely && moved != pins_.end() && pin.release.major < target) {
+    // Whoever installs one package for both releases means to.
+    const std::string twin =
+        replaceAll(TracedText(pin.text), std::to_string(pin.release.major), TracedText(std::to_string(target))).str();
+    const bool hasTwin =
+        pin.gives == Pin::Gives::Library &&
+        llvm::any_of(llvm::make_first_range(pins_), [&](const Pin &other) { return other.text == twin; });
+    if (runs == Runs::Surely && moved != pins_.end() && pin.release.major < target && !hasTwin) {
       pin.clash = moved->first.span;
       pin.clashText = moved->first.text;
     }
