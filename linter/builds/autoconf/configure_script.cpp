@@ -152,8 +152,11 @@ private:
         text.str()[start + name.size()] == '=' || (start > 0 && llvm::is_contained({'$', '{'}, text.str()[start - 1]));
     // One that is defined elsewhere is told by its capitals and its arguments.
     const llvm::StringRef rest = name.split('_').second;
-    const bool isForeign = !rest.empty() && rest == rest.upper() && text.str()[start + name.size()] == '(' &&
-                           text.str()[start + name.size() + 1] != ')';
+    const bool isBuiltIn = llvm::is_contained(
+        {"define", "undefine", "pushdef", "popdef", "esyscmd", "include", "sinclude", "ifdef", "ifelse", "divert"},
+        name);
+    const bool isForeign = (isBuiltIn || (!rest.empty() && rest == rest.upper())) &&
+                           text.str()[start + name.size()] == '(' && text.str()[start + name.size() + 1] != ')';
     return defined_.contains(name) || isForeign || (isAutotoolsMacro(name) && !isVariable && !name.ends_with("FLAGS"));
   }
 
@@ -210,7 +213,7 @@ private:
   TracedText declaration(llvm::StringRef name, const Words &arguments) {
     if (name == "AC_ARG_WITH" || name == "AC_ARG_ENABLE")
       return option(name == "AC_ARG_WITH" ? "with" : "enable", arguments);
-    if (name == "AC_DEFUN" || name == "AC_DEFUN_ONCE" || name == "m4_define")
+    if (name == "AC_DEFUN" || name == "AC_DEFUN_ONCE" || name == "m4_define" || name == "define")
       defined_[arguments[0].str()] = arguments[1];
     if (name == "AC_CONFIG_FILES" || name == "AC_OUTPUT")
       for (const TracedText &output : splitAt(arguments[0], " \t\r\n\\"))

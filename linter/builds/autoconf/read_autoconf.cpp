@@ -20,6 +20,7 @@ namespace {
 /// Over all configurations of a project.
 constexpr size_t kMostConfigures = 50;
 constexpr size_t kMostMakefilesRead = 200;
+constexpr size_t kMostWork = size_t{1} << 28;
 constexpr size_t kLargestMakefile = size_t{16} << 20;
 
 /// What every configure script sets and substitutes.
@@ -160,7 +161,7 @@ void readProject(const BuildContext &context, Path configure, Reading &reading) 
   llvm::append_range(reading.gaps, script.gaps);
   const std::vector<Path> templates = templatesOf(context, top, script);
   std::set<std::pair<std::string, std::vector<Setting>>> seen;
-  size_t count = 0;
+  size_t count = 0, work = 0;
   bool compilesCuda = false;
   Environment environment;
   for (const std::string &name : script.checkResults)
@@ -178,7 +179,7 @@ void readProject(const BuildContext &context, Path configure, Reading &reading) 
     Branches branches{.switches = script.options,
                       .isLast = count == kMostConfigures || count * templates.size() >= kMostMakefilesRead};
     for (const Path file : templates) {
-      Reading made = readMakefile(context, file, [&](const TracedText &text) { return substitute(text, file); });
+      Reading made = readMakefile(context, file, [&](const TracedText &text) { return substitute(text, file); }, work);
       reading.filesRead[file].merge(made.filesRead[file]);
       reading.filesRead[file].insert(configure);
       if (count == 1)
@@ -192,14 +193,16 @@ void readProject(const BuildContext &context, Path configure, Reading &reading) 
           reading.commands.push_back(std::move(command));
       }
     }
+    branches.isLast |= work > kMostWork;
     compilesCuda |= !branches.nvccCommands.empty();
     return branches;
   });
   if (compilesCuda && !triedAll)
     reading.gaps.push_back(
         {Span::whole(configure),
-         fmt::format("not every option was tried: the limits are {} configurations and {} makefiles for all of them",
-                     kMostConfigures, kMostMakefilesRead)});
+         fmt::format("not every option was tried: the limits are {} configurations and {} makefiles for all of them, "
+                     "with {} MiB of expansions",
+                     kMostConfigures, kMostMakefilesRead, kMostWork >> 20)});
 }
 
 } // namespace

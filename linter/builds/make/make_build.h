@@ -38,6 +38,7 @@ public:
   Reading follow(const Invocation &invocation);
   /// Whether a switch, an assumption or a goal was passed over to save work.
   bool hasSpared() const { return hasSpared_; }
+  size_t work() const { return work_; }
   /// The makefiles that sub-makes start from.
   const std::set<Path> &subMakefiles() const { return subMakefiles_; }
 

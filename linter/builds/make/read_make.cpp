@@ -116,9 +116,13 @@ Reading readMake(const BuildContext &context) {
   return all;
 }
 
-Reading readMakefile(const BuildContext &context, Path file, std::function<TracedText(const TracedText &)> preprocess) {
+Reading readMakefile(const BuildContext &context, Path file, std::function<TracedText(const TracedText &)> preprocess,
+                     size_t &work) {
   make::Makefiles makefiles(context.files, std::move(preprocess));
-  return make::MakeBuild(context, makefiles, file).exploreFrom(invocationOf(file));
+  make::MakeBuild build(context, makefiles, file);
+  Reading reading = build.exploreFrom(invocationOf(file));
+  work += build.work();
+  return reading;
 }
 
 } // namespace culift

@@ -30,6 +30,12 @@ TEST(Autoconf, TakesNoFallbackForTheResultOfAnUnreadCheck) {
   EXPECT_FALSE(llvm::StringRef(project.lines()).contains("sm_37"));
 }
 
+TEST(Autoconf, ReadsOnBehindTheBuiltInsOfM4) {
+  const ReadProject project = read(
+      "define([revision], esyscmd([git describe]))\ndefine([oldest], [sm_37])\nGPU=oldest\nAC_SUBST([GPU])", kTemplate);
+  EXPECT_EQ(project.lines(), "/usr/local/cuda/bin/nvcc -arch=sm_37 k.cu -o app\n");
+}
+
 TEST(Autoconf, AnswersVersionTestsInTheProjectsMacros) {
   Tree tree = kTemplate;
   tree["m4/gpu.m4"] = R"m4(AC_DEFUN([CHOOSE_GPU], [
