@@ -38,7 +38,11 @@ std::set<Path> buildFilesFor(const BuildFacts &build, const Files &files, Path f
       return {file};
   if (const Path makefile = makefileIn(files, folder); !makefile.empty())
     return {makefile};
-  if (files.isFile(folder / kCMakeFile))
+  // One that compiles nothing is a leftover where another build compiles the CUDA code.
+  const bool isLeftover =
+      llvm::none_of(build.steps, [&](const Step &step) { return step.command.buildFile == folder / kCMakeFile; }) &&
+      llvm::any_of(build.steps, [&](const Step &step) { return compilesCudaIn(step, folder); });
+  if (files.isFile(folder / kCMakeFile) && !isLeftover)
     return {folder / kCMakeFile};
 
   std::set<Path> topmost;
@@ -99,7 +103,8 @@ llvm::Expected<BuildPlan> planBuild(const BuildFacts &build, const Files &files,
                                     unsigned jobs) {
   const std::set<Path> buildFiles = buildFilesFor(build, files, folder);
   if (command.empty() && buildFiles.empty())
-    return failure("found no Makefile or CMakeLists.txt for {}; say how to build it with --build CMD", folder.shown());
+    return failure("found no Makefile or CMakeLists.txt that builds '{}'; say how to build it with --build {}",
+                   folder.shown(), files.isFile(folder / "configure") ? "'./configure && make'" : "CMD");
 
   BuildPlan plan;
   for (const Step &step : build.steps) {
