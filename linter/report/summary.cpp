@@ -59,7 +59,9 @@ void writePlan(llvm::raw_ostream &out, const Report &report, const Counts &count
     step(fmt::format("Review {} with an unsafe fix", counts.unsafeFixes), "fix --interactive" + report.arguments);
   if (manual)
     step(fmt::format("Mend {} by hand ({})", manual, firstFew(manualRules)), "check --all" + report.arguments);
-  if (counts.errors && !report.extra.get("verdict"))
+  const llvm::json::Array *fixed = report.extra.getArray("fixed");
+  if ((counts.errors || (fixed && !fixed->empty() && report.extra.getBoolean("written") == true)) &&
+      !report.extra.get("verdict"))
     step("Build and run the result", "validate" + report.arguments);
   if (unbuilt)
     out << fmt::format("No build compiles the files with {} of the errors; --exclude leaves them out: {}\n", unbuilt,

@@ -50,7 +50,10 @@ public:
   void writeBriefly(const Cause &cause) {
     const Finding &finding = *cause.front();
     writeTitle(finding);
-    if (finding.fix && finding.severity != Severity::Note)
+    // Without its condition, a note reads like an error.
+    if (finding.severity == Severity::Note && finding.fix && !finding.when.isDefault())
+      writeRemark("when", kBold, describe(finding.when));
+    else if (finding.fix && finding.severity != Severity::Note)
       writeRemark(fmt::format("fix ({})", safetyName(*finding.fix)), finding.fix->isSafe() ? kBoldGreen : kBoldYellow,
                   finding.fix->summary);
     else if (!finding.manual.empty() && finding.severity != Severity::Note)
