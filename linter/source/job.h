@@ -55,10 +55,12 @@ struct ParseJob {
   /// The target's headers that the unit asks for with __has_include.
   std::vector<std::string> probedHeaders;
   std::vector<Path> focus; ///< If there are any, only the names that these files spell or expand are looked at.
-                           /// Headers whose skipped branches another job explores under the same macros.
+  /// Headers whose skipped branches another job explores under the same macros.
   std::vector<Path> exploredHeaders;
   /// If given, a skipped branch is explored only if it holds one of these questions or leads to one.
   std::optional<std::vector<AskingFile>> askingFiles;
+  /// If there are any, no other file has a question or device code for other units.
+  std::vector<Path> tellingFiles;
 };
 
 /// The name in NAME, NAME=VALUE or NAME(x)=VALUE.

@@ -31,6 +31,38 @@ private:
   std::set<std::pair<Span, Span>> seen_;
 };
 
+/// Most tests of the architecture stand far from any question. Where the telling files come out as in an earlier pass,
+/// and no caller elsewhere matters, that pass stands for this one too.
+class SparingPasses {
+public:
+  SparingPasses(PassRunner &passes, const ParseJob &job) : passes_(passes), job_(job) {}
+
+  PassResult operator()(int architecture, llvm::function_ref<bool(const PassResult &)> isNew) {
+    std::optional<PassResult> glanced;
+    if (!fingerprints_.empty()) {
+      glanced = passes_.glance(job_, architecture);
+      if (const auto same = fingerprints_.find(glanced->fingerprint); same != fingerprints_.end()) {
+        glanced->fingerprint = same->second;
+        return std::move(*glanced);
+      }
+    }
+    PassResult whole = passes_.read(job_, architecture, isNew);
+    if (mayStandForOthers(whole))
+      fingerprints_[(glanced ? *glanced : passes_.glance(job_, architecture)).fingerprint] = whole.fingerprint;
+    return whole;
+  }
+
+private:
+  bool mayStandForOthers(const PassResult &pass) const {
+    return !job_.tellingFiles.empty() && !job_.mayLink && !job_.architectures.empty() && pass.looksAtArchitecture &&
+           !pass.followsCallers && !pass.isForOtherVendor && pass.unit.architectureChoices.empty();
+  }
+
+  PassRunner &passes_;
+  const ParseJob &job_;
+  std::map<uint64_t, uint64_t> fingerprints_; ///< Of whole passes, by that of a glance.
+};
+
 /// Reads a unit as configured, then with each set of macros that hides something.
 class Explorer {
 public:
@@ -66,8 +98,7 @@ public:
 
 private:
   MergedPasses read(const ParseJob &job, const WatchedPlaces &known) {
-    return mergePasses(
-        job, [&](int architecture, auto isNew) { return passes_.read(job, architecture, isNew); }, known);
+    return mergePasses(job, SparingPasses(passes_, job), known);
   }
 
   MergedPasses skim(const ParseJob &job) {

@@ -269,6 +269,9 @@ void UnitChoice::prepareJob(size_t index) {
     job.cudaHeaderNames = cudaHeaderNames(files_, unit.closure);
     sharing_.shareExploration(unit);
   } else {
+    job.tellingFiles = questions_->askingFiles(unit, graphs_[index]);
+    llvm::copy_if(graphs_[index].live(), std::back_inserter(job.tellingFiles),
+                  [&](Path file) { return file == job.file || !questions_->exportsOf(file).empty(); });
     job.askingFiles.emplace();
     for (const auto &[file, branches] : visit.sought)
       job.askingFiles->push_back({file, {branches.begin(), branches.end()}, graphs_[index].namesLeadingTo(file)});

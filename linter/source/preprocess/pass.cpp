@@ -7,6 +7,7 @@
 #include "source/preprocess/syntax_errors.h"
 #include "source/recover/host_uses.h"
 #include "source/recover/idle_code.h"
+#include "source/recover/needed_bodies.h"
 
 #include "source/preprocess/directives_only.h"
 #include <clang/AST/ASTConsumer.h>
@@ -100,14 +101,15 @@ struct PassInput {
   const Files &files;
 
   llvm::function_ref<bool(const PassResult &)> shouldParse; ///< None for a skim.
-  llvm::ArrayRef<Path> wholeFiles;
+  std::optional<llvm::ArrayRef<Path>> wholeFiles;           ///< If given, only the directives of the others are read.
 };
 
 /// Preprocesses the whole unit before parsing any of it: the tokens alone find every use, whatever the parse loses.
 class PassAction : public clang::ASTFrontendAction {
 public:
   PassAction(const PassInput &input, Listener &listener, PassResult &result)
-      : input_(input), listener_(listener), result_(result), directivesOnly_(input.files, input.wholeFiles) {}
+      : input_(input), listener_(listener), result_(result),
+        directivesOnly_(input.files, input.wholeFiles.value_or(llvm::ArrayRef<Path>())) {}
 
 protected:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &, llvm::StringRef) override {
@@ -123,7 +125,7 @@ protected:
     DirectiveRecorder &recorder = *owned;
     preprocessor.addPPCallbacks(std::move(owned));
     listener_.listenTo(recorder, tokens);
-    if (!input_.shouldParse)
+    if (input_.wholeFiles)
       preprocessor.setDependencyDirectivesGetter(directivesOnly_);
     if (!preprocess(preprocessor, recorder, tokens))
       return;
@@ -145,8 +147,10 @@ protected:
     const Outline outline = outlineOf(tokens);
     if (input_.architecture == 0)
       noteHostUses(result_.unit.architectureChoices, tokens, outline, input_.files);
-    tokens.leaveOut(findIdleCode(tokens, outline, candidates, input_.job));
-    if (result_.looksAtArchitecture)
+    const NeededBodies bodies = findNeededBodies(tokens, outline, candidates, input_.job);
+    result_.followsCallers = bodies.followsCallers;
+    tokens.leaveOut(findIdleCode(tokens, outline, candidates, bodies.isNeeded));
+    if (result_.looksAtArchitecture || input_.wholeFiles)
       result_.fingerprint = tokens.fingerprint(
           llvm::map_to_vector(candidates, [](const Candidate &candidate) { return candidate.tokens.last; }));
     result_.watchedPlaces = hashPlaces(candidates, tokens);
@@ -226,6 +230,10 @@ PassResult PassRunner::read(const ParseJob &job, int architecture,
 
 PassResult PassRunner::skim(const ParseJob &job, int architecture, llvm::ArrayRef<Path> whole) {
   return run({job, architecture, files_, nullptr, whole}, *fileManager_);
+}
+
+PassResult PassRunner::glance(const ParseJob &job, int architecture) {
+  return run({job, architecture, files_, [](const PassResult &) { return false; }, job.tellingFiles}, *fileManager_);
 }
 
 } // namespace culift

@@ -20,6 +20,7 @@ struct PassResult {
   uint64_t fingerprint = 0;   ///< Equal for passes that see the same tokens.
   uint64_t watchedPlaces = 0; ///< Equal for passes that meet the same watched names in the same places.
   bool looksAtArchitecture = false;
+  bool followsCallers = true;          ///< See NeededBodies.
   std::vector<int> architectureBounds; ///< The numbers in the conditions that used the value of __CUDA_ARCH__.
   bool includesToolkit = false;
   bool isForOtherVendor = false;
@@ -38,6 +39,8 @@ public:
   PassResult read(const ParseJob &job, int architecture, llvm::function_ref<bool(const PassResult &)> shouldParse);
   /// Follows only the directives, to learn which branches it takes. That is complete only for the files in `whole`.
   PassResult skim(const ParseJob &job, int architecture, llvm::ArrayRef<Path> whole);
+  /// A skim that also gives the fingerprint of the job's telling files alone.
+  PassResult glance(const ParseJob &job, int architecture);
 
 private:
   const Files &files_;

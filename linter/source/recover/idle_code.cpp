@@ -1,7 +1,6 @@
 #include "source/recover/idle_code.h"
 
 #include "source/recover/declaration_reach.h"
-#include "source/recover/needed_bodies.h"
 
 #include <clang/Basic/IdentifierTable.h>
 #include <llvm/ADT/Sequence.h>
@@ -75,8 +74,7 @@ void addCandidates(const TokenStream &tokens, const Outline &outline, const std:
 }
 
 std::vector<TokenRange> idleEntries(const TokenStream &tokens, const Outline &outline,
-                                    const std::vector<Candidate> &candidates, const ParseJob &job) {
-  const std::vector<bool> needsBody = findNeededBodies(tokens, outline, candidates, job);
+                                    const std::vector<Candidate> &candidates, const std::vector<bool> &needsBody) {
   const auto keepsBody = [&](size_t index) { return needsBody[index] || mayGiveConstant(outline[index]); };
   DeclarationReach reach(tokens, outline, keepsBody);
   for (size_t index = 0; index < outline.size(); ++index)
@@ -115,8 +113,8 @@ void addNumberTables(const TokenStream &tokens, TokenRange within, std::vector<T
 } // namespace
 
 std::vector<TokenRange> findIdleCode(const TokenStream &tokens, const Outline &outline,
-                                     const std::vector<Candidate> &candidates, const ParseJob &job) {
-  std::vector<TokenRange> idle = idleEntries(tokens, outline, candidates, job);
+                                     const std::vector<Candidate> &candidates, const std::vector<bool> &needsBody) {
+  std::vector<TokenRange> idle = idleEntries(tokens, outline, candidates, needsBody);
   const size_t bodies = idle.size();
   for (size_t gap = 0; gap <= bodies; ++gap)
     addNumberTables(

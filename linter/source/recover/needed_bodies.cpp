@@ -41,9 +41,9 @@ public:
   BodySelector(const TokenStream &tokens, const Outline &outline)
       : tokens_(tokens), outline_(outline), isKept_(outline.size()), isFollowed_(outline.size()) {}
 
-  std::vector<bool> run(const std::vector<Candidate> &candidates, const ParseJob &job) {
+  NeededBodies run(const std::vector<Candidate> &candidates, const ParseJob &job) {
     if (std::ranges::count(candidates, Need::Everything, &Candidate::need) > 0)
-      return std::vector(outline_.size(), true);
+      return {std::vector(outline_.size(), true)};
     noteDeclarations(job.mayLink);
     for (const Candidate &candidate : candidates)
       noteCandidate(candidate);
@@ -58,7 +58,7 @@ public:
       for (const auto &[index, entry] : llvm::enumerate(outline_))
         if (entry.body && !isFollowed_[index] && isInvolved(index))
           keep(index, /*followCallers=*/runsOnDevice(entry) || entry.isTemplated);
-    return std::move(isKept_);
+    return {std::move(isKept_), progress() > 0 || llvm::is_contained(isFollowed_, true)};
   }
 
 private:
@@ -230,8 +230,8 @@ private:
 
 } // namespace
 
-std::vector<bool> findNeededBodies(const TokenStream &tokens, const Outline &outline,
-                                   const std::vector<Candidate> &candidates, const ParseJob &job) {
+NeededBodies findNeededBodies(const TokenStream &tokens, const Outline &outline,
+                              const std::vector<Candidate> &candidates, const ParseJob &job) {
   return BodySelector(tokens, outline).run(candidates, job);
 }
 

@@ -5,9 +5,13 @@
 
 namespace culift {
 
-/// For each entry, whether its body may hold a fact or lead to one. Calls are followed by name alone, which errs
-/// towards needing a body.
-std::vector<bool> findNeededBodies(const TokenStream &tokens, const Outline &outline,
-                                   const std::vector<Candidate> &candidates, const ParseJob &job);
+struct NeededBodies {
+  std::vector<bool> isNeeded; ///< For each entry, whether its body may hold a fact or lead to one.
+  bool followsCallers = true; ///< Then any code of the unit may come to matter, by a call alone.
+};
+
+/// Calls are followed by name alone, which errs towards needing a body.
+NeededBodies findNeededBodies(const TokenStream &tokens, const Outline &outline,
+                              const std::vector<Candidate> &candidates, const ParseJob &job);
 
 } // namespace culift

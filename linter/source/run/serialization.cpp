@@ -32,7 +32,7 @@ CULIFT_FIELDS(ParseResult, units, gaps, read, explored)
 CULIFT_FIELDS(AskingFile, file, branches, ways)
 CULIFT_FIELDS(ParseJob, file, language, standard, defines, includeFolders, forcedIncludes, architectures,
               formerArchitecture, target, rdc, keepsDeadCode, isLoneHeader, mayLink, switchedMacros, unknownMacros,
-              cudaHeaderNames, probedHeaders, focus, exploredHeaders, askingFiles)
+              cudaHeaderNames, probedHeaders, focus, exploredHeaders, askingFiles, tellingFiles)
 
 std::string serialize(const ParseJob &job, Path root) { return bytesOf(job, root); }
 
