@@ -3,9 +3,8 @@
 #include "builds/target_machine.h"
 
 namespace culift {
-namespace {
 
-std::optional<std::string> valueOf(const std::string &name) {
+std::optional<std::string> callersValueOf(const std::string &name) {
   const char *value = std::getenv(name.c_str());
   // These describe the run of culift, which may itself be a step of some make.
   if (!value || isOneOf(name, {"MAKE", "MAKEFLAGS", "MAKELEVEL", "MFLAGS", "PWD", "OLDPWD", "SHELL", "IFS", "_"}))
@@ -15,24 +14,22 @@ std::optional<std::string> valueOf(const std::string &name) {
   return value;
 }
 
-} // namespace
-
 std::optional<std::string> CallerEnvironment::find(std::string_view name) {
   const std::string &known = *asked_.emplace(name).first;
   // It chooses nothing, and every build has one.
-  return isRevealed_ || name == "HOME" ? valueOf(known) : std::nullopt;
+  return isRevealed_ || name == "HOME" ? callersValueOf(known) : std::nullopt;
 }
 
 bool CallerEnvironment::reveal() {
   isRevealed_ = true;
-  return llvm::any_of(asked_, [](const std::string &name) { return name != "HOME" && valueOf(name); });
+  return llvm::any_of(asked_, [](const std::string &name) { return name != "HOME" && callersValueOf(name); });
 }
 
 Condition CallerEnvironment::conditionOf(const Command &command) const {
   const std::string line = join(command.words).str();
   Condition all, seen;
   for (const std::string &name : asked_)
-    if (const std::optional<std::string> value = valueOf(name); value && name != "HOME") {
+    if (const std::optional<std::string> value = callersValueOf(name); value && name != "HOME") {
       all.settings.push_back({Setting::Kind::Environment, name});
       if (!value->empty() && line.find(*value) != std::string::npos)
         seen.settings.push_back(all.settings.back());
@@ -47,7 +44,8 @@ void hideEnvironment(Finding &finding) {
   // Anything shorter, such as sm_52, is the finding's own subject and no secret.
   constexpr size_t kShortestSecret = 8;
   for (const Setting &setting : finding.when.settings) {
-    const std::string value = setting.kind == Setting::Kind::Environment ? valueOf(setting.name).value_or("") : "";
+    const std::string value =
+        setting.kind == Setting::Kind::Environment ? callersValueOf(setting.name).value_or("") : "";
     if (value.size() < kShortestSecret || value == kToolkitFolder)
       continue;
     const auto hide = [&](std::string &text) { text = llvm::join(llvm::split(text, value), "$" + setting.name); };

@@ -4,6 +4,9 @@
 
 namespace culift {
 
+/// A variable of culift's own environment, as a build file gets to see it.
+std::optional<std::string> callersValueOf(const std::string &name);
+
 /// The environment that culift was started in. Build files are first read without it, so that it never hides a
 /// default, and then once more with it, if they asked for a variable that is set.
 class CallerEnvironment {

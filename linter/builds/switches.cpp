@@ -9,6 +9,7 @@
 #include <llvm/ADT/StringSet.h>
 
 #include "builds/edit/build_text.h"
+#include "text/matches.h"
 
 namespace culift {
 

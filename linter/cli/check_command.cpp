@@ -4,6 +4,7 @@
 #include "model/error.h"
 #include "text/characters.h"
 
+#include <llvm/Support/BuryPointer.h>
 #include <llvm/Support/FileSystem.h>
 
 namespace culift {
@@ -27,8 +28,11 @@ llvm::Expected<Outcome> check(const CheckFlags &flags) {
   if (writesBaseline)
     return writeBaseline(*request, Path(flags.writeBaseline));
 
-  const Files files;
-  Analysis analysis = analyze(*request, files);
+  // Never freed, since the process ends here and that would take a twentieth of the run.
+  const Files &files = *new Files;
+  llvm::BuryPointer(&files);
+  Analysis &analysis = *new Analysis(analyze(*request, files));
+  llvm::BuryPointer(&analysis);
   if (!analysis.whyFailed.empty())
     return failure("{}", analysis.whyFailed);
   if (analysis.foundNothingToRead)

@@ -13,6 +13,7 @@
 #include <algorithm>
 
 #include "builds/edit/build_text.h"
+#include "text/matches.h"
 #include <llvm/ADT/StringExtras.h>
 
 namespace culift {

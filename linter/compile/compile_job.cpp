@@ -8,6 +8,7 @@
 #include "model/build_facts.h"
 #include "model/file_kinds.h"
 #include "model/settings.h"
+#include "text/matches.h"
 
 namespace culift {
 namespace {

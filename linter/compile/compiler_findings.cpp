@@ -12,6 +12,7 @@
 #include "program/unit_headers.h"
 #include "text/file_index.h"
 #include "text/lines.h"
+#include "text/matches.h"
 #include "text/name_list.h"
 #include "text/tokens.h"
 

@@ -1,8 +1,7 @@
 #include "knowledge/build_changes.h"
 
 #include "knowledge/table.h"
-
-#include <llvm/Support/Regex.h>
+#include "text/matches.h"
 
 namespace culift {
 
@@ -13,16 +12,10 @@ Version releaseThatBrought(std::string_view change) {
 bool isOfDeviceRuntime(std::string_view function) { return !findRows("device-runtime", function).empty(); }
 
 std::optional<CcclLibrary> ccclLibraryOf(std::string_view header) {
-  static const std::vector<std::pair<llvm::Regex, CcclLibrary>> patterns = [] {
-    std::vector<std::pair<llvm::Regex, CcclLibrary>> rows;
-    for (const Row &row : readTable("cccl-headers"))
-      rows.emplace_back(llvm::Regex(row["pattern"]),
-                        CcclLibrary{row["library"], row["moved"] == "yes", row["host"] == "yes"});
-    return rows;
-  }();
-  for (const auto &[pattern, library] : patterns)
-    if (pattern.match(header))
-      return library;
+  static const std::vector<Row> rows = readTable("cccl-headers");
+  for (const Row &row : rows)
+    if (matches(row["pattern"], header))
+      return CcclLibrary{row["library"], row["moved"] == "yes", row["host"] == "yes"};
   return std::nullopt;
 }
 

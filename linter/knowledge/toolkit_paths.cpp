@@ -1,16 +1,18 @@
 #include "knowledge/toolkit_paths.h"
 
+#include "text/matches.h"
+
 #include <llvm/ADT/SmallVector.h>
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
 
 namespace culift {
 
 std::optional<NamedToolkit> toolkitNamedIn(std::string_view path) {
-  static const llvm::Regex pattern(R"((^|[/\])cuda(-?toolkit)?[-_/\]?v?([0-9]{1,2}(\.[0-9](\.[0-9]+)?)?)([/\]|$))",
-                                   llvm::Regex::IgnoreCase);
+  constexpr std::string_view kPattern = R"((^|[/\])cuda(-?toolkit)?[-_/\]?v?([0-9]{1,2}(\.[0-9](\.[0-9]+)?)?)([/\]|$))";
+  static const llvm::Regex pattern(kPattern, llvm::Regex::IgnoreCase);
   llvm::SmallVector<llvm::StringRef> groups;
-  if (!llvm::StringRef(path).contains_insensitive("cuda") || llvm::none_of(path, llvm::isDigit) ||
+  // matches() remembers the many paths that name none.
+  if (!llvm::StringRef(path).contains_insensitive("cuda") || !matches(kPattern, llvm::StringRef(path).lower()) ||
       !pattern.match(path, &groups))
     return std::nullopt;
   const std::optional<Version> release = Version::parse(groups[3]);

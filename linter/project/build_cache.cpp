@@ -1,5 +1,6 @@
 #include "project/build_cache.h"
 
+#include "builds/caller_environment.h"
 #include "builds/read_build.h"
 #include "builds/systems.h"
 #include "text/archive.h"
@@ -73,8 +74,8 @@ uint64_t listingAnswer(const Files &files, Path folder) {
 }
 
 uint64_t variableAnswer(const std::string &name) {
-  const char *value = std::getenv(name.c_str());
-  return value ? hashOf(value) : 0;
+  const std::optional<std::string> value = callersValueOf(name);
+  return value ? hashOf(*value) : 0;
 }
 
 } // namespace

@@ -2,6 +2,7 @@
 
 #include "builds/edit/build_text.h"
 #include "knowledge/releases.h"
+#include "text/matches.h"
 
 namespace culift {
 

@@ -9,6 +9,7 @@
 #include "program/unit_headers.h"
 #include "project/git_index.h"
 #include "text/lines.h"
+#include "text/matches.h"
 #include <llvm/ADT/SetOperations.h>
 #include <llvm/Support/Path.h>
 

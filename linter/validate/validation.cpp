@@ -15,6 +15,7 @@
 #include "builds/systems.h"
 #include "model/file_kinds.h"
 #include "text/file_index.h"
+#include "text/matches.h"
 #include "text/shell_quoting.h"
 #include "text/tokens.h"
 #include "validate/relocation.h"

@@ -4,6 +4,7 @@
 #include "builds/edit/statement_edits.h"
 #include "knowledge/releases.h"
 #include "text/lines.h"
+#include "text/matches.h"
 
 #include <map>
 

@@ -13,6 +13,7 @@
 
 #include "rules/architectures/old_gpus.h"
 #include "rules/architectures/raise_hazards.h"
+#include "text/matches.h"
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>

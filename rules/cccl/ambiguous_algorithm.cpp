@@ -97,7 +97,7 @@ void checkFile(const Project &project, Path file, std::vector<Finding> &findings
 std::vector<Finding> check(const Project &project) {
   std::vector<Finding> findings;
   for (const Path file : llvm::make_filter_range(project.inventory->files, isSourceFile))
-    if (llvm::StringRef(project.files.text(file)).contains("zip_iterator") &&
+    if (project.files.text(file).find("zip_iterator") != std::string_view::npos &&
         indexOf(project.files, file).mentions("thrust") &&
         !llvm::is_contained(indexOf(project.files, file).namespaces, "thrust"))
       checkFile(project, file, findings);

@@ -5,6 +5,7 @@
 #include "model/source_facts.h"
 #include "rules/rule.h"
 #include "text/lines.h"
+#include "text/matches.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>

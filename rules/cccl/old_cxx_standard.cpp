@@ -2,6 +2,7 @@
 #include "knowledge/build_changes.h"
 #include "program/step_units.h"
 #include "rules/rule.h"
+#include "text/matches.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>

@@ -3,6 +3,7 @@
 #include "builds/edit/link_edits.h"
 #include "program/device_symbols.h"
 #include "rules/rule.h"
+#include "text/matches.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>

@@ -6,6 +6,7 @@
 #include "program/device_symbols.h"
 #include "rules/rule.h"
 #include "text/file_index.h"
+#include "text/matches.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>

@@ -6,6 +6,7 @@
 #include "rules/prebuilt/archive_members.h"
 #include "rules/prebuilt/binary_uses.h"
 #include "rules/rule.h"
+#include "text/matches.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>

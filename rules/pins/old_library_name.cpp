@@ -5,6 +5,7 @@
 #include "rules/pins/script_lines.h"
 #include "rules/rule.h"
 #include "text/lines.h"
+#include "text/matches.h"
 
 #include <fmt/format.h>
 

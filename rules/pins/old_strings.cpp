@@ -3,6 +3,7 @@
 #include "builds/edit/build_text.h"
 #include "knowledge/table.h"
 #include "rules/pins/release_tests.h"
+#include "text/matches.h"
 
 #include <fmt/format.h>
 

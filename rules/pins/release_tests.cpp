@@ -3,6 +3,7 @@
 #include "builds/edit/build_text.h"
 #include "builds/python/expression_parser.h"
 #include "builds/words.h"
+#include "text/matches.h"
 
 #include <llvm/ADT/StringExtras.h>
 

@@ -4,6 +4,7 @@
 #include "rules/pins/release_tests.h"
 #include "rules/rule.h"
 #include "text/lines.h"
+#include "text/matches.h"
 
 #include <fmt/format.h>
 

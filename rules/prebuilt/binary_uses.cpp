@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace culift {
 namespace {
@@ -14,6 +15,15 @@ namespace {
 using Role = BinaryUse::Role;
 
 const Step *makeRecipe(const Step *step) { return step && step->command.makeRule ? step : nullptr; }
+
+/// What stands between a quote or a slash and the next quote, if it has a dot.
+std::set<std::string_view> namesOfFilesIn(const Files &files, Path source) {
+  std::set<std::string_view> names;
+  for (const llvm::StringRef part : llvm::split(files.text(source), '"'))
+    if (const llvm::StringRef name = part.substr(part.find_last_of("/\n") + 1); name.contains('.'))
+      names.insert(name);
+  return names;
+}
 
 bool isLoadedAtRunTime(const Project &project, Path file, const BinaryFile &binary) {
   if (binary.kind != BinaryKind::Cubin && binary.kind != BinaryKind::Fatbin && binary.kind != BinaryKind::Ptx)
@@ -25,12 +35,8 @@ bool isLoadedAtRunTime(const Project &project, Path file, const BinaryFile &bina
     for (const Input &input : step.inputs)
       if (input.kind == Input::Kind::Source && !input.file.empty())
         sources.insert(input.file);
-  const std::string quoted = fmt::format("\"{}\"", file.name());
-  const std::string inFolder = fmt::format("/{}\"", file.name());
-  return std::ranges::any_of(sources, [&](Path source) {
-    const llvm::StringRef text = project.files.text(source);
-    return text.contains(quoted) || text.contains(inFolder);
-  });
+  return std::ranges::any_of(
+      sources, [&](Path source) { return project.files.derived(source, namesOfFilesIn).contains(file.name()); });
 }
 
 void addWithScriptTargets(const BinaryFacts &facts, Path file, const BinaryUse &pattern, std::vector<BinaryUse> &uses) {
@@ -102,6 +108,8 @@ const Step *BinaryUse::deviceLink() const {
 
 std::vector<BinaryUse> findBinaryUses(const Project &project, const LinkGraph &graph) {
   std::vector<BinaryUse> uses;
+  if (project.binaries.files.empty())
+    return uses;
   for (const Link &link : graph.links())
     if (link.step->action != Action::Archive)
       addLinkedUses(project, link, uses);

@@ -2,6 +2,7 @@
 #include "builds/edit/written_command.h"
 #include "rules/rule.h"
 #include "text/file_index.h"
+#include "text/matches.h"
 
 #include <map>
 

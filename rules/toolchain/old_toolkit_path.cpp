@@ -4,6 +4,7 @@
 #include "model/binary_facts.h"
 #include "model/source_facts.h"
 #include "rules/rule.h"
+#include "text/matches.h"
 
 #include <set>
 

@@ -3,6 +3,7 @@
 #include "builds/edit/command_edits.h"
 #include "knowledge/table.h"
 #include "program/link_graph.h"
+#include "text/matches.h"
 
 #include <set>
 

@@ -1,6 +1,7 @@
 #include "builds/edit/command_edits.h"
 #include "knowledge/releases.h"
 #include "rules/rule.h"
+#include "text/matches.h"
 
 #include <fmt/format.h>
 

@@ -9,6 +9,7 @@
 #include "model/cmake_facts.h"
 #include "model/error.h"
 #include "program/device_links.h"
+#include "text/matches.h"
 #include "text/shell_quoting.h"
 
 namespace culift {

@@ -8,6 +8,7 @@
 
 #include "builds/edit/toolkit_test.h"
 #include "model/build_facts.h"
+#include "text/matches.h"
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 

@@ -5,6 +5,7 @@
 #include "builds/systems.h"
 
 #include "builds/edit/toolkit_test.h"
+#include "text/matches.h"
 #include <fmt/format.h>
 
 namespace culift {

@@ -2,6 +2,7 @@
 
 #include "builds/edit/list_edits.h"
 #include "text/lines.h"
+#include "text/matches.h"
 
 #include <llvm/ADT/StringExtras.h>
 

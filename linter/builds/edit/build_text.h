@@ -71,7 +71,4 @@ private:
 
 inline bool isAnyOf(char letter, std::string_view letters) { return letters.find(letter) != std::string_view::npos; }
 
-/// Whether an extended regular expression matches somewhere in `text`. Groups go to `groups`, if given.
-bool matches(std::string_view pattern, std::string_view text, std::vector<std::string> *groups = nullptr);
-
 } // namespace culift

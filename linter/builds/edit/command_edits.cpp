@@ -1,4 +1,5 @@
 #include "builds/edit/command_edits.h"
+#include "text/matches.h"
 
 #include <llvm/ADT/STLExtras.h>
 

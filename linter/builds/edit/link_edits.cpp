@@ -7,6 +7,7 @@
 #include "model/cmake_facts.h"
 #include "program/device_symbols.h"
 #include "text/lines.h"
+#include "text/matches.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>

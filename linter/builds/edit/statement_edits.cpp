@@ -2,6 +2,7 @@
 
 #include "builds/edit/build_syntax.h"
 #include "text/lines.h"
+#include "text/matches.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>

@@ -4,6 +4,7 @@
 #include "builds/systems.h"
 #include "model/build_facts.h"
 #include "text/lines.h"
+#include "text/matches.h"
 
 namespace culift {
 

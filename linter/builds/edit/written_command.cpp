@@ -3,6 +3,7 @@
 #include "builds/edit/command_edits.h"
 #include "builds/edit/statement_edits.h"
 #include "program/gpu_code.h"
+#include "text/matches.h"
 
 #include <set>
 

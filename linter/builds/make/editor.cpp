@@ -6,6 +6,7 @@
 #include "text/shell_quoting.h"
 
 #include "builds/edit/toolkit_test.h"
+#include "text/matches.h"
 #include <llvm/ADT/StringExtras.h>
 
 namespace culift {

@@ -1,6 +1,7 @@
 #include "builds/meson/read_meson.h"
 
 #include "builds/python/editor.h"
+#include "text/matches.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>

@@ -8,6 +8,7 @@
 #include "text/lines.h"
 
 #include "builds/edit/toolkit_test.h"
+#include "text/matches.h"
 #include <llvm/ADT/StringExtras.h>
 
 namespace culift::python {

@@ -2,6 +2,7 @@
 
 #include "builds/edit/command_edits.h"
 #include "builds/python/editor.h"
+#include "text/matches.h"
 
 #include <fmt/format.h>
 

@@ -5,6 +5,7 @@
 #include "knowledge/api.h"
 
 #include "builds/edit/build_text.h"
+#include "text/matches.h"
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 

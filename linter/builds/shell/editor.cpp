@@ -3,6 +3,7 @@
 #include "builds/edit/build_syntax.h"
 
 #include "builds/edit/toolkit_test.h"
+#include "text/matches.h"
 #include <llvm/ADT/StringExtras.h>
 
 namespace culift {

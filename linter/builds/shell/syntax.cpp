@@ -82,7 +82,7 @@ private:
   size_t operatorLength() const {
     const llvm::StringRef rest = text_.substr(at_);
     const size_t digits = rest.take_while(llvm::isDigit).size();
-    if (rest.starts_with("<(") || rest.starts_with(">("))
+    if (rest.substr(digits, 1).find_first_of("<>&;|()\n") != 0 || rest.starts_with("<(") || rest.starts_with(">("))
       return 0;
     for (const llvm::StringRef each : {"<<<", "<<-", "&>>", "<<", ">>", "<&", ">&", "&>", ">|", "<>", "<", ">"})
       if (rest.substr(each[0] == '&' ? 0 : digits).starts_with(each))

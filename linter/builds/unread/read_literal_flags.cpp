@@ -3,6 +3,7 @@
 #include "builds/edit/build_text.h"
 #include "builds/systems.h"
 #include "builds/words.h"
+#include "text/matches.h"
 
 namespace culift {
 namespace {

@@ -5,6 +5,7 @@
 #include "code/version_guard.h"
 #include "model/build_facts.h"
 #include "text/lines.h"
+#include "text/matches.h"
 
 #include <algorithm>
 
