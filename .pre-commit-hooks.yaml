@@ -23,7 +23,7 @@
       | meson\.build | meson_options\.txt | meson\.options
       | configure\.ac | [^/]*\.ac | configure | configure\.in | [^/]*\.m4
       | [^/]*\.vcxproj | [^/]*\.props | [^/]*\.targets
-      | build | [^/]*\.bazel | [^/]*\.bzl | \.bazelrc | sconstruct | sconscript | xmake\.lua | premake[^/]*\.lua | [^/]*\.pro | [^/]*\.pri
+      | build | [^/]*\.bazel | [^/]*\.bzl | \.bazelrc | sconstruct | sconscript | xmake\.lua | premake[^/]*\.lua | [^/]*\.pro | [^/]*\.pri | build\.rs | mex[^/]*\.xml | nvcc[^/]*\.xml | [^/]*compile[^/]*\.m | [^/]*build[^/]*\.m | [^/]*mex[^/]*\.m | makevars[^/]* | justfile | wscript | [^/]*\.gyp | jamfile | jamroot | build\.gradle | rakefile
       | compile_commands\.json
     )$
 

@@ -52,7 +52,8 @@ std::span<const BuildSystem> buildSystems() {
        readAutoconf, shellSyntax, plainEditor},
       {"msbuild", {}, {"*.vcxproj", "*.props"}, {"*.targets"}, readVisualStudio, projectFileSyntax, visualStudioEditor},
       {"unread", {}, {}, {"build", "*.bazel", "*.bzl", ".bazelrc", "sconstruct", "sconscript", "xmake.lua", "premake*.lua",
-        "*.pro", "*.pri"}, readLiteralFlags, nullptr, plainEditor},
+        "*.pro", "*.pri", "build.rs", "mex*.xml", "nvcc*.xml", "*compile*.m", "*build*.m", "*mex*.m", "makevars*",
+        "justfile", "wscript", "*.gyp", "jamfile", "jamroot", "build.gradle", "rakefile"}, readLiteralFlags, nullptr, plainEditor},
       {"database", {}, {}, {"compile_commands.json"}, readCompileCommands, nullptr, plainEditor},
   };
   // clang-format on

@@ -50,13 +50,21 @@ Inventory withCompiledSources(const Request &request, const Files &files, Invent
   return inventory;
 }
 
-/// A source that is read under several names is reported once, where it really is.
-void mergeLinkedSources(Path root, std::vector<Finding> &findings) {
+/// A source that is read under several names, or as a generated copy, is reported once, where it really is.
+void mergeCopiesOfSources(const Project &project, std::vector<Finding> &findings) {
+  // Only the original can be fixed.
+  std::ranges::stable_partition(findings,
+                                [&](const Finding &each) { return !project.files.isGenerated(each.span.file); });
   std::set<Path> merged;
-  for (Finding &finding : findings)
-    if (Path &file = finding.span.file; isSourceFile(file))
-      if (const Path real = resolvedPath(file); real != file && real.isWithin(root))
-        merged.insert(file = real);
+  for (Finding &finding : findings) {
+    Path &file = finding.span.file;
+    const Path read = file;
+    if (const Path real = isSourceFile(file) ? resolvedPath(file) : file; real.isWithin(project.settings.root))
+      file = real;
+    moveToTemplate(project.files, project.build, finding);
+    if (file != read && isSourceFile(file))
+      merged.insert(file);
+  }
   std::map<std::tuple<Span, std::string, std::string>, size_t> places;
   std::vector<Finding> kept;
   for (Finding &finding : findings) {
@@ -203,12 +211,8 @@ void judge(const Request &request, const Files &files, const Survey &survey, con
   doubtMacrosOfBuiltFiles(project, analysis.findings);
   Scope scope(request, build);
   addCompilerFindings(request, project, scope, analysis);
-  mergeLinkedSources(settings.root, analysis.findings);
-
-  for (Finding &finding : analysis.findings) {
-    moveToTemplate(files, build, finding);
-    hideEnvironment(finding);
-  }
+  mergeCopiesOfSources(project, analysis.findings);
+  llvm::for_each(analysis.findings, hideEnvironment);
   scope.widen(files, build, sources);
   applySuppressions(analysis, request, files, survey.inventory, scope);
   std::erase_if(analysis.findings, [&](const Finding &finding) { return !scope.reports(finding); });

@@ -186,7 +186,12 @@ void moveToTemplate(const Files &files, const BuildFacts &build, Finding &findin
     size_t offset = 0;
     for (auto lines = llvm::count(files.text(span.file).substr(0, span.offset), '\n'); lines > 0; --lines)
       offset = std::min(text.find('\n', offset), text.size() - 1) + 1;
-    span = span.hasLine() ? lineAround(files, Span::between(source, offset, offset)) : Span::whole(source);
+    const Span line = lineAround(files, Span::between(source, offset, offset));
+    // On a line that is only copied, it then merges with what the template gives if that is compiled too.
+    if (const Span copy = lineAround(files, span); span.hasLine() && files.text(copy) == files.text(line))
+      span = {source, line.offset + span.offset - copy.offset, span.length};
+    else
+      span = span.hasLine() ? line : Span::whole(source);
   };
   if (const auto generated = build.generated.files.find(finding.span.file);
       generated != build.generated.files.end() && generated->second.isInString) {

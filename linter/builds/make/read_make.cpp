@@ -102,11 +102,16 @@ Reading readMake(const BuildContext &context) {
         readings.erase(inner);
     readings[file] = std::move(reading);
   }
+  const auto isFragment = [&](Path file) { return !hasStandardName(file) && makefiles.mayInclude(file); };
+  const bool reachesNvcc = llvm::any_of(readings, [&](const auto &each) {
+    return !isFragment(each.first) &&
+           llvm::any_of(each.second.commands, [](const Command &command) { return runsNvcc(command.words); });
+  });
   for (auto &[file, reading] : readings) {
-    if (!hasStandardName(file) && makefiles.mayInclude(file)) {
-      if (included.contains(file))
+    if (isFragment(file)) {
+      if (reachesNvcc || included.contains(file))
         continue;
-      // No configuration that was tried includes it, so what its includer would have set is unknown.
+      // The way to nvcc was not found, and may lead here. What its includer would have set is unknown.
       reading = {.commands = std::move(reading.commands), .filesRead = std::move(reading.filesRead)};
       for (Command &command : reading.commands)
         command.condition.speculative = true;

@@ -11,6 +11,21 @@ constexpr size_t kMostPairs = 4'000'000;
 
 bool isPattern(const TracedText &word) { return word.str().find('%') != std::string::npos; }
 
+/// `lib.a(one.o two.o)` needs its members, and they alone are in `$^`.
+Words withMembersOfArchives(Words names) {
+  bool isInside = false;
+  for (TracedText &name : names) {
+    if (const size_t open = name.str().find(".a("); open != std::string::npos && !std::exchange(isInside, true))
+      name = name.substr(open + 3);
+    if (isInside && name.str().ends_with(')')) {
+      name = name.substr(0, name.size() - 1);
+      isInside = false;
+    }
+  }
+  std::erase_if(names, std::mem_fn(&TracedText::empty));
+  return names;
+}
+
 } // namespace
 
 /// A blank after a backslash belongs to the name, and so does one in a reference that awaits a second expansion.
@@ -72,7 +87,7 @@ void Evaluator::assignToTargets(const Words &targets, const Assignment &assignme
 
 void Evaluator::addRule(const Words &targets, const TracedText &rest, bool isDoubleColon) {
   const size_t colon = findOutsideReferences(rest.str(), ":"), bar = findOutsideReferences(rest.str(), "|", colon + 1);
-  const Rule rule{.prerequisites = fileNames(rest.substr(colon + 1, bar - colon - 1)),
+  const Rule rule{.prerequisites = withMembersOfArchives(fileNames(rest.substr(colon + 1, bar - colon - 1))),
                   .orderOnly = bar == std::string::npos ? Words() : fileNames(rest.substr(bar + 1)),
                   .recipe = openRecipe_,
                   .isDoubleColon = isDoubleColon};

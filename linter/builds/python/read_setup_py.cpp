@@ -129,11 +129,17 @@ private:
     return !extension.hasUnknownArguments && llvm::none_of(methods_, replacesBuild);
   }
 
+  static bool hasNvccFlags(const Extension &extension) {
+    const Value extra = extension["extra_compile_args"];
+    return extra.is(Kind::Dict) && extra.container->find("nvcc");
+  }
+
   Words compileFlags(const Extension &extension, bool forCuda) const {
     Words words = extraFlags(extension, forCuda);
     if (forCuda && extension.usesTorch)
       addTorchArchitectures(words);
-    if (extension.usesTorch && !isFullyKnown(extension))
+    // setuptools itself compiles no CUDA, so without flags for nvcc the script has its own way to pass them.
+    if (extension.usesTorch ? !isFullyKnown(extension) : forCuda && !hasNvccFlags(extension))
       words.push_back(TracedText::unknown());
     words.insert(words.begin(), TracedText(forCuda ? "nvcc" : "c++"));
     appendPrefixed(words, "-I", extension["include_dirs"]);
@@ -156,8 +162,7 @@ private:
       llvm::append_range(words, Words{TracedText("-c"), source, TracedText("-o"), objects.back()});
       addCommand(folder(), extension.span, std::move(words));
     };
-    const Value extra = extension["extra_compile_args"];
-    const bool knowsCuda = extension.usesTorch || (extra.is(Kind::Dict) && extra.container->find("nvcc"));
+    const bool knowsCuda = extension.usesTorch || hasNvccFlags(extension);
     for (const TracedText &source : sources) {
       const llvm::StringRef name = source.str();
       if (name.ends_with(".cu") || !source.isKnown()) {
