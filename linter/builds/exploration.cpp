@@ -17,6 +17,8 @@ namespace {
 
 /// Beyond this many switches, those of one test are set all at once, not in every combination.
 constexpr size_t kMostCombined = 4;
+/// A build so large that its default uses up the budget must still get to the switch that turns CUDA on.
+constexpr size_t kMostLateTries = 4;
 
 Configuration with(Configuration configuration, const Switch &setting) {
   std::erase_if(configuration.switches, [&](const Switch &each) { return each.name == setting.name; });
@@ -30,7 +32,7 @@ public:
 
   bool run(const std::function<Branches(const Configuration &)> &evaluate) {
     queues_[Urgent].emplace_back();
-    for (size_t count = 0; count < kMostConfigurations; ++count) {
+    for (size_t count = 0, lateTries = 0; count < kMostConfigurations; ++count) {
       auto *const queue = std::ranges::find_if_not(queues_, &std::deque<Configuration>::empty);
       if (queue == queues_.end())
         break;
@@ -40,7 +42,7 @@ public:
         continue;
       const Branches branches = evaluate(configuration);
       follow(configuration, branches);
-      if (branches.isLast)
+      if (branches.isLast && (!nvccCommands_.empty() || queues_[Urgent].empty() || ++lateTries > kMostLateTries))
         break;
     }
     return queues_[Urgent].empty() && queues_[Switched].empty();

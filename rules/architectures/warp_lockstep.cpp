@@ -122,10 +122,13 @@ std::optional<Fix> withBarriers(const Files &files, const Convergence &convergen
 
 std::vector<Finding> check(const Project &project) {
   std::vector<Finding> findings;
+  std::set<std::tuple<Span, std::string, Condition>> seen; // A header's are met in each unit.
   for (const Unit &unit : project.sources.units) {
     std::optional<Convergence> convergence;
     for (const LockstepExchange &exchange : findLockstepExchanges(project.files, unit)) {
       const std::string name(lastName(exchange.variable->name));
+      if (!seen.emplace(exchange.reads.front().back()->site, name, unit.condition).second)
+        continue;
       Finding finding{.severity = Severity::Warning,
                       .span = exchange.reads.front().back()->site,
                       .subject = name,

@@ -206,7 +206,7 @@ Fix TextureRewriter::fixFor(const Family &family, const TextureReference &textur
           hasReference(*unit, [](const Reference &each) { return each.name == "cudaStreamBeginCapture"; });
       if (!passing_.isPassed(*member) && captures)
         fix.assume("no bind happens while a graph is captured, or between its capture and its launch");
-      if (!passing_.isPassed(*member) && launchesIntoStream(*unit))
+      if (!passing_.isPassed(*member) && unitsWithStreams_.contains(unit))
         fix.assume("no library gives it a non-blocking stream, and its kernels need not overlap across a bind");
       if (passing_.isPassed(*member) && (captures || spells(project_, *unit, "cudaStreamNonBlocking")))
         fix.assume("no graph or non-blocking stream still reads a binding after 2,048 different later ones");
@@ -242,6 +242,8 @@ std::vector<Finding> TextureRewriter::withFixes(std::vector<Finding> findings) {
     llvm::append_range(sitesByTexture_[&texture], passing_.sitesOf(texture));
   indexSites();
 
+  for (const Unit &unit : llvm::make_filter_range(project_.sources.units, launchesIntoStream))
+    unitsWithStreams_.insert(&unit);
   std::vector<Draft> drafts;
   for (auto [finding, texture] : llvm::zip_equal(findings, textures_)) {
     Draft &draft = drafts.emplace_back(Draft{.finding = std::move(finding)});

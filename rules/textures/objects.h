@@ -41,6 +41,7 @@ private:
   /// Under null, the references that use a base type.
   std::map<const TextureSite *, std::vector<const TextureReference *>> texturesBySite_;
   std::set<const TextureSite *> passedDeclarations_;
+  std::set<const Unit *> unitsWithStreams_;
 };
 
 } // namespace culift
