@@ -41,7 +41,9 @@ public:
     std::optional<PassResult> glanced;
     if (!fingerprints_.empty()) {
       glanced = passes_.glance(job_, architecture);
-      if (const auto same = fingerprints_.find(glanced->fingerprint); same != fingerprints_.end()) {
+      // Outside the telling files a glance misses an #else that holds no directive, so its choices may be wrong.
+      if (const auto same = fingerprints_.find(glanced->fingerprint);
+          same != fingerprints_.end() && glanced->unit.architectureChoices.empty()) {
         glanced->fingerprint = same->second;
         return std::move(*glanced);
       }
