@@ -8,7 +8,6 @@
 #include <llvm/ADT/StringMap.h>
 #include <llvm/ADT/StringSet.h>
 
-#include "builds/edit/build_text.h"
 #include "text/matches.h"
 
 namespace culift {

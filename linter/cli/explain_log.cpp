@@ -12,7 +12,6 @@
 
 #include <algorithm>
 
-#include "builds/edit/build_text.h"
 #include "text/matches.h"
 #include <llvm/ADT/StringExtras.h>
 

@@ -1,6 +1,5 @@
 #include "compile/compile_job.h"
 
-#include "builds/edit/build_text.h"
 #include "builds/target_machine.h"
 #include "knowledge/releases.h"
 #include "knowledge/table.h"

@@ -1,6 +1,5 @@
 #include "compile/compiler_findings.h"
 
-#include "builds/edit/build_text.h"
 #include "code/block_edits.h"
 #include "compile/diagnostics.h"
 #include "compile/error_fixes.h"

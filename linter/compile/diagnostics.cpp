@@ -1,6 +1,5 @@
 #include "compile/diagnostics.h"
 
-#include "builds/edit/build_text.h"
 #include "text/matches.h"
 
 // GCC tells how it came to a header before the error, and nvcc's front end after it.

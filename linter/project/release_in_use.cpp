@@ -1,6 +1,5 @@
 #include "project/release_in_use.h"
 
-#include "builds/edit/build_text.h"
 #include "knowledge/releases.h"
 #include "text/matches.h"
 

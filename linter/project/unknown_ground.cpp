@@ -1,6 +1,5 @@
 #include "project/unknown_ground.h"
 
-#include "builds/edit/build_text.h"
 #include "builds/read_build.h"
 #include "builds/switches.h"
 #include "knowledge/api.h"

@@ -11,7 +11,6 @@
 
 #include "binary/binary_file.h"
 #include "builds/edit/build_editor.h"
-#include "builds/edit/build_text.h"
 #include "builds/systems.h"
 #include "model/file_kinds.h"
 #include "text/file_index.h"

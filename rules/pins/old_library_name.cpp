@@ -1,4 +1,3 @@
-#include "builds/edit/build_text.h"
 #include "knowledge/binary_interface.h"
 #include "knowledge/table.h"
 #include "model/file_kinds.h"

@@ -1,6 +1,5 @@
 #include "rules/pins/old_strings.h"
 
-#include "builds/edit/build_text.h"
 #include "knowledge/table.h"
 #include "rules/pins/release_tests.h"
 #include "text/matches.h"

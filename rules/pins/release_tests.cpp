@@ -1,6 +1,5 @@
 #include "rules/pins/release_tests.h"
 
-#include "builds/edit/build_text.h"
 #include "builds/python/expression_parser.h"
 #include "builds/words.h"
 #include "text/matches.h"

@@ -1,4 +1,3 @@
-#include "builds/edit/build_text.h"
 #include "knowledge/releases.h"
 #include "model/file_kinds.h"
 #include "rules/pins/release_tests.h"

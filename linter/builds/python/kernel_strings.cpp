@@ -4,7 +4,6 @@
 #include "builds/words.h"
 #include "knowledge/api.h"
 
-#include "builds/edit/build_text.h"
 #include "text/matches.h"
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>

@@ -1,6 +1,5 @@
 #include "builds/unread/read_literal_flags.h"
 
-#include "builds/edit/build_text.h"
 #include "builds/systems.h"
 #include "builds/words.h"
 #include "text/matches.h"

@@ -1,6 +1,5 @@
 #include "rules/api/fixes/headers.h"
 
-#include "builds/edit/build_text.h"
 #include "builds/edit/command_edits.h"
 #include "code/version_guard.h"
 #include "model/build_facts.h"
