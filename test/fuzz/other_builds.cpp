@@ -3,6 +3,7 @@
 #include "builds/meson/read_meson.h"
 #include "builds/msbuild/read_visual_studio.h"
 #include "builds/python/read_setup_py.h"
+#include "builds/unread/read_literal_flags.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer fixes the name.
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -15,5 +16,6 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   feed(readMeson, "meson.build", "project('p')\n");
   feed(readAutoconf, "configure.ac", "# cuda\n");
   feed(readVisualStudio, "p.vcxproj", "<!-- cuda -->");
+  feed(readLiteralFlags, "SConstruct", "# cuda\n");
   return 0;
 }

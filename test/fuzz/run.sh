@@ -27,7 +27,7 @@ case $target in
 make_evaluator) test_files 'Makefile|[^/]*\.mk' | add_seeds ;;
 cmake_evaluator) test_files 'CMakeLists\.txt|[^/]*\.cmake' | add_seeds ;;
 shell_interpreter) test_files '[^/]*\.sh' | add_seeds ;;
-other_builds) test_files 'setup\.py|meson\.build|configure\.ac|[^/]*\.vcxproj' | add_seeds ;;
+other_builds) test_files 'SConstruct|setup\.py|meson\.build|configure\.ac|[^/]*\.vcxproj' | add_seeds ;;
 setup_files) test_files 'Dockerfile|[^/]*\.ya?ml|pyproject\.toml|requirements\.txt' | add_seeds ;;
 source_outline) test_files '[^/]*\.(cu|cuh|hpp)' | add_seeds ;;
 script_lines) test_files '[^/]*\.(py|pyx|pxd)' | add_seeds ;;

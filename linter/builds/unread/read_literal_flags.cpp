@@ -4,27 +4,27 @@
 #include "builds/words.h"
 #include "text/matches.h"
 
-#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/STLExtras.h>
 
 namespace culift {
 namespace {
 
 struct Tool {
   std::string_view files, name;
-  bool isLiteral = false; ///< Whether a flag that it spells is passed on, unless a test of a version comes first.
+  bool oftenOnlyLinks = false; ///< Whether it commonly names CUDA just for its libraries.
 };
 
 Tool toolOf(Path file) {
-  constexpr auto kTools = std::to_array<Tool>({{"^scons", "SCons", true},
-                                               {"^xmake", "xmake", true},
-                                               {"^premake", "Premake", true},
-                                               {"\\.pr[oi]$", "qmake", true},
-                                               {"^build$|bazel|\\.bzl$", "Bazel", true},
-                                               {"\\.rs$", "Cargo's build scripts"},
-                                               {"\\.(m|xml)$", "MATLAB's builds"}});
+  constexpr auto kTools = std::to_array<Tool>({{"^scons", "SCons"},
+                                               {"^xmake", "xmake"},
+                                               {"^premake", "Premake"},
+                                               {"\\.pr[oi]$", "qmake"},
+                                               {"^build$|bazel|\\.bzl$", "Bazel"},
+                                               {"\\.rs$", "Cargo's build scripts", true},
+                                               {"\\.(m|xml)$", "MATLAB's builds", true}});
   const std::string name = llvm::StringRef(file.name()).lower();
   const auto *tool = llvm::find_if(kTools, [&](const Tool &each) { return matches(each.files, name); });
-  return tool == kTools.end() ? Tool{"", "this kind of build file"} : *tool;
+  return tool == kTools.end() ? Tool{"", "this kind of build file", true} : *tool;
 }
 
 Words flagsIn(const TracedText &line) {
@@ -42,20 +42,6 @@ Words flagsIn(const TracedText &line) {
   return flags;
 }
 
-bool mayTestRelease(const std::string &line) {
-  return matches("(^|[^a-z])ver|version|major|release|cuda_?[0-9]", line) &&
-         matches(
-             "(^|[^a-z])((el|else)?if|select|(version)?(lessthan|greaterthan|atleast|atmost)|equals|contains)[^a-z]",
-             line);
-}
-
-/// A list of choices, a comparison or a label names an architecture without building for it. So does what an `if` or a
-/// table picks by the machine's GPU, which is taken to be all that is indented and is no flag.
-bool mayOnlyOffer(const std::string &line) {
-  return matches("allowed|choice|enum|help|print|message|name *=|[=!]=|(^|[^a-z])(if|elif|in) |[\"'] *:", line) ||
-         (llvm::isSpace(line.front()) && line.find("arch=") == std::string::npos);
-}
-
 } // namespace
 
 Reading readLiteralFlags(const BuildContext &context) {
@@ -65,8 +51,7 @@ Reading readLiteralFlags(const BuildContext &context) {
     if (!text.contains_insensitive("cuda") && !text.contains_insensitive("nvcc"))
       continue;
     const Tool tool = toolOf(file);
-    // The others often just link CUDA's libraries.
-    if (!tool.isLiteral && !matches("nvcc|mexcuda|\\.cu([^a-z]|$)|(sm|compute)_[0-9]", text.lower()))
+    if (tool.oftenOnlyLinks && !matches("nvcc|mexcuda|\\.cu([^a-z]|$)|(sm|compute)_[0-9]", text.lower()))
       continue;
     reading.filesRead[file].insert(file);
     reading.gaps.push_back(
@@ -74,18 +59,17 @@ Reading readLiteralFlags(const BuildContext &context) {
          fmt::format("culift has no reader for {}, so only the architectures that are spelled out are "
                      "checked; give it a compile_commands.json with -p for the rest",
                      tool.name)});
-    bool mayBeGuarded = !tool.isLiteral;
     for (const TracedText &line : splitAt(writtenLines(text, file), "\n")) {
       const llvm::StringRef code = llvm::StringRef(line.str()).ltrim();
       if (code.starts_with("#") || code.starts_with("-- ") || code.starts_with("// ") || code.starts_with("%"))
         continue;
-      mayBeGuarded |= mayTestRelease(code.lower());
       Words words = flagsIn(line.substr(0, line.str().find(" #")));
       if (words.empty())
         continue;
       words.insert(words.begin(), {TracedText("nvcc"), TracedText("-c"), TracedText::unknown(), TracedText("-o"),
                                    TracedText::unknown()});
-      const Condition condition{.speculative = mayBeGuarded || mayOnlyOffer(llvm::StringRef(line.str()).lower())};
+      // The file is not evaluated, so nothing shows that the flag reaches a compiler.
+      const Condition condition{.speculative = true};
       reading.commands.push_back({nullptr, file, file.parent(), condition, line.origin(), std::move(words)});
     }
   }
