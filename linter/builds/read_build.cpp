@@ -50,11 +50,12 @@ void setAsideOlderToolkits(const Settings &settings, const std::vector<Pin> &pin
 
 /// A script that runs one command with each of several toolkits is tied to none, and gives each its own flags.
 void doubtLoopsOverToolkits(std::vector<Command> &commands) {
-  std::map<std::tuple<Path, Span, Condition>, std::map<std::string, std::vector<Command *>>> byToolkit;
+  std::map<std::tuple<Path, Span, Condition>, std::map<Version, std::vector<Command *>>> byToolkit;
   for (Command &command : commands)
     for (const TracedText &word : command.words)
-      if (word.str().ends_with("/bin/nvcc") && toolkitNamedIn(word.str()))
-        byToolkit[{command.buildFile, command.origin, command.condition}][word.str()].push_back(&command);
+      if (word.str().ends_with("/bin/nvcc") || word.str().starts_with("PATH="))
+        if (const std::optional<NamedToolkit> toolkit = toolkitNamedIn(word.str()))
+          byToolkit[{command.buildFile, command.origin, command.condition}][toolkit->release].push_back(&command);
   for (const auto &toolkits : llvm::make_second_range(byToolkit))
     for (const std::vector<Command *> &alike : llvm::make_second_range(toolkits))
       for (Command *command : alike)

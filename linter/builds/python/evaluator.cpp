@@ -146,9 +146,11 @@ void Evaluator::refuse() {
     isRefused = true;
 }
 
-void Evaluator::addCommand(Path directory, Span origin, Words words) {
-  if (spend(words.size() / 8, origin))
-    reading.commands.push_back({nullptr, topFile(), directory, {}, origin, std::move(words)});
+void Evaluator::addCommand(Path directory, Span origin, Words words, Branch branch) {
+  if (!spend(words.size() / 8, origin))
+    return;
+  reading.commands.push_back({nullptr, topFile(), directory, {}, origin, std::move(words)});
+  commandBranches_.push_back(branch);
 }
 
 Value Evaluator::evaluate(const Node &node) {

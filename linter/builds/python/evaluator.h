@@ -32,6 +32,8 @@ public:
   virtual ~Evaluator() = default;
 
   virtual void run() = 0;
+  /// Where both sides of an unknown condition run nvcc, the options that only one of them passes become unknown.
+  void doubtAlternatives();
 
   Reading reading;
   /// What this run would have done otherwise.
@@ -75,7 +77,11 @@ protected:
   /// Ends the script with an error, or only the branch if that is in doubt.
   void refuse();
   void leave() { flow_ = Flow::Return; }
-  void addCommand(Path directory, Span origin, Words words);
+  void addCommand(Path directory, Span origin, Words words) {
+    addCommand(directory, origin, std::move(words), branch_);
+  }
+  void addCommand(Path directory, Span origin, Words words, Branch branch);
+  Branch currentBranch() const { return branch_; }
   bool isInDoubt() const { return branch_ != 0; }
   const BuildContext &context() const { return setup_.context; }
   Path topFile() const { return setup_.topFile; }
@@ -85,6 +91,11 @@ protected:
 
 private:
   enum class Flow { Next, Break, Continue, Return, Refused, Exhausted };
+  /// An unknown condition. Its first side has the branches from `first` up to `second`, its other those up to `end`.
+  struct Fork {
+    Span site;
+    Branch first = 0, second = 0, end = 0;
+  };
 
   bool spend(size_t count, Span site);
   Value evaluate(const Node &node);
@@ -132,6 +143,8 @@ private:
   Branch branch_ = 0;
   Branch branchCount_ = 0;
   Span branchSite_;
+  std::vector<Fork> forks_;
+  std::vector<Branch> commandBranches_; ///< For each of reading.commands.
 };
 
 /// Runs a script by default and with the switches that it offers, and adds what the runs find to `reading`.

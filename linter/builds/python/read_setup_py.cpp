@@ -48,6 +48,7 @@ private:
   struct Extension {
     Value arguments;
     Span span;
+    Branch branch = 0;
     bool usesTorch = false;
     bool hasUnknownArguments = false;
 
@@ -95,8 +96,8 @@ private:
       store(arguments, Value::string(key), value);
     store(arguments, Value::string("name"), call(0, "name"));
     store(arguments, Value::string("sources"), isInline ? Value() : call(1, "sources"));
-    extensions_.push_back(
-        {arguments, call.span, isJustInTime || name.ends_with("CUDAExtension"), call(2).is(Kind::Unknown)});
+    extensions_.push_back({arguments, call.span, currentBranch(), isJustInTime || name.ends_with("CUDAExtension"),
+                           call(2).is(Kind::Unknown)});
     return arguments;
   }
 
@@ -160,7 +161,7 @@ private:
       Words words = compileFlags(extension, isCuda);
       objects.emplace_back(fmt::format("{}.dir/{}.o", output.str(), objects.size()));
       llvm::append_range(words, Words{TracedText("-c"), source, TracedText("-o"), objects.back()});
-      addCommand(folder(), extension.span, std::move(words));
+      addCommand(folder(), extension.span, std::move(words), extension.branch);
     };
     const bool knowsCuda = extension.usesTorch || hasNvccFlags(extension);
     for (const TracedText &source : sources) {
@@ -198,7 +199,7 @@ private:
     appendPrefixed(words, "-l", extension["libraries"]);
     llvm::append_range(words, Words{TracedText("-o"), TracedText(output.str() + ".so")});
     const size_t before = reading.commands.size();
-    addCommand(folder(), extension.span, std::move(words));
+    addCommand(folder(), extension.span, std::move(words), extension.branch);
     if (reading.commands.size() > before)
       reading.commands.back().makesExtension = true;
   }

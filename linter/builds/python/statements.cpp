@@ -43,7 +43,9 @@ Value Evaluator::branches(const Node &node) {
     return evaluate(node.children[*truth ? 1 : 2]);
   Flow first{};
   Flow second{};
+  const Branch firstBranch = branchCount_ + 1;
   const Value one = inDoubt(node.span, [&] { return evaluate(node.children[1]); }, first);
+  const Branch secondBranch = branchCount_ + 1;
   Value either = inDoubt(
       node.span,
       [&] {
@@ -51,6 +53,7 @@ Value Evaluator::branches(const Node &node) {
         return node.children[1].kind == NodeKind::Block ? other : doubted(other, one);
       },
       second);
+  forks_.push_back({node.span, firstBranch, secondBranch, branchCount_ + 1});
   // The side that gets further decides what is run next.
   flow_ = std::max(flow_, std::min(first, second));
   if (flow_ == Flow::Refused && !isInDoubt())
